@@ -1,0 +1,146 @@
+//! A folder or a bucket, behind blocking calls.
+
+use crate::error::{Error, Result};
+use crate::job::Location;
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey, S3ConditionalPut};
+use object_store::{
+    ClientConfigKey, GetOptions, GetRange, ObjectStore, ObjectStoreExt, PutMode, RetryConfig,
+    local::LocalFileSystem, path::Path, prefix::PrefixStore,
+};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+use tokio::runtime::Runtime;
+
+/// A hung mount must not hang the refill.
+const PATIENCE: Duration = Duration::from_secs(120);
+const READS_AT_ONCE: usize = 16;
+
+#[derive(Clone)]
+pub struct Store {
+    pub location: Location,
+    inner: Arc<dyn ObjectStore>,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    /// Names and sizes.
+    pub files: Vec<(String, u64)>,
+    pub folders: Vec<String>,
+}
+
+pub fn runtime() -> Result<&'static Runtime> {
+    static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
+    let built = RUNTIME
+        .get_or_init(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
+    built.as_ref().map_err(|cause| Error::unreachable(format!("cannot start a thread: {cause}")))
+}
+
+impl Store {
+    /// `None` for a folder that does not exist.
+    pub fn open(location: &Location) -> Result<Option<Self>> {
+        let inner: Arc<dyn ObjectStore> = match location {
+            Location::Folder(path) if !path.try_exists().map_err(|cause| failed(location, &cause))? => {
+                return Ok(None);
+            }
+            Location::Folder(path) if !path.is_dir() => {
+                return Err(Error::input(format!("the archive \"{location}\" is a file, not a folder")));
+            }
+            Location::Folder(path) => Arc::new(
+                LocalFileSystem::new_with_prefix(path)
+                    .map_err(|cause| failed(location, &cause))?
+                    .with_fsync(true),
+            ),
+            Location::S3 { bucket, prefix } => s3(bucket, prefix).map_err(|cause| {
+                Error::input(format!("cannot use \"{location}\": {cause}")).hint("Check the AWS_* settings.")
+            })?,
+        };
+        Ok(Some(Self { location: location.clone(), inner }))
+    }
+
+    fn wait<T>(&self, work: impl Future<Output = object_store::Result<T>>) -> Result<T> {
+        let done = runtime()?.block_on(async { tokio::time::timeout(PATIENCE, work).await });
+        done.map_err(|cause| failed(&self.location, &cause))?.map_err(|cause| failed(&self.location, &cause))
+    }
+
+    pub fn list(&self, folder: &str) -> Result<Listing> {
+        let found = self.wait(self.inner.list_with_delimiter(Some(&Path::from(folder))))?;
+        let name = |path: &Path| path.filename().unwrap_or_default().to_owned();
+        let mut listing = Listing {
+            files: found.objects.iter().map(|file| (name(&file.location), file.size)).collect(),
+            folders: found.common_prefixes.iter().map(name).collect(),
+        };
+        listing.files.sort();
+        listing.folders.sort();
+        Ok(listing)
+    }
+
+    async fn fetch(&self, path: &str, range: Option<GetRange>) -> object_store::Result<Option<Bytes>> {
+        match self.inner.get_opts(&Path::from(path), GetOptions { range, ..GetOptions::default() }).await {
+            Ok(found) => found.bytes().await.map(Some),
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn get(&self, path: &str) -> Result<Option<Bytes>> {
+        self.wait(self.fetch(path, None))
+    }
+
+    /// Reads several files, or only their last `tail` bytes.
+    pub fn get_all(&self, paths: &[String], tail: Option<u64>) -> Result<Vec<Option<Bytes>>> {
+        let reads = paths.iter().map(|path| self.fetch(path, tail.map(GetRange::Suffix)));
+        self.wait(stream::iter(reads).buffered(READS_AT_ONCE).try_collect())
+    }
+
+    /// Publishes a file whole and durably, unless the name is taken. Returns whether the file
+    /// there is this one. Callers that race put a random id in it.
+    pub fn create(&self, path: &str, bytes: Bytes) -> Result<bool> {
+        let created = self.wait(async {
+            match self.inner.put_opts(&Path::from(path), bytes.clone().into(), PutMode::Create.into()).await {
+                Err(object_store::Error::AlreadyExists { .. }) => Ok(false),
+                other => other.map(|_| true),
+            }
+        })?;
+        // On S3, a retry of our own write reports that the name is taken.
+        Ok(created || self.get(path)? == Some(bytes))
+    }
+
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        self.wait(self.inner.rename(&Path::from(from), &Path::from(to)))
+    }
+
+    pub fn delete(&self, path: &str) -> Result<()> {
+        self.wait(self.inner.delete(&Path::from(path)))
+    }
+}
+
+fn s3(bucket: &str, prefix: &str) -> object_store::Result<Arc<dyn ObjectStore>> {
+    let retry =
+        RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(10), ..RetryConfig::default() };
+    let mut builder = AmazonS3Builder::from_env()
+        .with_bucket_name(bucket)
+        .with_conditional_put(S3ConditionalPut::ETagMatch)
+        .with_retry(retry);
+    let endpoints = [AmazonS3ConfigKey::Endpoint, AmazonS3ConfigKey::S3Endpoint]
+        .map(|key| builder.get_config_value(&key));
+    if endpoints.iter().flatten().any(|endpoint| endpoint.starts_with("http://")) {
+        builder = builder.with_config(AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp), "true");
+    }
+    Ok(Arc::new(PrefixStore::new(builder.build()?, Path::parse(prefix)?)))
+}
+
+pub fn failed(location: &Location, cause: &dyn std::fmt::Display) -> Error {
+    // S3 appends an XML document, which may name the credentials.
+    let cause = cause.to_string();
+    let code =
+        cause.split_once("<Code>").and_then(|(_, rest)| rest.split_once('<')).map_or("", |(code, _)| code);
+    let cause = cause.split("<?xml").next().unwrap_or_default().trim_end();
+    Error::unreachable(format!("the archive \"{location}\" failed: {cause} {code}").trim_end()).hint(
+        match location {
+            Location::Folder(_) => "Check the disk's free space and the folder's permissions.",
+            Location::S3 { .. } => "Check that the bucket exists, and the AWS_* settings.",
+        },
+    )
+}

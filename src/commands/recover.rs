@@ -1,0 +1,245 @@
+//! `pool recover`: the deliberate way out of a lost, damaged or out-of-date archive.
+//!
+//! It finds again what it can of the lost codes. A ledger that still misses some is sealed, which
+//! has no risk, unless a person accepts the odds of drawing one of them again.
+
+use super::import::read::{self, Found};
+use super::{Site, now};
+use crate::archive::{Archive, Kind, LARGEST_BATCH, Ledger, Origin, Salvage};
+use crate::draw::Taken;
+use crate::error::{Error, Result};
+use crate::format::{Codes, Space};
+use crate::period::Period;
+use crate::queue::marks::Mark;
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+/// No ledger gets this far, so a mark with it stops every refill until the recovery has finished.
+const UNREACHED: u64 = 999_999_999;
+
+#[derive(Serialize)]
+pub struct Plan {
+    pub archive: String,
+    pub creates_archive: bool,
+    /// Redis will take this archive in place of the one it knew.
+    pub adopts_archive: bool,
+    pub ledgers: Vec<Repair>,
+}
+
+#[derive(Serialize)]
+pub struct Repair {
+    pub ledger: String,
+    /// Its period is over for good, so nothing more is drawn from it anyway.
+    pub ended: bool,
+    /// Codes in its pools, which go on being issued.
+    pub waiting: u64,
+    /// Lost codes that were found in the lists, in whole batches or in the file of issued codes.
+    pub found: u64,
+    /// At most this many lost codes are still unknown.
+    pub missing: u64,
+    /// Redis knew nothing either, so `missing` assumes one pool's worth.
+    pub assumed: bool,
+    /// If drawing went on, one new code in this many would repeat a missing one.
+    pub repeat_one_in: Option<f64>,
+    /// The repeats to expect in a pool's worth of new codes.
+    pub repeats_per_pool: f64,
+    /// There is no way to go on selling from it but to take that risk, or the user has done all
+    /// that can lower it.
+    pub needs_decision: bool,
+    pub sealed: bool,
+    #[serde(skip)]
+    work: Work,
+}
+
+struct Work {
+    space: Space,
+    salvage: Option<(Ledger, Salvage)>,
+    /// With the job and period that each lot was for.
+    found: Vec<(String, Option<Period>, Codes)>,
+    total: u64,
+}
+
+/// Works out what a recovery would do. It changes nothing.
+pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<Plan> {
+    site.require_pooled("recover")?;
+    let (format, location) = (&site.job.format, site.location()?);
+    let mut issued =
+        issued.map(|file| read::read(site, file, column, false)).transpose()?.map(|read| read.ledgers);
+    let (known_id, marks) = (site.marks.archive()?, site.marks.all()?);
+    let archive = Archive::open(&location)?;
+    // Without its id, what is left of an archive can still be read.
+    let readable =
+        archive.clone().map_or_else(|| Archive::remains(&location), |archive| Ok(Some(archive)))?;
+    let mut names: BTreeSet<String> = marks.keys().cloned().collect();
+    if let Some(archive) = &readable {
+        archive.admit(format)?;
+        names.extend(archive.ledgers(format.name())?);
+    }
+    let current = format.space(site.job.period_at(now()))?.ledger;
+    let all_lost = archive.is_none() && known_id.is_none() && names.is_empty();
+    if all_lost {
+        names.insert(current.clone());
+    }
+    let adopts_archive =
+        known_id.is_some() && known_id.as_ref() != archive.as_ref().map(|archive| &archive.id);
+
+    let mut ledgers = Vec::new();
+    for space in names.iter().filter_map(|name| format.space_named(name)) {
+        let assumed =
+            all_lost.then(|| Mark { number: UNREACHED, digest: "unknown".into(), total: site.job.size });
+        let mark = marks.get(&space.ledger).or(assumed.as_ref());
+        let from_file =
+            issued.as_mut().and_then(|ledgers: &mut BTreeMap<String, Found>| ledgers.remove(&space.ledger));
+        let ledger = readable.as_ref().map(|archive| archive.ledger(format, &space));
+        let foreign = adopts_archive && archive.is_some();
+        if let Some(mut repair) = assess(site, space, ledger, mark, foreign, from_file)? {
+            repair.assumed = all_lost;
+            repair.needs_decision = repair.repeat_one_in.is_some()
+                && (issued.is_some() || (repair.ledger == current && repair.waiting == 0));
+            ledgers.push(repair);
+        }
+    }
+    Ok(Plan { archive: location.to_string(), creates_archive: archive.is_none(), adopts_archive, ledgers })
+}
+
+fn assess(
+    site: &Site,
+    space: Space,
+    ledger: Option<Ledger>,
+    mark: Option<&Mark>,
+    foreign: bool,
+    from_file: Option<Found>,
+) -> Result<Option<Repair>> {
+    let job = &site.job;
+    let ended =
+        !job.format.recurs() && space.ledger.parse().is_ok_and(|period| job.zone.has_ended(period, now()));
+    let mut taken = Taken::new(space.clone());
+    let mut work = Work { space, salvage: None, found: Vec::new(), total: 0 };
+    let (mut missing, mut rows) = (mark.map_or(0, |mark| mark.total), 0);
+    if let Some(mut ledger) = ledger {
+        let salvage = ledger.salvage(|codes| taken.take_all(codes))?;
+        let agrees = ledger.vouch(mark).is_ok();
+        if agrees && !salvage.is_needed() && (ended || !ledger.loss().1) {
+            return Ok(None);
+        }
+        rows = taken.count();
+        // Only batches that led to the mark make up for what it counts.
+        let forked = !agrees && (foreign || mark.is_some_and(|mark| mark.number <= ledger.last_number()));
+        let unmarked = ledger
+            .headers()
+            .filter(|header| !agrees && matches!(header.origin.kind, Kind::Export { marked: false, .. }))
+            .map(|header| header.rows)
+            .sum::<u64>();
+        let counted = if forked { 0 } else { rows - unmarked };
+        let covers_files = mark.is_some_and(|mark| mark.number >= salvage.last_number());
+        let by_files = if covers_files { ledger.total() } else { salvage.total };
+        missing = missing.saturating_sub(counted).max(by_files.saturating_sub(rows));
+        work.found.push((job.name.clone(), None, taken.take_free(salvage.codes.iter())));
+        work.salvage = Some((ledger, salvage));
+    }
+
+    let mut waiting = 0;
+    let on_ledger = |period| job.format.space(period).is_ok_and(|space| space.ledger == work.space.ledger);
+    for pool in site.marks.pools(None)?.into_iter().filter(|pool| on_ledger(pool.period)) {
+        waiting += site.redis.glance(&pool)?.waiting();
+        let list: Vec<u8> = site.redis.scan(&pool, |list: &mut Vec<u8>, _, code| {
+            list.extend(Some(code).filter(|code| code.len() == work.space.width()).unwrap_or_default());
+        })?;
+        work.found.push((
+            pool.job,
+            Some(pool.period),
+            taken.take_free(list.chunks_exact(work.space.width())),
+        ));
+    }
+    if let Some(Found { period, codes, .. }) = from_file {
+        work.found.push((job.name.clone(), period, taken.take_free(codes.iter())));
+    }
+    let found = work.found.iter().map(|(.., codes)| codes.len() as u64).sum::<u64>();
+    let missing = missing.saturating_sub(found).min(work.space.left(rows + found));
+    work.total = rows + found + missing;
+    let free = (work.space.capacity() - (rows + found) as f64).max(1.0);
+    let at_risk = missing > 0 && !ended;
+    Ok(Some(Repair {
+        ledger: work.space.ledger.clone(),
+        ended,
+        waiting,
+        found,
+        missing,
+        assumed: false,
+        repeat_one_in: at_risk.then(|| (free / missing as f64).floor()),
+        repeats_per_pool: if at_risk { job.size as f64 * missing as f64 / free } else { 0.0 },
+        needs_decision: false,
+        sealed: missing > 0,
+        work,
+    }))
+}
+
+impl Plan {
+    pub fn is_empty(&self) -> bool {
+        self.ledgers.is_empty() && !self.creates_archive && !self.adopts_archive
+    }
+
+    /// Leaves the ledgers that miss codes open for drawing.
+    pub fn accept_risk(&mut self) {
+        self.ledgers.iter_mut().filter(|repair| !repair.ended).for_each(|repair| repair.sealed = false);
+    }
+
+    /// If it is interrupted, refills stay refused and it can be run again.
+    pub fn carry_out(&mut self, site: &Site) -> Result<()> {
+        let archive = Archive::create(&site.location()?, true)?;
+        archive.register(&site.job.format)?;
+        for Repair { work, missing, sealed, .. } in &mut self.ledgers {
+            let name = &work.space.ledger;
+            site.marks.overwrite(
+                name,
+                &Mark { number: UNREACHED, digest: "recovering".into(), total: work.total },
+            )?;
+            let mut ledger = match work.salvage.take() {
+                Some((ledger, salvage)) => ledger.set_aside(&salvage).map(|()| ledger)?,
+                None => archive.ledger(&site.job.format, &work.space),
+            };
+            let mut publish = |job: &str, period, bytes: &[u8], kind| {
+                let mut codes = Codes::new(work.space.width());
+                codes.push(bytes);
+                ledger.publish(&Origin { job: job.to_owned(), period, kind }, &codes)?.map(drop).ok_or_else(
+                    || {
+                        Error::unreachable(format!("another process wrote to the ledger {name} meanwhile"))
+                            .hint("Run `pool recover` again.")
+                    },
+                )
+            };
+            // Each batch says how many are missing once it is in, so the total holds at every step.
+            let mut to_come: u64 = work.found.iter().map(|(.., codes)| codes.len() as u64).sum();
+            for (job, period, codes) in &work.found {
+                for bytes in codes.bytes().chunks(LARGEST_BATCH * codes.width()) {
+                    to_come -= (bytes.len() / codes.width()) as u64;
+                    publish(
+                        job,
+                        *period,
+                        bytes,
+                        Kind::Recovered { missing: *missing + to_come, sealed: true },
+                    )?;
+                }
+            }
+            publish(&site.job.name, None, &[], Kind::Recovered { missing: *missing, sealed: *sealed })?;
+            ledger.mark().map_or(Ok(()), |mark| site.marks.overwrite(name, &mark))?;
+        }
+        site.marks.adopt(&archive.id)
+    }
+
+    /// An error if the shop still cannot sell.
+    pub fn verdict(&self) -> Result<()> {
+        match self.ledgers.iter().find(|repair| repair.sealed && repair.needs_decision && repair.waiting == 0)
+        {
+            Some(repair) => Err(Error::empty(format!(
+                "the ledger {} is sealed, and none of its codes are waiting",
+                repair.ledger
+            ))
+            .hint(
+                "To sell in its period, use a job of another format, or run `pool recover --accept-risk`.",
+            )),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The set of a space's codes that are gone, in memory that follows their number.
+
+use crate::format::{Codes, Space};
+use hashbrown::HashSet;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// A space this small always gets a bitmap, of at most 8 MiB.
+pub const SMALL_SPACE: u64 = 1 << 26;
+/// What a code costs in a hash set at worst: 9 bytes, in a table under half full.
+const BYTES_IN_A_SET: u64 = 21;
+
+pub struct Taken {
+    pub space: Space,
+    keys: Keys,
+    count: u64,
+}
+
+enum Keys {
+    Bitmap(Vec<u64>),
+    Set(HashSet<u64>),
+}
+
+impl Taken {
+    pub fn new(space: Space) -> Self {
+        Self { space, keys: Keys::Set(HashSet::new()), count: 0 }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The size of the space, if a bitmap of it suits this many codes.
+    fn bitmap_for(&self, codes: u64) -> Option<u64> {
+        self.space.size().filter(|&size| size <= SMALL_SPACE || size / 8 <= codes * BYTES_IN_A_SET)
+    }
+
+    /// The most memory that holding `more` further codes needs.
+    pub fn bytes_for(&self, more: u64) -> u64 {
+        let codes = self.count + more;
+        self.bitmap_for(codes).map_or(codes * BYTES_IN_A_SET, |size| size / 8)
+    }
+
+    pub fn reserve(&mut self, more: u64) {
+        match (self.bitmap_for(self.count + more), &mut self.keys) {
+            (Some(size), Keys::Set(set)) => {
+                let mut words = vec![0; size.div_ceil(64) as usize];
+                set.iter().for_each(|key| words[(key / 64) as usize] |= 1 << (key % 64));
+                self.keys = Keys::Bitmap(words);
+            }
+            (None, Keys::Set(set)) => set.reserve(more as usize),
+            (_, Keys::Bitmap(_)) => {}
+        }
+    }
+
+    /// A code's index or, in a space too large for those, its hash. Two codes with one hash would
+    /// only keep the second from being drawn. `None` for a code of another space.
+    #[inline]
+    pub fn key(&self, code: &[u8]) -> Option<u64> {
+        let index = self.space.index(code)?;
+        Some(if self.space.size().is_some() { index } else { xxh3_64(code) })
+    }
+
+    #[inline]
+    pub fn has_key(&self, key: u64) -> bool {
+        match &self.keys {
+            Keys::Bitmap(words) => words[(key / 64) as usize] >> (key % 64) & 1 == 1,
+            Keys::Set(set) => set.contains(&key),
+        }
+    }
+
+    pub fn has(&self, code: &[u8]) -> bool {
+        self.key(code).is_some_and(|key| self.has_key(key))
+    }
+
+    /// Returns whether the key was free.
+    #[inline]
+    pub fn take_key(&mut self, key: u64) -> bool {
+        let free = match &mut self.keys {
+            Keys::Bitmap(words) => {
+                let (word, bit) = (&mut words[(key / 64) as usize], 1 << (key % 64));
+                std::mem::replace(word, *word | bit) & bit == 0
+            }
+            Keys::Set(set) => set.insert(key),
+        };
+        self.count += u64::from(free);
+        free
+    }
+
+    /// Returns whether the code is of this space, and was free.
+    pub fn take(&mut self, code: &[u8]) -> bool {
+        self.key(code).is_some_and(|key| self.take_key(key))
+    }
+
+    /// Takes those of `codes` that are free, and returns them.
+    pub fn take_free<'a>(&mut self, codes: impl ExactSizeIterator<Item = &'a [u8]>) -> Codes {
+        self.reserve(codes.len() as u64);
+        let mut free = Codes::new(self.space.width());
+        codes.filter(|code| self.take(code)).for_each(|code| free.push(code));
+        free
+    }
+
+    /// Takes a batch's codes. Returns false if one is not of this space, or was not free.
+    pub fn take_all(&mut self, codes: &Codes) -> bool {
+        self.reserve(codes.len() as u64);
+        let keys: Vec<Option<u64>> =
+            codes.bytes().par_chunks_exact(codes.width()).map(|code| self.key(code)).collect();
+        keys.into_iter().all(|key| key.is_some_and(|key| self.take_key(key)))
+    }
+
+    /// Frees codes that were taken but never claimed.
+    pub fn release(&mut self, codes: &Codes) {
+        for code in codes.iter() {
+            match (self.key(code), &mut self.keys) {
+                (Some(key), Keys::Bitmap(words)) => words[(key / 64) as usize] &= !(1 << (key % 64)),
+                (Some(key), Keys::Set(set)) => drop(set.remove(&key)),
+                (None, _) => {}
+            }
+        }
+        self.count -= codes.len() as u64;
+    }
+}

@@ -1,0 +1,143 @@
+//! A code space: every code that a format can render with one set of date characters.
+
+use super::Codes;
+use super::alphabet::Alphabet;
+use super::pattern::Slot;
+use rand::{Rng, RngExt};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Space {
+    /// Named after what is rendered, so whatever could collide shares a ledger.
+    pub ledger: String,
+    alphabet: Arc<Alphabet>,
+    /// A code with only its literal and date characters filled in.
+    blank: Vec<u8>,
+    fixed: Vec<usize>,
+    random: Vec<usize>,
+    check: Option<usize>,
+    /// The positions that the check character guards, its own included.
+    guarded: Vec<usize>,
+    size: Option<u64>,
+}
+
+impl Space {
+    pub(super) fn new(ledger: String, alphabet: Arc<Alphabet>, slots: &[Slot], blank: Vec<u8>) -> Self {
+        let positions = |wanted: fn(Slot) -> bool| -> Vec<usize> {
+            (0..slots.len()).filter(|&at| wanted(slots[at])).collect()
+        };
+        let random = positions(|slot| slot == Slot::Random);
+        Self {
+            size: (alphabet.chars.len() as u64).checked_pow(random.len() as u32),
+            fixed: positions(|slot| matches!(slot, Slot::Literal(_) | Slot::Date { .. })),
+            check: slots.iter().position(|slot| *slot == Slot::Check),
+            guarded: positions(|slot| !matches!(slot, Slot::Literal(_))),
+            ledger,
+            alphabet,
+            blank,
+            random,
+        }
+    }
+
+    /// The length of each code.
+    pub fn width(&self) -> usize {
+        self.blank.len()
+    }
+
+    /// How many codes there are, if that fits in 64 bits. Only then do they have indexes.
+    pub fn size(&self) -> Option<u64> {
+        self.size
+    }
+
+    pub fn capacity(&self) -> f64 {
+        (self.alphabet.chars.len() as f64).powi(self.random.len() as i32)
+    }
+
+    /// The codes left when `taken` are gone, or `u64::MAX` if there are more than that.
+    pub fn left(&self, taken: u64) -> u64 {
+        self.size.map_or(u64::MAX, |size| size.saturating_sub(taken))
+    }
+
+    /// A code to pass to [`Self::render`] or [`Self::sample`], which set only what varies.
+    pub fn blank(&self) -> &[u8] {
+        &self.blank
+    }
+
+    /// The characters that a position can hold.
+    pub fn choices(&self, at: usize) -> &[u8] {
+        if self.fixed.contains(&at) { &self.blank[at..=at] } else { &self.alphabet.chars }
+    }
+
+    #[inline]
+    pub fn render(&self, mut index: u64, code: &mut [u8]) {
+        let chars = &self.alphabet.chars;
+        let radix = chars.len() as u64;
+        for &at in self.random.iter().rev() {
+            // Division would be most of the cost of a draw.
+            let (rest, digit) = if radix.is_power_of_two() {
+                (index >> radix.trailing_zeros(), index & (radix - 1))
+            } else {
+                (index / radix, index % radix)
+            };
+            code[at] = chars[digit as usize];
+            index = rest;
+        }
+        if let Some(at) = self.check {
+            self.set_check(at, code);
+        }
+    }
+
+    pub fn render_all(&self, indexes: &[u64]) -> Codes {
+        let mut codes = Codes::repeat(&self.blank, indexes.len());
+        codes.iter_mut().zip(indexes).for_each(|(code, &index)| self.render(index, code));
+        codes
+    }
+
+    /// Renders a code chosen uniformly.
+    pub fn sample(&self, rng: &mut impl Rng, code: &mut [u8]) {
+        let chars = &self.alphabet.chars;
+        for &at in &self.random {
+            code[at] = chars[rng.random_range(0..chars.len())];
+        }
+        if let Some(at) = self.check {
+            self.set_check(at, code);
+        }
+    }
+
+    fn set_check(&self, at: usize, code: &mut [u8]) {
+        if let Some((&last, before)) = self.guarded.split_last()
+            && last == at
+            && let Some(sum) = self.alphabet.fold(before.iter().map(|&at| code[at]))
+        {
+            code[at] = self.alphabet.closing(sum);
+            return;
+        }
+        for &byte in &self.alphabet.chars {
+            code[at] = byte;
+            if self.checks_out(code) {
+                return;
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn checks_out(&self, code: &[u8]) -> bool {
+        self.check.is_none() || self.alphabet.fold(self.guarded.iter().map(|&at| code[at])) == Some(0)
+    }
+
+    /// The inverse of [`Self::render`], or `None` for a code of some other space.
+    /// It wraps around in a space that has no size.
+    #[inline]
+    pub fn index(&self, code: &[u8]) -> Option<u64> {
+        let fits = code.len() == self.blank.len()
+            && self.fixed.iter().all(|&at| code[at] == self.blank[at])
+            && self.checks_out(code);
+        if !fits {
+            return None;
+        }
+        let radix = self.alphabet.chars.len() as u64;
+        self.random.iter().try_fold(0u64, |index, &at| {
+            Some(index.wrapping_mul(radix).wrapping_add(self.alphabet.value(code[at])?.into()))
+        })
+    }
+}

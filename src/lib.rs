@@ -1,0 +1,58 @@
+//! Issues short redemption codes from Redis, none of them twice.
+//!
+//! The `pool` binary draws codes ahead of time, records them in Parquet and loads them into a Redis
+//! list. This library is what a Rust service links to issue them. Depend on it with
+//! `default-features = false`, and add the feature `tokio` for the async calls.
+//!
+//! - [`Job`] names the pools, and cleans up codes that people type.
+//! - [`Client`] issues codes, and `AsyncClient` does so on tokio.
+//! - [`OrderIds`] makes 64-bit order ids.
+//!
+//! ```
+//! let job = codepool::Job::load("verify")?;
+//! assert_eq!(job.parse(" k8lc-28xp ").unwrap().as_str(), "K81C28XP");
+//! # Ok::<(), codepool::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+// The lower modules also serve the pipeline, which a service leaves out.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "tokio")]
+mod async_client;
+mod client;
+mod entropy;
+mod error;
+mod format;
+mod job;
+mod order_id;
+mod period;
+mod queue;
+mod text;
+
+#[cfg(feature = "cli")]
+mod archive;
+#[cfg(feature = "cli")]
+mod claim;
+#[cfg(feature = "cli")]
+mod draw;
+
+/// What the `pool` binary calls. It is no part of the public API, and changes without notice.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod commands;
+
+#[cfg(feature = "tokio")]
+pub use async_client::AsyncClient;
+pub use client::Client;
+pub use error::{Error, ErrorKind};
+pub use format::{Cause, Code, Fault};
+pub use job::Job;
+pub use order_id::OrderIds;
+pub use period::Period;
+pub use queue::POP_SCRIPT;
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, cases: 1000, ..Default::default() }
+}

@@ -1,0 +1,130 @@
+//! Where periods start and end on the clock.
+
+use super::{Date, Grain, Period};
+use crate::error::{Error, Result};
+use crate::text::quoted;
+use jiff::tz::{AmbiguousOffset, TimeZone};
+use jiff::{SignedDuration, Timestamp, civil};
+use std::ops::Range;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+#[derive(Clone, Debug)]
+pub struct Zone(TimeZone);
+
+impl Zone {
+    pub fn named(name: &str) -> Result<Self> {
+        TimeZone::get(name.trim()).map(Self).map_err(|_| {
+            Error::input(format!("{} is not a time zone", quoted(name)))
+                .hint("Use an IANA name, such as \"Asia/Shanghai\" or \"UTC\".")
+        })
+    }
+
+    /// The host's zone. A bare container has none, and is in UTC.
+    pub fn system() -> Self {
+        Self(TimeZone::try_system().unwrap_or(TimeZone::UTC))
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.iana_name().unwrap_or("an unnamed zone")
+    }
+
+    /// The local date and hour.
+    pub fn local(&self, instant: i64) -> (Date, u32) {
+        let instant = Timestamp::from_second(instant.max(0)).unwrap_or(Timestamp::MAX);
+        let local = self.0.to_datetime(instant);
+        let ordinal = local.day_of_year().unsigned_abs();
+        let date = Date::from_ordinal(local.year().unsigned_abs().into(), ordinal.into());
+        (date.expect("a timestamp is before the year 10000"), local.hour().unsigned_abs().into())
+    }
+
+    pub fn period_at(&self, grain: Grain, instant: i64) -> Period {
+        let (date, hour) = self.local(instant);
+        Period::new(grain, date, hour)
+    }
+
+    /// A day's periods. An hour that the clock repeats comes once, and one that it skips never.
+    pub fn periods_of(&self, grain: Grain, date: Date) -> Vec<Period> {
+        let hours = if grain == Grain::Hour { 0..24 } else { 0..1 };
+        let happens = |period: &Period| {
+            self.span(*period).is_none_or(|span| self.period_at(grain, span.start) == *period)
+        };
+        hours.map(|hour| Period::new(grain, date, hour)).filter(happens).collect()
+    }
+
+    /// From a period's first second to the one after its last. `all` has no span.
+    pub fn span(&self, period: Period) -> Option<Range<i64>> {
+        let (year, month, day) = period.ymd()?;
+        let hour = period.hour().unwrap_or(0);
+        let first = civil::datetime(year as i16, month as i8, day as i8, hour as i8, 0, 0, 0);
+        let hours = if period.hour().is_some() { 1 } else { 24 };
+        let next = first.saturating_add(SignedDuration::from_hours(hours));
+        let seconds = |instant: Result<Timestamp, _>| instant.unwrap_or(Timestamp::MAX).as_second();
+        let last = self.0.to_ambiguous_timestamp(next - SignedDuration::from_secs(1));
+        let end = match last.offset() {
+            AmbiguousOffset::Fold { .. } => seconds(last.later()) + 1,
+            _ => seconds(self.0.to_timestamp(next)),
+        };
+        Some(seconds(self.0.to_timestamp(first))..end)
+    }
+
+    pub fn end(&self, period: Period) -> Option<i64> {
+        self.span(period).map(|span| span.end)
+    }
+
+    pub fn has_ended(&self, period: Period, now: i64) -> bool {
+        self.end(period).is_some_and(|end| end <= now)
+    }
+}
+
+pub fn unix_seconds(time: SystemTime) -> i64 {
+    match time.duration_since(UNIX_EPOCH) {
+        Ok(since) => since.as_secs() as i64,
+        Err(before) => -(before.duration().as_secs() as i64),
+    }
+}
+
+/// Reads an RFC 3339 time, or a date as its midnight in UTC.
+pub fn parse_instant(text: &str) -> Result<SystemTime> {
+    let midnight = |_| format!("{text}T00:00:00Z").parse::<Timestamp>();
+    text.parse().or_else(midnight).and_then(SystemTime::try_from).map_err(|_| {
+        Error::input(format!("{} is not a time with an offset", quoted(text)))
+            .hint("Write it like 2023-01-01T00:00:00Z or 2023-01-01T00:00:00+08:00.")
+    })
+}
+
+pub fn show_instant(instant: i64) -> String {
+    Timestamp::from_second(instant).unwrap_or(Timestamp::MAX).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hours_in(zone: &str, period: &str) -> f64 {
+        let span = Zone::named(zone).unwrap().span(period.parse().unwrap()).unwrap();
+        (span.end - span.start) as f64 / 3600.0
+    }
+
+    #[test]
+    fn daylight_saving_changes_the_length_of_a_period() {
+        assert_eq!(hours_in("America/New_York", "2026-03-08"), 23.0);
+        assert_eq!(hours_in("America/New_York", "2026-11-01"), 25.0);
+        assert_eq!(hours_in("America/New_York", "2026-11-01T00"), 1.0);
+        assert_eq!(hours_in("America/New_York", "2026-11-01T01"), 2.0);
+        assert_eq!(hours_in("Australia/Lord_Howe", "2026-10-04T02"), 0.5);
+        // Santiago changes its clocks at midnight.
+        assert_eq!(hours_in("America/Santiago", "2024-09-08"), 23.0);
+        assert_eq!(hours_in("America/Santiago", "2024-04-06"), 25.0);
+    }
+
+    #[test]
+    fn a_repeated_hour_has_one_pool_and_a_skipped_hour_none() {
+        let zone = Zone::named("America/New_York").unwrap();
+        let hours = |month, day| -> Vec<u32> {
+            let periods = zone.periods_of(Grain::Hour, Date::new(2026, month, day).unwrap());
+            periods.iter().map(|period| period.hour().unwrap()).collect()
+        };
+        assert_eq!(hours(11, 1), (0..24).collect::<Vec<_>>());
+        assert_eq!(hours(3, 8), (0..24).filter(|&hour| hour != 2).collect::<Vec<_>>());
+    }
+}

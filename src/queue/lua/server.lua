@@ -1,0 +1,48 @@
+-- Put before each script that asks about the server.
+
+-- One field of INFO, or nil where the server hides it.
+local function info(section, field)
+  local text = redis.pcall('INFO', section)
+  if type(text) == 'string' then
+    return string.match(text, '\n' .. field .. ':([%w_-]+)')
+  end
+  -- A missing permission must not pass for a missing field, which would switch off the guard.
+  if string.find(text.err, "can't run") or string.find(text.err, 'permission') then
+    error({err = 'NOPERM this user may not run INFO'})
+  end
+end
+
+local function replid()
+  return info('replication', 'master_replid') or 'none'
+end
+
+local function now_ms()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+-- Lua would print a large number with an exponent.
+local function int(number)
+  return string.format('%.0f', number)
+end
+
+-- When a period's keys expire, or nil for never. Under a volatile policy, an expiry is what
+-- makes a key evictable.
+local function expiry(ends)
+  if ends and not string.find(info('memory', 'maxmemory_policy') or '', '^volatile') then
+    return int(ends + 48 * 3600)
+  end
+end
+
+local function require_master()
+  if info('replication', 'role') == 'slave' then
+    error({err = 'READONLY this server is a replica'})
+  end
+end
+
+-- Refuses a hash that a later release wrote.
+local function require_version(key)
+  if (redis.call('HGET', key, 'v') or '1') ~= '1' then
+    error({err = 'NEWER ' .. key})
+  end
+end

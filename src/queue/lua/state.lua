@@ -1,0 +1,46 @@
+-- Put before each script that judges a pool. KEYS: the list, its state.
+local list, state = KEYS[1], KEYS[2]
+require_master()
+require_version(state)
+
+local function get(field)
+  return redis.call('HGET', state, field)
+end
+
+local function evictions()
+  return info('stats', 'evicted_keys') or '0'
+end
+
+local function verdict()
+  local waiting = redis.call('LLEN', list)
+  if not get('replid') then
+    return waiting > 0 and 'stale' or 'absent'
+  elseif get('closed') then
+    return 'closed'
+  elseif get('replid') ~= replid() then
+    return 'stale'
+  elseif waiting == 0 and tonumber(get('left') or 0) > 0 and get('evictions') ~= evictions()
+    and string.find(info('memory', 'maxmemory_policy') or '', '^allkeys') then
+    -- The list may have been evicted rather than drained.
+    return 'evicted'
+  end
+  return 'live'
+end
+
+-- The state's fields, then what only the server knows. Unless `whole`, the log is left out.
+local function snapshot(whole)
+  local fields = {}
+  if whole then
+    fields = redis.call('HGETALL', state)
+  else
+    for _, field in ipairs({'run', 'end', 'zone', 'zone_end', 'pushed', 'removed', 'cap', 'cap_until'}) do
+      fields[#fields + 1] = field
+      fields[#fields + 1] = get(field) or ''
+    end
+  end
+  for _, text in ipairs({'verdict', verdict(), 'waiting', int(redis.call('LLEN', list)),
+    'now_ms', int(now_ms()), 'server', replid()}) do
+    fields[#fields + 1] = text
+  end
+  return fields
+end

@@ -1,0 +1,61 @@
+//! Which server to ask for a key.
+
+use super::url::Address;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+/// A demoted master may go on serving, so only the sentinels can tell.
+const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
+const MOST_ROUTES: usize = 10_000;
+
+pub struct Routes {
+    /// Servers that may know the way, the most promising first.
+    pub nodes: Vec<Address>,
+    /// The master, according to the sentinels.
+    pub master: Option<Address>,
+    pub cluster: bool,
+    asked: Option<Instant>,
+    /// Where a cluster has redirected each key.
+    moved: HashMap<String, Address>,
+}
+
+impl Routes {
+    pub fn new(nodes: Vec<Address>) -> Self {
+        Self { nodes, master: None, cluster: false, asked: None, moved: HashMap::new() }
+    }
+
+    pub fn find(&self, key: &str) -> Address {
+        self.moved.get(key).or(self.master.as_ref()).unwrap_or(&self.nodes[0]).clone()
+    }
+
+    /// Whether this caller should ask the sentinels. The others go on with the last answer.
+    pub fn ask_now(&mut self) -> bool {
+        let due =
+            self.master.is_none() || self.asked.is_none_or(|asked| asked.elapsed() >= SENTINEL_INTERVAL);
+        if due {
+            self.asked = Some(Instant::now());
+        }
+        due
+    }
+
+    pub fn learn(&mut self, node: Address) {
+        if !self.nodes.contains(&node) {
+            self.nodes.push(node);
+        }
+    }
+
+    pub fn redirect(&mut self, key: &str, node: Address) {
+        if self.moved.len() >= MOST_ROUTES {
+            self.moved.clear();
+        }
+        self.moved.insert(key.to_owned(), node);
+    }
+
+    pub fn distrust(&mut self, node: &Address) {
+        self.moved.retain(|_, known| known != node);
+        self.nodes.sort_by_key(|known| known == node);
+        if self.master.as_ref() == Some(node) {
+            self.asked = None;
+        }
+    }
+}
