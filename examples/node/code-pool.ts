@@ -1,0 +1,146 @@
+// Issues codes from a pool with node-redis. Copy this file into your service.
+
+import { createHash } from "node:crypto";
+
+/** The output of `pool pop --script`, unchanged. */
+export const POP_SCRIPT = `\
+-- The guarded pop: LPOP, unless Redis may have gone back in time since the list was loaded.
+-- KEYS: the list, its state. ARGV: optionally, how many codes.
+local info = redis.pcall('INFO', 'replication')
+local replid = type(info) == 'string' and string.match(info, 'master_replid:(%x+)')
+if not replid then
+  return redis.error_reply('STALE no replication id is visible: allow INFO, or use a plain LPOP')
+end
+if string.find(info, 'role:slave', 1, true) then
+  return redis.error_reply('READONLY this server is a replica')
+end
+local loaded = redis.call('HGET', KEYS[2], 'replid')
+if loaded == replid then
+  return redis.call('LPOP', KEYS[1], unpack(ARGV))
+end
+if not loaded and redis.call('EXISTS', KEYS[1]) == 0 then
+  return false
+end
+return redis.error_reply('STALE Redis may have rolled back: the next refill replaces this pool')
+`;
+const POP_SHA = createHash("sha1").update(POP_SCRIPT).digest("hex");
+
+const ALPHABET = "123456789ABCDEFGHJKMNPQRSTUVWXYZ";
+const LENGTH = 8;
+const SPACES_AND_DASHES = /[\s\p{Cc}\-\u2010-\u2015\u2212\u30fc]/gu;
+const INVISIBLE = /[\ufe00-\ufe0f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]/gu;
+
+export type Grain = "day" | "hour" | "all";
+
+/** The part of a node-redis client or cluster that is used here. */
+export interface Redis {
+  lPop(key: string): Promise<unknown>;
+  eval(script: string, options: { keys: string[] }): Promise<unknown>;
+  evalSha(sha: string, options: { keys: string[] }): Promise<unknown>;
+}
+
+/** The pool ran out, or was never loaded under this key. */
+export class EmptyPoolError extends Error {
+  override name = "EmptyPoolError";
+}
+
+/** Redis may have rolled back. Try again after a refill; never fall back to a plain pop. */
+export class StalePoolError extends Error {
+  override name = "StalePoolError";
+}
+
+/** The text is not a code. `position` counts from 1, skipping spaces and dashes. */
+export class TypedCodeError extends Error {
+  override name = "TypedCodeError";
+  readonly fault: "length" | "character";
+  readonly position: number | undefined;
+
+  constructor(position?: number) {
+    super(position ? `position ${position} is wrong` : "the length is wrong");
+    this.fault = position ? "character" : "length";
+    this.position = position;
+  }
+}
+
+/** One job's pools. `job` and `zone` must be those of the job file. */
+export class CodePool {
+  readonly #redis: Redis;
+  readonly #job: string;
+  readonly #grain: Grain;
+  readonly #calendar: Intl.DateTimeFormat;
+
+  constructor(redis: Redis, job: string, zone: string, grain: Grain = "day") {
+    this.#redis = redis;
+    this.#job = job;
+    this.#grain = grain;
+    this.#calendar = new Intl.DateTimeFormat("en-US", {
+      timeZone: zone,
+      year: "numeric",
+      month: "2-digit",
+      day: "2-digit",
+      hour: "2-digit",
+      hourCycle: "h23", // `hour12: false` can write midnight as 24.
+    });
+  }
+
+  /** The key of the list that codes are issued from at `instant`. */
+  keyAt(instant: Date): string {
+    const parts = this.#calendar.formatToParts(instant);
+    const at = Object.fromEntries(parts.map(({ type, value }) => [type, value]));
+    const day = `${at.year}-${at.month}-${at.day}`;
+    const periods = { day, hour: `${day}T${at.hour}`, all: "all" };
+    return `pool:${this.#job}:${periods[this.#grain]}`;
+  }
+
+  /** Issues a code with the guarded pop. If its order fails, drop the code. */
+  async pop(): Promise<string> {
+    const key = this.keyAt(new Date());
+    try {
+      return issued(key, await this.#runScript([key, `pool:state:{${key}}`]));
+    } catch (error) {
+      if (!isReply(error, "STALE")) throw error;
+      throw new StalePoolError(`${key}: ${error.message}`, { cause: error });
+    }
+  }
+
+  /** Issues a code with a plain LPOP, which repeats codes after Redis rolls back. */
+  async popPlain(): Promise<string> {
+    const key = this.keyAt(new Date());
+    return issued(key, await this.#redis.lPop(key));
+  }
+
+  async #runScript(keys: string[]): Promise<unknown> {
+    try {
+      return await this.#redis.evalSha(POP_SHA, { keys });
+    } catch (error) {
+      if (!isReply(error, "NOSCRIPT")) throw error;
+      // EVAL caches the script again, and needs no permission for SCRIPT LOAD.
+      return this.#redis.eval(POP_SCRIPT, { keys });
+    }
+  }
+}
+
+function isReply(error: unknown, word: string): error is Error {
+  return error instanceof Error && error.message.startsWith(word);
+}
+
+function issued(key: string, reply: unknown): string {
+  if (reply === null) throw new EmptyPoolError(`${key} is empty`);
+  return String(reply);
+}
+
+/** Turns what a person typed into a code of the verify format, to compare with the order's. */
+export function cleanCode(typed: string): string {
+  const code = typed
+    .normalize("NFKC")
+    .replace(SPACES_AND_DASHES, "")
+    .replace(INVISIBLE, "")
+    // ASCII only: upper-casing turns some other letters into valid ones.
+    .replace(/[a-z]/g, (letter) => letter.toUpperCase())
+    .replace(/[IL]/g, "1");
+  const characters = [...code];
+  if (characters.length !== LENGTH) throw new TypedCodeError();
+  const wrong = characters.findIndex((character) => !ALPHABET.includes(character));
+  if (wrong >= 0) throw new TypedCodeError(wrong + 1);
+  return code;
+}

@@ -1,0 +1,120 @@
+"""Issues codes from a pool with redis-py. Copy this file into your service."""
+
+import hashlib
+import re
+import string
+import unicodedata
+from datetime import UTC, datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from redis import Redis, RedisCluster
+from redis.exceptions import NoScriptError, ResponseError
+
+# The output of `pool pop --script`, unchanged.
+POP_SCRIPT = """\
+-- The guarded pop: LPOP, unless Redis may have gone back in time since the list was loaded.
+-- KEYS: the list, its state. ARGV: optionally, how many codes.
+local info = redis.pcall('INFO', 'replication')
+local replid = type(info) == 'string' and string.match(info, 'master_replid:(%x+)')
+if not replid then
+  return redis.error_reply('STALE no replication id is visible: allow INFO, or use a plain LPOP')
+end
+if string.find(info, 'role:slave', 1, true) then
+  return redis.error_reply('READONLY this server is a replica')
+end
+local loaded = redis.call('HGET', KEYS[2], 'replid')
+if loaded == replid then
+  return redis.call('LPOP', KEYS[1], unpack(ARGV))
+end
+if not loaded and redis.call('EXISTS', KEYS[1]) == 0 then
+  return false
+end
+return redis.error_reply('STALE Redis may have rolled back: the next refill replaces this pool')
+"""
+_POP_SHA = hashlib.sha1(POP_SCRIPT.encode(), usedforsecurity=False).hexdigest()
+
+Grain = Literal["day", "hour", "all"]
+_PERIODS = {"day": "%Y-%m-%d", "hour": "%Y-%m-%dT%H", "all": "all"}
+
+_ALPHABET = "123456789ABCDEFGHJKMNPQRSTUVWXYZ"
+_LENGTH = 8
+_SEPARATORS = re.compile(
+    r"[\s\x00-\x1f\x7f-\x9f\-\u2010-\u2015\u2212\u30fc"  # spaces, controls and dashes
+    r"\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"  # invisible characters
+)
+# ASCII only: str.upper() turns some other letters into valid ones.
+_FOLD = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
+
+
+class EmptyPoolError(Exception):
+    """The pool ran out, or was never loaded under this key."""
+
+
+class StalePoolError(Exception):
+    """Redis may have rolled back. Try again after a refill; never fall back to a plain pop."""
+
+
+class TypedCodeError(ValueError):
+    """The text is not a code. `position` counts from 1, skipping spaces and dashes."""
+
+    def __init__(self, position: int | None = None) -> None:
+        super().__init__(f"position {position} is wrong" if position else "the length is wrong")
+        self.fault: Literal["length", "character"] = "character" if position else "length"
+        self.position = position
+
+
+class CodePool:
+    """One job's pools. Threads may share it. `job` and `zone` must be those of the job file."""
+
+    def __init__(
+        self, redis: Redis | RedisCluster, job: str, zone: str, grain: Grain = "day"
+    ) -> None:
+        self._redis = redis
+        self._job = job
+        self._zone = ZoneInfo(zone)
+        self._period = _PERIODS[grain]
+
+    def key_at(self, instant: datetime) -> str:
+        """The key of the list that codes are issued from at `instant`."""
+        return f"pool:{self._job}:{instant.astimezone(self._zone).strftime(self._period)}"
+
+    def pop(self) -> str:
+        """Issues a code with the guarded pop. If its order fails, drop the code."""
+        key = self.key_at(datetime.now(UTC))
+        try:
+            return _issued(key, self._run_script(key, f"pool:state:{{{key}}}"))
+        except ResponseError as error:
+            if str(error).startswith("STALE"):
+                raise StalePoolError(f"{key}: {error}") from error
+            raise
+
+    def pop_plain(self) -> str:
+        """Issues a code with a plain LPOP, which repeats codes after Redis rolls back."""
+        key = self.key_at(datetime.now(UTC))
+        return _issued(key, self._redis.lpop(key))
+
+    def _run_script(self, key: str, state: str) -> object:
+        try:
+            return self._redis.evalsha(_POP_SHA, 2, key, state)
+        except NoScriptError:
+            # EVAL caches the script again, and needs no permission for SCRIPT LOAD.
+            return self._redis.eval(POP_SCRIPT, 2, key, state)
+
+
+def _issued(key: str, reply: object) -> str:
+    if reply is None:
+        raise EmptyPoolError(f"{key} is empty")
+    return reply.decode() if isinstance(reply, bytes) else str(reply)
+
+
+def clean_code(typed: str) -> str:
+    """Turns what a person typed into a code of the verify format, to compare with the order's."""
+    code = _SEPARATORS.sub("", unicodedata.normalize("NFKC", typed))
+    code = code.translate(_FOLD).replace("I", "1").replace("L", "1")
+    if len(code) != _LENGTH:
+        raise TypedCodeError
+    for position, character in enumerate(code, start=1):
+        if character not in _ALPHABET:
+            raise TypedCodeError(position)
+    return code
