@@ -1,6 +1,7 @@
 //! One module for each use case. They return reports, which the binary prints.
 
 mod accounts;
+pub mod bench;
 pub mod check;
 pub mod export;
 pub mod id;

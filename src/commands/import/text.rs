@@ -123,9 +123,8 @@ pub fn read(input: impl Read, is_code: &dyn Fn(&str) -> bool, visit: Visit<'_>) 
         pending.set(0);
         // Counted back from the row's end, as its own position includes blank lines before it.
         let breaks = row.as_slice().matches('\n').count() as u64;
-        let unclosed = reader.is_done();
-        last_line = reader.position().line() - u64::from(!unclosed);
-        visit(Event::Row(last_line - breaks, &row.iter().collect::<Vec<_>>()))?;
+        let earliest = std::mem::replace(&mut last_line, reader.position().line() - 1) + 1;
+        visit(Event::Row(earliest.max(last_line - breaks), &row.iter().collect::<Vec<_>>()))?;
     }
     Ok(())
 }

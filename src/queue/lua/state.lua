@@ -33,7 +33,8 @@ local function snapshot(whole)
   if whole then
     fields = redis.call('HGETALL', state)
   else
-    for _, field in ipairs({'run', 'end', 'zone', 'zone_end', 'pushed', 'removed', 'cap', 'cap_until'}) do
+    for _, field in ipairs({'run', 'end', 'zone', 'zone_end', 'pushed', 'removed', 'left', 'left_at',
+      'cap', 'cap_until'}) do
       fields[#fields + 1] = field
       fields[#fields + 1] = get(field) or ''
     end

@@ -1,0 +1,145 @@
+//! `status` and `inspect`: what became of each code.
+
+use crate::support::*;
+use serde_json::{Value, json};
+
+/// Makes Redis believe that today's pool ended three hours ago.
+pub fn end_today(shop: &Shop) {
+    let end = shop.redis.get::<(i64, i64)>("TIME").0 - 3 * 3600;
+    shop.redis.run(&format!("HSET {} end {end}", shop.state_key()));
+    shop.redis.run(&format!("ZADD pool:open:{{verify}} {end} {}", shop.key()));
+}
+
+/// Issued, unused, burned and uncertain, which must add up to what the archive holds.
+fn accounts(shop: &Shop) -> [u64; 4] {
+    let pool = shop.run("status --json --date today").pool();
+    let parts = ["issued", "unused", "burned", "uncertain"].map(|part| pool[part].as_u64().unwrap());
+    assert_eq!(pool["drawn"], parts.iter().sum::<u64>());
+    parts
+}
+
+fn inspect_all(shop: &Shop, codes: &[String]) -> Vec<String> {
+    let found = shop.feed("inspect --json", codes.join("\n")).lines();
+    found
+        .iter()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["state"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn every_code_is_followed_through_a_rollback_an_import_and_the_closing() {
+    let mut shop = Shop::stocked();
+    let before = shop.pop(100);
+    let lost = shop.roll_back(50);
+    assert_eq!(accounts(&shop), [100, 0, 0, 900]);
+    shop.ok("refill");
+    let list = shop.list();
+    let imported = [5, 20, 21, 999].map(|at| list[at].clone());
+    shop.feed("import", imported.join("\n")).exits(0);
+    shop.ok("refill");
+    let (after, waiting) = (shop.pop(300), shop.list());
+    assert_eq!(accounts(&shop), [400, 700, 4, 900]);
+
+    let expect = |unused: &str| {
+        for (codes, state) in [
+            (&before[..], "issued"),
+            (&lost, "uncertain"),
+            (&imported, "imported"),
+            (&after, "issued"),
+            (&waiting, unused),
+        ] {
+            assert_eq!(inspect_all(&shop, codes), vec![state; codes.len()]);
+        }
+    };
+    expect("waiting");
+
+    end_today(&shop);
+    shop.job("renamed", "size = 10");
+    shop.ok("refill --job renamed.toml --date tomorrow").says("closed");
+    assert_eq!(shop.redis.get::<u64>(&format!("EXISTS {} {}", shop.key(), shop.state_key())), 0);
+    shop.redis.run("FLUSHALL");
+    assert_eq!(accounts(&shop), [400, 700, 4, 900]);
+    expect("burned");
+}
+
+#[test]
+fn a_closing_that_cannot_be_recorded_is_finished_later() {
+    let shop = Shop::stocked();
+    shop.pop(7);
+    end_today(&shop);
+    let blocker = shop.batch(1).with_file_name("_runs");
+    std::fs::write(&blocker, "").unwrap();
+    shop.run("refill --date tomorrow").exits(1);
+    std::fs::remove_file(blocker).unwrap();
+    shop.ok("refill --date tomorrow").says("closed");
+    assert_eq!(accounts(&shop), [7, 993, 0, 0]);
+}
+
+#[test]
+fn what_was_lost_with_redis_is_uncertain() {
+    let mut shop = Shop::stocked();
+    let popped = shop.pop(10);
+    shop.redis.run("FLUSHALL");
+    assert_eq!(accounts(&shop), [0, 0, 0, 1000]);
+    shop.redis.process.kill();
+    let found = shop.ok(&format!("inspect --json {}", popped[0])).says("archive alone").json();
+    assert_eq!(
+        [&found["state"], &found["job"], &found["batch"], &found["period"]],
+        [&json!("uncertain"), &json!("shop"), &json!(1), &json!(shop.day(0))]
+    );
+    shop.run("status --prometheus").exits(1).says("pool_up{pool_job=\"shop\"} 0");
+}
+
+#[test]
+fn status_covers_a_range_and_tells_when_a_pool_runs_dry() {
+    let shop = Shop::stocked();
+    shop.pop(400);
+    let states: Vec<_> = shop.ok("status --json --date -1..+1").json()["pools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|pool| pool["state"].clone())
+        .collect();
+    assert_eq!(states, ["ended", "ok", "not-loaded"]);
+    let now = shop.redis.get::<(i64, i64)>("TIME").0;
+    shop.redis.run(&format!("HSET {} left_at {}", shop.state_key(), (now - 4000) * 1000));
+    assert!((5990..6200).contains(&shop.ok("status --json").pool()["dry_in_seconds"].as_u64().unwrap()));
+    shop.ok("status").says("60%").says(" min");
+}
+
+#[test]
+fn typed_codes_are_cleaned_up_and_faults_are_named() {
+    let shop = Shop::new();
+    shop.feed("import", "K81C28XP").exits(0);
+    for typed in ["k8lc28xp", "K8IC28XP", "Ｋ８１Ｃ－２８ＸＰ"] {
+        let found = shop.ok(&format!("inspect --json {typed}")).json();
+        assert_eq!(
+            [&found["code"], &found["period"], &found["state"]],
+            ["K81C28XP", "2026-12-25", "imported"]
+        );
+    }
+    let found = shop.run("inspect --json K8OC28XP").exits(3).json();
+    assert_eq!(
+        [&found["state"], &found["position"], &found["suggestions"]],
+        [&json!("malformed"), &json!(3), &json!(["K81C28XP"])]
+    );
+    for (typed, cause) in [
+        ("K81C28X", "7 characters"),
+        ("K81Z28XP", "position 4"),
+        ("K81C29XP", "unknown"),
+        ("8K1C28XP", "unknown"),
+    ] {
+        shop.run(&format!("inspect {typed}")).exits(3).says(cause).says("one slip away: K81C28XP");
+    }
+}
+
+#[test]
+fn near_misses_never_give_away_an_unissued_code() {
+    let shop = Shop::stocked();
+    let code = shop.list()[0].clone();
+    let suggestions =
+        || shop.run(&format!("inspect --json {}0", &code[..7])).exits(3).json()["suggestions"].clone();
+    assert_eq!(suggestions(), json!([]));
+    shop.pop(1);
+    assert_eq!(suggestions(), json!([code]));
+}

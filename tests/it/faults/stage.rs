@@ -1,0 +1,246 @@
+//! A deployment with two watchers racing, and what can go wrong in it.
+
+use super::clients::Clients;
+use crate::support::*;
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use rustix::process::Signal;
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Snapshot,
+    Aof,
+    Sentinel,
+    Cluster,
+    S3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    RestartFromSnapshot,
+    RestartFromCutAof,
+    Failback,
+    SentinelFailover,
+    OldMasterGoesOn,
+    ClusterFailover,
+    SlotMigration,
+    FlushAll,
+    LoseList,
+    LoseState,
+    CutMidPush,
+    LosePushReply,
+    KillRefill,
+    StopRefill,
+    S3Errors,
+    S3LostReply,
+}
+
+use Fault::*;
+
+impl Kind {
+    pub fn faults(self) -> Vec<Fault> {
+        let own: &[Fault] = match self {
+            Self::Snapshot => {
+                &[RestartFromSnapshot, Failback, CutMidPush, LosePushReply, KillRefill, StopRefill]
+            }
+            Self::Aof => &[RestartFromCutAof, CutMidPush, LoseList, LoseState],
+            Self::Sentinel => &[SentinelFailover, OldMasterGoesOn, KillRefill],
+            Self::Cluster => &[ClusterFailover, SlotMigration, LoseState],
+            Self::S3 => &[S3Errors, S3LostReply, RestartFromSnapshot],
+        };
+        [own, &[FlushAll]].concat()
+    }
+}
+
+enum Servers {
+    /// The shop's own, which the watchers reach through a proxy.
+    One(Proxy),
+    Sentinel(Box<Sentinel>),
+    Cluster(Box<Cluster>),
+}
+
+pub struct Stage {
+    pub clients: Clients,
+    watchers: Vec<Process>,
+    watch: String,
+    servers: Servers,
+    minio: Option<Minio>,
+    shop: Shop,
+    rng: ChaCha8Rng,
+}
+
+impl Stage {
+    pub fn start(kind: Kind, guarded: bool, rng: ChaCha8Rng) -> Self {
+        let mut shop =
+            Shop::on(Server::with(if kind == Kind::Aof { "appendonly yes\nappendfsync no" } else { "" }));
+        shop.job("shop", "size = 100_000");
+        let minio = (kind == Kind::S3).then(Minio::start);
+        shop.variables.extend(minio.iter().flat_map(Minio::variables));
+        shop.ok("init");
+        let servers = match kind {
+            Kind::Sentinel => Servers::Sentinel(Sentinel::start().into()),
+            Kind::Cluster => Servers::Cluster(Cluster::start().into()),
+            _ => Servers::One(Proxy::to(shop.redis.port)),
+        };
+        let (url, nodes) = match &servers {
+            Servers::One(proxy) => (proxy.url(), vec![shop.redis.port]),
+            Servers::Sentinel(group) => (group.url(), group.nodes.iter().map(|node| node.port).collect()),
+            Servers::Cluster(cluster) => (cluster.url(), cluster.nodes().map(|node| node.port).collect()),
+        };
+        if !matches!(servers, Servers::One(_)) {
+            shop.set("POOL_REDIS_URL", &url);
+        }
+        let watch = format!("refill --watch --redis {url}");
+        let (watchers, clients) =
+            (vec![shop.spawn(&watch), shop.spawn(&watch)], Clients::start(&shop, nodes, guarded));
+        clients.wait_for_pops(1);
+        Self { clients, watchers, watch, servers, minio, shop, rng }
+    }
+
+    fn master(&self) -> &Server {
+        match &self.servers {
+            Servers::One(_) => &self.shop.redis,
+            Servers::Sentinel(group) => &group.nodes[0],
+            Servers::Cluster(cluster) => &cluster.shards[cluster.shard_of(&self.shop.key())][0],
+        }
+    }
+
+    /// Returns the time from Redis taking writes again to the next good pop.
+    pub fn suffer(&mut self, fault: Fault) -> Duration {
+        let watcher = self.rng.random_range(0..2);
+        self.apply(fault, watcher);
+        let start = Instant::now();
+        self.clients.wait_for_service(self.master());
+        let recovery = start.elapsed();
+        match (fault, &self.servers) {
+            (StopRefill, _) => self.watchers[watcher].signal(Signal::CONT),
+            (KillRefill, _) => self.watchers[watcher] = self.shop.spawn(&self.watch),
+            (OldMasterGoesOn, Servers::Sentinel(group)) => group.rejoin(),
+            (_, Servers::Cluster(cluster)) => cluster.settle(),
+            _ => {}
+        }
+        recovery
+    }
+
+    fn apply(&mut self, fault: Fault, watcher: usize) {
+        // Pops that a rollback will make Redis forget.
+        let forgotten = self.rng.random_range(200..2000);
+        let (key, state) = (self.shop.key(), self.shop.state_key());
+        match (fault, &mut self.servers) {
+            (RestartFromSnapshot, _) => {
+                self.clients.wait_for_pops(1);
+                self.shop.redis.run("SAVE");
+                self.clients.wait_for_pops(forgotten);
+                self.shop.redis.crash();
+            }
+            (RestartFromCutAof, _) => {
+                let redis = &mut self.shop.redis;
+                redis.try_run::<()>("BGREWRITEAOF").ok();
+                wait_for("the rewrite", || {
+                    redis.info("aof_rewrite_in_progress") == "0" && redis.info("aof_rewrite_scheduled") == "0"
+                });
+                let log = files_under(redis.folder.path())
+                    .into_iter()
+                    .rfind(|path| path.extension().is_some_and(|ending| ending == "aof"))
+                    .unwrap();
+                let kept = log.metadata().unwrap().len();
+                self.clients.wait_for_pops(forgotten);
+                redis.process.kill();
+                let cut = self.rng.random_range(kept..=log.metadata().unwrap().len());
+                std::fs::File::options().write(true).open(log).unwrap().set_len(cut).unwrap();
+                redis.start_again();
+            }
+            (Failback, _) => {
+                let (a, b) = (&self.shop.redis, Server::start());
+                b.follow(a);
+                self.clients.wait_for_service(a);
+                b.cut_off();
+                self.clients.wait_for_pops(forgotten);
+                b.run("REPLICAOF NO ONE");
+                a.follow(&b);
+                a.run("REPLICAOF NO ONE");
+            }
+            (SentinelFailover | OldMasterGoesOn, Servers::Sentinel(group)) => {
+                group.nodes[1].cut_off();
+                self.clients.wait_for_pops(forgotten);
+                group.fail_over();
+                if fault == SentinelFailover {
+                    group.rejoin();
+                }
+            }
+            (ClusterFailover, Servers::Cluster(cluster)) => {
+                let shard = cluster.shard_of(&key);
+                cluster.shards[shard][1].cut_off();
+                self.clients.wait_for_pops(forgotten);
+                cluster.fail_over(shard);
+                wait_for("the old master to step down", || {
+                    !cluster.shards[shard][1].is_master() && cluster.shard_of(&key) == shard
+                });
+            }
+            (SlotMigration, Servers::Cluster(cluster)) => cluster.migrate(&key),
+            (FlushAll, _) => self.master().run("FLUSHALL"),
+            (LoseList, _) => self.master().run(&format!("DEL {key}")),
+            (LoseState, _) => self.master().run(&format!("DEL {state}")),
+            (CutMidPush | LosePushReply, Servers::One(proxy)) => {
+                proxy.once("RPUSH", 0, if fault == CutMidPush { Act::Cut } else { Act::LoseReply });
+                provoke(&self.shop, proxy);
+            }
+            (KillRefill | StopRefill, _) => self
+                .halt_during_a_turn(watcher, if fault == KillRefill { Signal::KILL } else { Signal::STOP }),
+            (S3Errors | S3LostReply, _) => {
+                let (proxy, mut errors) = (&self.minio.as_ref().unwrap().proxy, self.rng.random_range(1..4));
+                match fault {
+                    S3LostReply => proxy.once("PUT /shop/codes/verify", 0, Act::LoseReply),
+                    _ => proxy.set(move |piece| {
+                        let spoil = errors > 0 && (piece.starts_with("PUT") || piece.starts_with("GET"));
+                        errors -= i32::from(spoil);
+                        if spoil { Act::Answer(crate::s3::SERVER_ERROR) } else { Act::Pass }
+                    }),
+                }
+                provoke(&self.shop, proxy);
+            }
+            _ => unreachable!("{fault:?} does not fit this deployment"),
+        }
+    }
+
+    /// With the other watcher paused, a turn that is taken must be this one's.
+    fn halt_during_a_turn(&self, watcher: usize, signal: Signal) {
+        let (mut connection, state) = (self.master().connect(), self.shop.state_key());
+        let deadline = Instant::now() + Duration::from_secs(2);
+        self.watchers[1 - watcher].signal(Signal::STOP);
+        self.master().run(&format!("DEL {state}"));
+        while Instant::now() < deadline
+            && !redis::cmd("HEXISTS").arg(&state).arg("turn").query::<bool>(&mut connection).unwrap()
+        {
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        self.watchers[watcher].signal(signal);
+        self.watchers[1 - watcher].signal(Signal::CONT);
+    }
+
+    /// The codes that clients received, and those in the archive.
+    pub fn finish(&mut self) -> (Vec<String>, Vec<String>) {
+        let popped = self.clients.stop();
+        assert!(self.watchers.iter_mut().all(|watcher| !watcher.has_ended()), "a watcher died");
+        self.watchers.clear();
+        (popped, self.minio.as_ref().map_or_else(|| self.shop.archived(), Minio::archived))
+    }
+}
+
+/// Makes a refill due, and waits until the proxy has spoiled it.
+fn provoke(shop: &Shop, proxy: &Proxy) {
+    shop.redis.run(&format!("DEL {}", shop.state_key()));
+    wait_for("the fault to strike", || proxy.acted() > 0);
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let log = self.shop.read("log");
+            log.lines()
+                .skip(log.lines().count().saturating_sub(20))
+                .for_each(|line| println!("watcher: {line}"));
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! `pool import`.
+
+use crate::support::*;
+use serde_json::json;
+
+const CODES: [&str; 3] = ["283146E5", "K81C28XP", "W81C28XQ"];
+
+fn assert_imports_the_codes(flags: &str, file: impl AsRef<[u8]>) {
+    let shop = Shop::new();
+    shop.feed(&format!("import{flags}"), &file).exits(0);
+    assert_eq!(shop.archived(), CODES, "{}", String::from_utf8_lossy(file.as_ref()));
+}
+
+#[test]
+fn text_files_as_people_save_them() {
+    let table = "订单导出\r\n\r\n订单号;核销码;备注\r\n1;283146E5;\"两行\r\n备注\"\r\n;;\r\n2; k8lc-28xp ;好\r\n3;W81C28XQ;\r\n4;;未付款\r\n";
+    let utf_16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    assert_imports_the_codes("", encoding_rs::GBK.encode(table).0);
+    assert_imports_the_codes("", utf_16(&format!("\u{FEFF}{table}")));
+    assert_imports_the_codes(" --column 核销码", table);
+    assert_imports_the_codes("", utf_16("283146E5\nK81C28XP\nW81C28XQ"));
+    for text in [
+        "\u{FEFF}283146E5\rK81C28XP\r\rW81C28XQ\rK81C28XP",
+        "id\tverify_code\n1\t283146E5\n2\tK81C28XP\n3\tNULL\nid\tverify_code\n4\tW81C28XQ\n",
+        "sep=,\ncode,price\n=\"283146E5\",\"1,50\"\n'K81C28XP,2\n\"W81C28XQ\",3\n",
+        "mysql> select * from orders;\n+----+----------+\n| id | code     |\n+----+----------+\n|  1 | 283146E5 |\n|  2 | K81C28XP |\n|  3 | W81C28XQ |\n+----+----------+\n3 rows in set (0.00 sec)\n",
+    ] {
+        assert_imports_the_codes("", text);
+    }
+}
+
+fn workbook(fill: impl FnOnce(&mut rust_xlsxwriter::Worksheet)) -> Vec<u8> {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().write(0, 0, "Notes").unwrap();
+    book.add_worksheet().write(0, 0, CODES[0]).unwrap();
+    fill(book.add_worksheet().write(0, 0, "Orders").unwrap().write_row(2, 1, ["Id", "Code"]).unwrap());
+    book.save_to_buffer().unwrap()
+}
+
+#[test]
+fn workbooks_and_parquet() {
+    assert_imports_the_codes(
+        "",
+        workbook(|sheet| _ = sheet.write_column(3, 2, [CODES[1], CODES[2]]).unwrap()),
+    );
+    let ids: arrow::array::ArrayRef = std::sync::Arc::new(arrow::array::Int64Array::from(vec![1, 2, 3]));
+    let codes: arrow::array::ArrayRef =
+        std::sync::Arc::new(arrow::array::LargeStringArray::from(CODES.to_vec()));
+    let rows = arrow::array::RecordBatch::try_from_iter([("id", ids), ("voucher", codes)]).unwrap();
+    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
+    writer.write(&rows).unwrap();
+    assert_imports_the_codes("", writer.into_inner().unwrap());
+}
+
+#[test]
+fn a_bad_row_is_named_and_nothing_is_imported() {
+    let shop = Shop::new();
+    let number = workbook(|sheet| _ = sheet.write(3, 2, CODES[1]).unwrap().write(4, 2, 283146E5).unwrap());
+    for (file, cause) in [
+        (&b"code\r\n\r\nK81C28XP\r\n\r\nK8OC28XP\r\n"[..], "line 5: \"K8OC28XP\" is not a code: position 3"),
+        (b"K8OC28XP\nK81C28XP", "line 1: "),
+        (
+            b"id,code\n1,K81C28XP\n2,2.83146E+10",
+            "line 3: \"2.83146E+10\" looks like a code that a spreadsheet turned into a number",
+        ),
+        (&number, "line 5: \"28314600000\" looks like a code that a spreadsheet"),
+        (b"code,note\nK81C28XP,\"open\nW81C28XQ,x\n", "line 2: a quote is not closed"),
+        (b"K81C28XP,W81C28XQ\n", "--column"),
+        (b"", "no verify codes"),
+        (b"PK\x03\x04 cut short", "cannot read"),
+        (b"PAR1 cut short", "cannot read"),
+        (&[b'x'; 3 << 20], "over 1 MiB"),
+    ] {
+        shop.feed("import", file).exits(2).says(cause);
+    }
+    shop.run("import /dev/zero").exits(2).says("over 1 MiB");
+    assert!(shop.archived().is_empty());
+    assert_eq!(
+        shop.feed("import --skip-bad --json", "K81C28XP\noops\n").exits(0).says("line 2").json()["skipped_rows"],
+        1
+    );
+    shop.feed("import --column 2", "K81C28XP,W81C28XQ\n").exits(0);
+    assert_eq!(shop.archived(), CODES[1..]);
+}
+
+#[test]
+fn imported_codes_leave_every_jobs_list_and_are_never_drawn() {
+    let shop = Shop::new();
+    shop.digits("shop", "####", "size = 3000");
+    shop.write("second.toml", shop.read("shop.toml"));
+    shop.ok("refill");
+    shop.ok("refill --job second.toml");
+    let mut popped = shop.pop(100);
+    let even = |code: &String| code.ends_with(['0', '2', '4', '6', '8']);
+    let file: Vec<String> = (0..10_000).step_by(2).map(|number| format!("{number:04}")).collect();
+    let clashes: Vec<&String> = popped.iter().filter(|code| even(code)).collect();
+    let waiting = shop.archived()[100..].iter().filter(|code| even(code)).count();
+
+    let report = shop.feed("import --json", file.join("\n")).exits(0).json();
+    assert_eq!(
+        [&report["codes"], &report["removed"], &report["also_issued"]],
+        [&json!(5000), &json!(waiting), &json!(clashes)]
+    );
+    let files = files_under(&shop.path("codes"));
+    let again = shop.feed("import --json", file.join("\n")).exits(0).json();
+    assert_eq!(
+        [&again["recorded"], &again["removed"], &again["also_issued"]],
+        [&json!(0), &json!(0), &json!(clashes)]
+    );
+    assert_eq!(files_under(&shop.path("codes")), files);
+
+    shop.run("refill --size 10000").exits(3);
+    shop.ok("check");
+    popped.retain(|code| !even(code));
+    popped.extend([shop.drain(), shop.run("pop --count 1M --job second.toml").lines(), file].concat());
+    assert_distinct(&popped);
+    assert_eq!(popped.len(), 10_000);
+}
+
+#[test]
+fn a_code_that_is_claimed_then_imported_then_pushed_is_not_issued() {
+    let shop = Shop::new();
+    let proxy = Proxy::to(shop.redis.port);
+    proxy.once("RPUSH", 0, Act::Hold);
+    let mut refill = shop.spawn(&format!("refill --redis {}?timeout=60", proxy.url()));
+    wait_for("the push", || proxy.acted() > 0);
+    let code = shop.archived()[500].clone();
+    shop.feed("import", &code).exits(0);
+    proxy.release();
+    assert_eq!(refill.exit_code(), Some(0));
+    assert!(shop.length() == 1000 && !shop.list().contains(&code));
+    assert_eq!(shop.state_of(&code), "imported");
+}
+
+#[test]
+fn a_purge_under_pops_removes_only_what_was_imported() {
+    let shop = Shop::new();
+    shop.ok("refill --size 200k");
+    let all = shop.list();
+    let file: Vec<String> = all.iter().step_by(10).cloned().collect();
+    let client = shop.client();
+    let (mut popped, report) = std::thread::scope(|scope| {
+        let import = scope.spawn(|| shop.feed("import --json", file.join("\n")).exits(0).json());
+        let pops = std::iter::from_fn(|| (!import.is_finished()).then(|| client.pop().ok()).flatten());
+        (pops.collect::<Vec<_>>(), import.join().unwrap())
+    });
+    let clashes = report["also_issued"].as_array().unwrap().len();
+    assert_eq!(report["removed"], file.len() - clashes);
+    popped.extend(shop.drain());
+    assert_eq!((repeats(&[popped.clone(), file].concat()), popped.len()), (clashes, 180_000 + clashes));
+}

@@ -1,0 +1,20 @@
+//! The real binary and the library, on real servers. Tests marked `ignore` need more than Redis:
+//! `scripts/test --all` installs that and runs them.
+
+mod accounts;
+mod archive;
+mod check;
+mod client;
+mod crashes;
+mod export;
+mod faults;
+mod formats;
+mod import;
+mod inputs;
+mod order_ids;
+mod recover;
+mod refill;
+mod s3;
+mod servers;
+mod support;
+mod watch;

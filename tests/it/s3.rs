@@ -1,0 +1,90 @@
+//! Archives on a real MinIO.
+
+use crate::support::*;
+
+pub const SERVER_ERROR: &str =
+    "HTTP/1.1 500 Internal Server Error\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+
+fn shop_on(minio: &Minio) -> Shop {
+    let mut shop = Shop::new();
+    shop.variables.extend(minio.variables());
+    shop
+}
+
+#[test]
+#[ignore = "needs MinIO"]
+fn hosts_that_share_only_a_bucket_never_collide() {
+    let minio = Minio::start();
+    let hosts = [(); 4].map(|()| shop_on(&minio));
+    hosts[0].run("refill").exits(4).says("pool init");
+    hosts[0].ok("init");
+    hosts.iter().for_each(|host| host.digits("shop", "###", "size = 250"));
+    for (host, mut refill) in hosts.iter().zip(hosts.each_ref().map(|host| host.spawn("refill"))) {
+        assert_eq!(refill.exit_code(), Some(0), "{}", host.read("log"));
+    }
+    let popped: Vec<String> = hosts.iter().flat_map(|host| host.pop(250)).collect();
+    assert_distinct(&popped);
+    assert_eq!(minio.archived().len(), 1000);
+}
+
+#[test]
+#[ignore = "needs MinIO"]
+fn every_command_works_and_a_gap_is_refused_and_recovered() {
+    let minio = Minio::start();
+    let shop = shop_on(&minio);
+    shop.ok("init");
+    shop.ok("refill --size 400k");
+    assert!(shop.list() == minio.archived());
+    let popped = shop.pop(1);
+    assert_eq!(
+        (shop.state_of(&popped[0]).as_str(), &shop.ok("status --json").pool()["issued"]),
+        ("issued", &1.into())
+    );
+    shop.feed("import", &shop.list()[7]).exits(0);
+    shop.ok("export --count 5 --out out.csv");
+    shop.ok("check");
+
+    minio.delete("batch-000002.parquet");
+    shop.run("refill").exits(4).says("has a gap");
+    shop.ok("recover --yes").says("None is missing");
+    shop.ok("refill --size 401k");
+    assert_distinct(&minio.archived());
+}
+
+#[test]
+#[ignore = "needs MinIO"]
+fn a_lost_reply_repeats_nothing_and_an_outage_pushes_nothing() {
+    let minio = Minio::start();
+    let shop = shop_on(&minio);
+    shop.ok("init");
+    minio.proxy.once("batch-000001", 0, Act::LoseReply);
+    // Whether or not the client retries the write, the next refill knows of it.
+    shop.run("refill");
+    shop.ok("refill");
+    assert_eq!((minio.proxy.acted(), shop.length()), (1, 1000));
+    assert_distinct(&minio.archived());
+
+    minio.proxy.set(|piece| if piece.starts_with("PUT") { Act::Answer(SERVER_ERROR) } else { Act::Pass });
+    let failed = shop.run("refill --size 2000").exits(1);
+    assert!(shop.length() == 1000 && !failed.err.contains("pool-test-secret"));
+}
+
+#[test]
+#[ignore = "needs MinIO"]
+fn init_refuses_a_store_that_ignores_or_rejects_create_if_absent() {
+    let minio = Minio::start();
+    let shop = shop_on(&minio);
+    let conditional = |piece: &str| piece.to_lowercase().contains("if-none-match");
+    let mut writes = 0;
+    minio.proxy.set(move |piece| {
+        writes += u32::from(conditional(piece));
+        let accepted = "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+        if conditional(piece) && writes > 1 { Act::Answer(accepted) } else { Act::Pass }
+    });
+    shop.run("init").exits(4).says("ignores create-if-absent");
+    let rejected = "HTTP/1.1 501 Not Implemented\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+    minio.proxy.set(move |piece| if conditional(piece) { Act::Answer(rejected) } else { Act::Pass });
+    shop.run("init").exits(4).says("reject create-if-absent");
+    minio.proxy.set(|_| Act::Pass);
+    shop.run("refill").exits(4).says("no archive");
+}

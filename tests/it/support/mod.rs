@@ -1,0 +1,35 @@
+//! Servers that the tests start and stop, and a shop that runs the binary against them.
+
+mod group;
+mod minio;
+mod proxy;
+mod server;
+mod shop;
+
+pub use group::{Cluster, Sentinel};
+pub use minio::Minio;
+pub use proxy::{Act, Proxy};
+pub use server::{Process, Server, free_port};
+pub use shop::{Poppers, Shop, codes_in, files_under};
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+#[track_caller]
+pub fn wait_for(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+pub fn repeats(codes: &[String]) -> usize {
+    codes.len() - codes.iter().collect::<HashSet<_>>().len()
+}
+
+#[track_caller]
+pub fn assert_distinct(codes: &[String]) {
+    assert!(!codes.is_empty(), "there are no codes to compare");
+    assert_eq!(repeats(codes), 0, "codes were repeated, of {}", codes.len());
+}

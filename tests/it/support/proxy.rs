@@ -1,0 +1,128 @@
+//! A TCP proxy that can hold, cut or answer what a client sends.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+#[derive(Clone)]
+pub enum Act {
+    Pass,
+    /// Keeps the bytes back until `release`.
+    Hold,
+    /// Passes half of the bytes and closes.
+    Cut,
+    /// Passes everything, but closes instead of passing the next reply.
+    LoseReply,
+    /// Answers in the server's place, and closes.
+    Answer(&'static str),
+}
+
+type Rule = Box<dyn FnMut(&str) -> Act + Send>;
+
+struct Shared {
+    rule: Mutex<Rule>,
+    acted: AtomicUsize,
+    released: AtomicBool,
+    closed: AtomicBool,
+}
+
+pub struct Proxy {
+    pub port: u16,
+    shared: Arc<Shared>,
+}
+
+impl Proxy {
+    pub fn to(target: u16) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let rule: Rule = Box::new(|_| Act::Pass);
+        let shared = Arc::new(Shared {
+            rule: rule.into(),
+            acted: 0.into(),
+            released: false.into(),
+            closed: false.into(),
+        });
+        let proxy = Self { port: listener.local_addr().unwrap().port(), shared: shared.clone() };
+        std::thread::spawn(move || {
+            for client in listener.incoming().flatten().take_while(|_| !shared.closed.load(SeqCst)) {
+                let shared = shared.clone();
+                std::thread::spawn(move || {
+                    relay(&client, &TcpStream::connect(("127.0.0.1", target))?, &shared)
+                });
+            }
+        });
+        proxy
+    }
+
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
+    pub fn set(&self, rule: impl FnMut(&str) -> Act + Send + 'static) {
+        let mut current = self.shared.rule.lock().unwrap();
+        self.shared.acted.store(0, SeqCst);
+        self.shared.released.store(false, SeqCst);
+        *current = Box::new(rule);
+    }
+
+    /// Acts once, after letting `skip` pieces that contain `text` pass.
+    pub fn once(&self, text: &'static str, skip: usize, act: Act) {
+        let mut seen = 0;
+        self.set(move |piece| {
+            seen += usize::from(piece.contains(text));
+            if piece.contains(text) && seen == skip + 1 { act.clone() } else { Act::Pass }
+        });
+    }
+
+    /// How often the rule has done something other than pass.
+    pub fn acted(&self) -> usize {
+        self.shared.acted.load(SeqCst)
+    }
+
+    pub fn release(&self) {
+        self.shared.released.store(true, SeqCst);
+    }
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        self.shared.closed.store(true, SeqCst);
+        self.release();
+        TcpStream::connect(("127.0.0.1", self.port)).ok();
+    }
+}
+
+fn relay(mut client: &TcpStream, mut server: &TcpStream, shared: &Shared) -> std::io::Result<()> {
+    client.set_nodelay(true).and(server.set_nodelay(true))?;
+    let mute = &AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut buffer = vec![0; 1 << 16];
+            while let Ok(read @ 1..) = server.read(&mut buffer)
+                && !mute.load(SeqCst)
+                && client.write_all(&buffer[..read]).is_ok()
+            {}
+            client.shutdown(Shutdown::Both)
+        });
+        let mut buffer = vec![0; 1 << 18];
+        while let Ok(read @ 1..) = client.read(&mut buffer) {
+            let piece = &buffer[..read];
+            let act = shared.rule.lock().unwrap()(&String::from_utf8_lossy(piece));
+            shared.acted.fetch_add(usize::from(!matches!(act, Act::Pass)), SeqCst);
+            while matches!(act, Act::Hold) && !shared.released.load(SeqCst) {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            mute.fetch_or(matches!(act, Act::LoseReply), SeqCst);
+            let sent = match &act {
+                Act::Cut => server.write_all(&piece[..read / 2]),
+                Act::Answer(reply) => client.write_all(reply.as_bytes()),
+                _ => server.write_all(piece),
+            };
+            if sent.is_err() || matches!(act, Act::Cut | Act::Answer(_)) {
+                break;
+            }
+        }
+        server.shutdown(Shutdown::Write)
+    })
+}

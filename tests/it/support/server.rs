@@ -1,0 +1,165 @@
+use super::wait_for;
+use redis::{Connection, FromRedisValue, RedisResult};
+use rustix::process::{Pid, Signal, kill_process};
+use std::fs::File;
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
+use std::time::Duration;
+use tempfile::TempDir;
+
+/// A port that stays ours while its server restarts: it is below the range that the OS hands out,
+/// as is the cluster bus 10,000 above it, and other test runs see our lock on it.
+pub fn free_port() -> u16 {
+    static HELD: Mutex<Vec<File>> = Mutex::new(Vec::new());
+    let folder = std::env::temp_dir().join(format!("pool-test-ports-{}", rustix::process::getuid().as_raw()));
+    std::fs::create_dir_all(&folder).unwrap();
+    let reserve = |port: &u16| {
+        let lock = File::create(folder.join(port.to_string())).unwrap();
+        let free = lock.try_lock().is_ok()
+            && [*port, port + 10_000].iter().all(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok());
+        free.then(|| HELD.lock().unwrap().push(lock)).is_some()
+    };
+    (12_000..20_000).find(reserve).expect("a free port")
+}
+
+/// A child that is killed when dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    pub fn kill(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_some()
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
+        wait_for("the process to end", || self.has_ended());
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+pub struct Server {
+    pub port: u16,
+    pub process: Process,
+    pub folder: TempDir,
+    command: Command,
+}
+
+impl Server {
+    pub fn start() -> Self {
+        Self::with("")
+    }
+
+    /// `POOL_TEST_SERVER` names another build of Redis, or Valkey.
+    pub fn program() -> String {
+        std::env::var("POOL_TEST_SERVER").unwrap_or("redis-server".into())
+    }
+
+    pub fn with(config: &str) -> Self {
+        Self::of(&Self::program(), &format!("save \"\"\nrepl-diskless-sync-delay 0\n{config}"), &[])
+    }
+
+    pub fn of(program: &str, config: &str, args: &[&str]) -> Self {
+        let (port, folder) = (free_port(), tempfile::tempdir().unwrap());
+        std::fs::write(
+            folder.path().join("redis.conf"),
+            format!("bind 127.0.0.1\nport {port}\nlogfile log\n{config}\n"),
+        )
+        .unwrap();
+        let mut command = Command::new(program);
+        command.arg(folder.path().join("redis.conf")).args(args).current_dir(&folder).stdin(Stdio::null());
+        let process =
+            Process(command.spawn().unwrap_or_else(|cause| panic!("cannot start {program}: {cause}")));
+        let mut server = Self { port, process, folder, command };
+        server.wait_until_up();
+        server
+    }
+
+    fn wait_until_up(&mut self) {
+        wait_for("Redis to start", || {
+            let log = || std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
+            assert!(self.process.0.try_wait().unwrap().is_none(), "Redis stopped: {}", log());
+            self.try_run::<()>("PING").map_or_else(|error| error.code() == Some("NOAUTH"), |()| true)
+        });
+    }
+
+    pub fn start_again(&mut self) {
+        self.process = Process(self.command.spawn().unwrap());
+        self.wait_until_up();
+    }
+
+    /// `kill -9`, then a start from whatever is on disk.
+    pub fn crash(&mut self) {
+        self.process.kill();
+        self.start_again();
+    }
+
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
+    pub fn connect_to(port: u16) -> RedisResult<Connection> {
+        let timeout = Duration::from_secs(20);
+        let connection = redis::Client::open(("127.0.0.1", port))?.get_connection_with_timeout(timeout)?;
+        connection.set_read_timeout(Some(timeout)).map(|()| connection)
+    }
+
+    pub fn connect(&self) -> Connection {
+        Self::connect_to(self.port).unwrap()
+    }
+
+    /// Words are split at spaces, and `''` is the empty one.
+    pub fn try_run<T: FromRedisValue>(&self, line: &str) -> RedisResult<T> {
+        let words: Vec<&str> = line.split(' ').map(|word| if word == "''" { "" } else { word }).collect();
+        redis::Cmd::new().arg(words).query(&mut Self::connect_to(self.port)?)
+    }
+
+    #[track_caller]
+    pub fn get<T: FromRedisValue>(&self, line: &str) -> T {
+        self.try_run(line).unwrap_or_else(|error| panic!("{line}: {error}"))
+    }
+
+    #[track_caller]
+    pub fn run(&self, line: &str) {
+        self.get(line)
+    }
+
+    pub fn info(&self, field: &str) -> String {
+        let info: String = self.try_run("INFO").unwrap_or_default();
+        info.lines().find_map(|line| line.strip_prefix(&format!("{field}:"))).unwrap_or_default().to_owned()
+    }
+
+    pub fn is_master(&self) -> bool {
+        self.info("role") == "master"
+    }
+
+    pub fn wait_for_sync(&self) {
+        wait_for("a replica to sync", || self.info("master_link_status") == "up");
+    }
+
+    pub fn follow(&self, master: &Server) {
+        self.run("CONFIG SET masterauth ''");
+        self.run(&format!("REPLICAOF 127.0.0.1 {}", master.port));
+        self.wait_for_sync();
+    }
+
+    /// Stops a replica from hearing its master, by making it log in wrongly.
+    pub fn cut_off(&self) {
+        self.run("CONFIG SET masterauth wrong");
+        self.run("CLIENT KILL TYPE master");
+    }
+}
