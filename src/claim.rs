@@ -1,6 +1,6 @@
 //! Claiming codes: the one way that they enter a ledger. Redis and the archive vouch for each other here.
 
-use crate::archive::{Ledger, Origin};
+use crate::archive::{Ledger, Loss, Origin};
 use crate::draw::{Drawer, Taken};
 use crate::entropy;
 use crate::error::{Error, Result};
@@ -79,12 +79,16 @@ impl Claimer {
     pub fn draw(&mut self, origin: &Origin, count: usize, filter: &Filter) -> Result<Option<Claimed>> {
         let mut rng = entropy::rng()?;
         self.claim(origin, |ledger, drawer| match ledger.loss() {
-            (missing, true) => Err(Error::refused(format!("the ledger {} is sealed", ledger.folder))
-                .hint(format!(
-                    "{} of its codes were lost with the archive, so new codes could repeat them.",
-                    commas(missing)
-                ))
-                .hint("`pool recover` shows the odds and the ways on: see docs/operations.md#lost-archive.")),
+            Loss { missing, sealed: true, .. } => {
+                Err(Error::refused(format!("the ledger {} is sealed", ledger.folder))
+                    .hint(format!(
+                        "{} of its codes were lost with the archive, so new codes could repeat them.",
+                        commas(missing)
+                    ))
+                    .hint(
+                        "`pool recover` shows the odds and the ways on: see docs/operations.md#lost-archive.",
+                    ))
+            }
             _ => drawer.draw(count, filter, &mut rng),
         })
     }
@@ -122,9 +126,11 @@ impl Claimer {
 
     /// Tells Redis of our last batch. A mark moves only from one that we have verified, so two
     /// copies of an archive cannot both go on.
-    fn raise_mark(&mut self) -> Result<()> {
+    pub fn raise_mark(&mut self) -> Result<()> {
         for _ in 0..RACES {
-            let (Some(marks), Some(last)) = (&self.marks, self.ledger.mark()) else {
+            let (Some(marks), Some(last)) =
+                (&self.marks, self.ledger.mark().filter(|last| self.vouched.as_ref() != Some(last)))
+            else {
                 return Ok(());
             };
             let witness = marks.raise(

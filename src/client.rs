@@ -7,7 +7,7 @@ use crate::job::Job;
 use crate::period::{Period, unix_seconds};
 use crate::queue::{Redis, Url};
 use crate::text::commas;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 pub(crate) const MOST_AT_ONCE: usize = 10_000;
@@ -170,7 +170,7 @@ impl Client {
     }
 
     fn drawing_for(&self, period: Period) -> Result<Drawing> {
-        let mut cached = self.drawing.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cached = crate::lock(&self.drawing);
         if let Some((_, drawing)) = cached.as_ref().filter(|(known, _)| *known == period) {
             return Ok(drawing.clone());
         }

@@ -51,6 +51,11 @@ pub use order_id::OrderIds;
 pub use period::Period;
 pub use queue::POP_SCRIPT;
 
+/// None of our locks guards state that a panic could leave half changed.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);

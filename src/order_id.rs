@@ -1,11 +1,12 @@
 //! Order ids: `(seconds since the epoch) << 32 | counter`, made at request time.
 
 use crate::error::{Error, Result};
+use crate::lock;
 use crate::period::{Grain, Zone, show_instant, unix_seconds};
 use crate::queue::{Redis, Url};
 use crate::text::quoted;
 use std::ops::Range;
-use std::sync::{OnceLock, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 /// 2023-01-01T00:00:00Z.
@@ -13,7 +14,29 @@ pub const DEFAULT_EPOCH: i64 = 1_672_531_200;
 /// How long to wait for a clock that was set back, before giving up.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
-type Reply = Box<dyn FnOnce(Result<i64>) + Send>;
+/// Callers that share a round trip. Waking them all at once costs less than a channel each.
+#[derive(Default)]
+struct Group {
+    /// How many have joined, or `None` once the round trip has begun.
+    members: Mutex<Option<u64>>,
+    first_id: OnceLock<Result<i64>>,
+    #[cfg(feature = "tokio")]
+    done: tokio::sync::Notify,
+}
+
+/// The duty to answer a group. If it is dropped undone, the group gets an error.
+struct Duty(Arc<Group>);
+
+impl Drop for Duty {
+    fn drop(&mut self) {
+        lock(&self.0.members).take();
+        self.0
+            .first_id
+            .get_or_init(|| Err(Error::unreachable("the thread that makes order ids has stopped")));
+        #[cfg(feature = "tokio")]
+        self.0.done.notify_waiters();
+    }
+}
 
 /// Makes order ids for one prefix, which are unique and increase across threads and processes.
 ///
@@ -34,7 +57,8 @@ type Reply = Box<dyn FnOnce(Result<i64>) + Send>;
 pub struct OrderIds {
     maker: Maker,
     /// The way to a thread that starts on first use, and ends when this is dropped.
-    requests: OnceLock<mpsc::Sender<Reply>>,
+    duties: OnceLock<mpsc::Sender<Duty>>,
+    latest: Mutex<Arc<Group>>,
 }
 
 impl OrderIds {
@@ -44,7 +68,7 @@ impl OrderIds {
     }
 
     fn with(maker: Maker) -> Self {
-        Self { maker, requests: OnceLock::new() }
+        Self { maker, duties: OnceLock::new(), latest: Mutex::default() }
     }
 
     /// Sets the instant that seconds are counted from. The default is 2023-01-01T00:00:00Z.
@@ -60,17 +84,20 @@ impl OrderIds {
 
     /// Makes an id. After Redis has lost or rolled back the counter, this waits up to a second.
     pub fn next_id(&self) -> Result<i64> {
-        let (reply, answer) = mpsc::sync_channel(1);
-        self.request(Box::new(move |id| drop(reply.send(id))));
-        answer.recv().map_err(|_| stopped())?
+        let (group, place) = self.join();
+        group.first_id.wait().clone().map(|first| first + place)
     }
 
     /// As [`Self::next_id`], without blocking.
     #[cfg(feature = "tokio")]
     pub async fn next_id_async(&self) -> Result<i64> {
-        let (reply, answer) = tokio::sync::oneshot::channel();
-        self.request(Box::new(move |id| drop(reply.send(id))));
-        answer.await.map_err(|_| stopped())?
+        let (group, place) = self.join();
+        // Made before looking, so that an answer in between is not missed.
+        let done = group.done.notified();
+        if group.first_id.get().is_none() {
+            done.await;
+        }
+        group.first_id.wait().clone().map(|first| first + place)
     }
 
     /// The second at which an id was made, and its counter.
@@ -79,15 +106,21 @@ impl OrderIds {
         Ok((UNIX_EPOCH + Duration::from_secs(second.max(0).unsigned_abs()), counter))
     }
 
-    /// If the thread is gone, the reply is dropped, which its caller sees.
-    fn request(&self, reply: Reply) {
-        let requests = self.requests.get_or_init(|| {
-            let (requests, inbox) = mpsc::channel();
-            let maker = self.maker.clone();
-            std::thread::Builder::new().name("order-ids".into()).spawn(move || serve(maker, &inbox)).ok();
-            requests
+    /// Joins the group that is gathering, or starts one. Returns it, and our place in it.
+    fn join(&self) -> (Arc<Group>, i64) {
+        let mut latest = lock(&self.latest);
+        if let Some(members) = lock(&latest.members).as_mut() {
+            *members += 1;
+            return (latest.clone(), *members as i64 - 1);
+        }
+        *latest = Arc::new(Group { members: Mutex::new(Some(1)), ..Group::default() });
+        let duties = self.duties.get_or_init(|| {
+            let ((duties, inbox), maker) = (mpsc::channel(), self.maker.clone());
+            std::thread::Builder::new().name("order-ids".into()).spawn(move || serve(maker, inbox)).ok();
+            duties
         });
-        requests.send(reply).ok();
+        duties.send(Duty(latest.clone())).ok();
+        (latest.clone(), 0)
     }
 }
 
@@ -97,18 +130,10 @@ impl std::fmt::Debug for OrderIds {
     }
 }
 
-fn stopped() -> Error {
-    Error::unreachable("the thread that makes order ids has stopped")
-}
-
-/// Answers all the callers that are waiting with one round trip.
-fn serve(mut maker: Maker, inbox: &mpsc::Receiver<Reply>) {
-    while let Ok(first) = inbox.recv() {
-        let replies: Vec<Reply> = std::iter::once(first).chain(inbox.try_iter()).collect();
-        let ids = maker.make(replies.len() as u64);
-        for (reply, offset) in replies.into_iter().zip(0..) {
-            reply(ids.clone().map(|ids| ids.start + offset));
-        }
+fn serve(mut maker: Maker, inbox: mpsc::Receiver<Duty>) {
+    for duty in inbox {
+        let members = lock(&duty.0.members).take().unwrap_or(1);
+        duty.0.first_id.get_or_init(|| maker.make(members).map(|ids| ids.start));
     }
 }
 

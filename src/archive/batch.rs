@@ -73,12 +73,19 @@ pub enum Kind {
         label: String,
         marked: bool,
     },
-    /// Codes found again after a loss. `missing` more are unknown, and nothing is drawn from a
-    /// ledger whose last such batch is `sealed`.
-    Recovered {
-        missing: u64,
-        sealed: bool,
-    },
+    /// Codes found again after a loss.
+    Recovered(Loss),
+}
+
+/// What a ledger still lacks after a recovery. The last one in the ledger holds.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Loss {
+    /// At most this many drawn codes are unknown.
+    pub missing: u64,
+    /// Redis had lost count too, so `missing` is only an estimate.
+    pub assumed: bool,
+    /// Nothing more may be drawn.
+    pub sealed: bool,
 }
 
 impl Kind {

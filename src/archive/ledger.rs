@@ -1,7 +1,7 @@
 //! A ledger: the chain of batches drawn from one code space.
 
 use super::Archive;
-use super::batch::{self, Batch, FOOTER_BYTES, Header, Kind, Origin};
+use super::batch::{self, Batch, FOOTER_BYTES, Header, Kind, Loss, Origin};
 use crate::entropy;
 use crate::error::{Error, Result};
 use crate::format::{Codes, Format, Space};
@@ -60,10 +60,9 @@ impl Ledger {
         self.headers().next_back().map_or(0, |header| header.total)
     }
 
-    /// How many drawn codes a recovery could not find, and whether it sealed the ledger for that.
-    pub fn loss(&self) -> (u64, bool) {
+    pub fn loss(&self) -> Loss {
         let loss = |header: &Header| match header.origin.kind {
-            Kind::Recovered { missing, sealed } => Some((missing, sealed)),
+            Kind::Recovered(loss) => Some(loss),
             _ => None,
         };
         self.headers().rev().find_map(loss).unwrap_or_default()
@@ -71,7 +70,7 @@ impl Ledger {
 
     /// The codes ever drawn, the missing ones included.
     pub fn total(&self) -> u64 {
-        self.rows() + self.loss().0
+        self.rows() + self.loss().missing
     }
 
     pub fn mark(&self) -> Option<Mark> {

@@ -6,7 +6,7 @@ mod records;
 mod salvage;
 mod store;
 
-pub use batch::{Header, Kind, LARGEST_BATCH, Origin, encode, writer_properties};
+pub use batch::{Header, Kind, LARGEST_BATCH, Loss, Origin, encode, writer_properties};
 pub use ledger::Ledger;
 pub use records::Export;
 pub use salvage::Salvage;

@@ -84,12 +84,14 @@ impl History {
 
     pub fn accounts(&self, pool: &Pool) -> Accounts {
         let mut sums = Accounts::default();
-        let mut runs = BTreeSet::new();
+        let (mut runs, mut recovered) = (BTreeSet::new(), 0u64);
+        let known: HashSet<&String> = self.headers.iter().map(|header| &header.id).collect();
         for header in self.headers.iter().filter(|header| header.origin.period == Some(pool.period)) {
             match (&header.origin.kind, header.run().and_then(|id| self.runs.get(id))) {
                 (Kind::Import, _) => sums.imported += header.rows,
                 _ if header.origin.job != pool.job => {}
                 (Kind::Export { .. }, _) => sums.exported += header.rows,
+                (Kind::Recovered { .. }, _) => recovered += header.rows,
                 (_, None) => sums.uncertain += header.rows,
                 (_, Some(run)) => {
                     runs.insert(&run.id);
@@ -106,11 +108,15 @@ impl History {
         for run in runs.into_iter().map(|id| &self.runs[id]) {
             let (pushed, removed) =
                 (run.batches.values().map(|pushed| pushed.count).sum::<u64>(), run.removed.len() as u64);
+            // The run's log may count recovered codes already, under the batches that were lost.
+            let lost = run.batches.iter().filter(|(id, _)| !known.contains(id));
+            recovered = recovered.saturating_sub(lost.map(|(_, pushed)| pushed.count).sum());
             sums.issued += run.issued;
             sums.burned += removed;
             *if run.end == End::Lost { &mut sums.uncertain } else { &mut sums.unused } +=
                 pushed.saturating_sub(removed + run.issued);
         }
+        sums.uncertain += recovered;
         sums.drawn = sums.issued + sums.unused + sums.burned + sums.uncertain;
         sums
     }

@@ -151,7 +151,7 @@ fn check_ledger(
     report.ledgers += u64::from(claimer.ledger.last_number() > 0);
     report.batches += claimer.ledger.last_number();
     report.codes += claimer.taken().count();
-    if claimer.ledger.loss().1 && (format.recurs() || !pools.is_empty()) {
+    if claimer.ledger.loss().sealed && (format.recurs() || !pools.is_empty()) {
         report.warn(
             format!("{} is sealed, so it cannot be refilled", claimer.ledger.folder),
             "See docs/operations.md#lost-archive.",
@@ -238,8 +238,7 @@ fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
         );
     }
     if !state.detects_rollbacks() {
-        let remedy =
-            "After a restart or failover, delete the pools' lists before services reconnect, and refill.";
+        let remedy = "After a restart or failover, delete each pool's list and state before services reconnect, and refill.";
         report.warn("Redis shows no replication id, so a rollback can't be detected", remedy);
     }
     let guard = match job.on_demand {

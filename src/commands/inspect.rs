@@ -38,6 +38,13 @@ impl Finding {
         !matches!(self.state, State::Unknown | State::Malformed)
     }
 
+    fn lost(code: String, space: &Space, cause: &str) -> Self {
+        Self {
+            fault: Some(cause.to_owned()),
+            ..Self::new("", code, space.ledger.parse().ok(), State::Uncertain)
+        }
+    }
+
     fn new(input: &str, code: String, period: Option<Period>, state: State) -> Self {
         let input = input.to_owned();
         Self {
@@ -69,8 +76,10 @@ pub fn inspect(site: &Site, typed: &[String]) -> Result<Vec<Finding>> {
     let mut inspector = Inspector { site, archive: None, redis: Some(&site.redis) };
     let mut formats = vec![site.job.format.clone()];
     if !site.job.on_demand {
-        if let Err(error) = site.marks.archive() {
-            inspector.do_without_redis(error)?;
+        let current = site.job.pool(site.job.period_at(super::now()));
+        match site.marks.archive().and_then(|_| site.redis.glance(&current)) {
+            Ok(state) => site.warn_about(&current, &state),
+            Err(error) => inspector.do_without_redis(error)?,
         }
         inspector.archive = site.archive(inspector.redis.map(|_| &site.marks))?;
         let known = inspector.archive.as_ref().map(Archive::formats).transpose()?.unwrap_or_default();
@@ -146,6 +155,11 @@ impl Inspector<'_> {
                             code.clone(),
                             Finding::new("", code, space.ledger.parse().ok(), State::Issued),
                         );
+                    } else if self.site.redis.count_on_demand(format.name(), &space.ledger)? == 0 {
+                        found.insert(
+                            code.clone(),
+                            Finding::lost(code, &space, "Redis has no record of its period"),
+                        );
                     }
                 }
                 continue;
@@ -176,11 +190,12 @@ impl Inspector<'_> {
                     );
                 },
             )?;
-            if ledger.vouch(mark.as_ref()).is_err() || ledger.loss().0 > 0 {
-                self.site.console.warn(&format!(
-                    "the archive has lost codes of {}, so an unknown code may be ours",
-                    ledger.folder
-                ));
+            if ledger.vouch(mark.as_ref()).is_err() || ledger.loss().missing > 0 {
+                for code in &codes {
+                    found.entry(text(code)).or_insert_with(|| {
+                        Finding::lost(text(code), &space, "the archive has lost codes of its ledger")
+                    });
+                }
             }
             for code in ledger.overlaps()? {
                 if let Some(finding) = found

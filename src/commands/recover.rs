@@ -5,12 +5,13 @@
 
 use super::import::read::{self, Found};
 use super::{Site, now};
-use crate::archive::{Archive, Kind, LARGEST_BATCH, Ledger, Origin, Salvage};
+use crate::archive::{Archive, Kind, LARGEST_BATCH, Ledger, Loss, Origin, Salvage};
 use crate::draw::Taken;
 use crate::error::{Error, Result};
 use crate::format::{Codes, Space};
 use crate::period::Period;
 use crate::queue::marks::Mark;
+use crate::queue::state::Verdict;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -36,10 +37,10 @@ pub struct Repair {
     pub waiting: u64,
     /// Lost codes that were found in the lists, in whole batches or in the file of issued codes.
     pub found: u64,
-    /// At most this many lost codes are still unknown.
-    pub missing: u64,
-    /// Redis knew nothing either, so `missing` assumes one pool's worth.
-    pub assumed: bool,
+    /// Those of them that only the file had.
+    pub from_file: u64,
+    #[serde(flatten)]
+    pub loss: Loss,
     /// If drawing went on, one new code in this many would repeat a missing one.
     pub repeat_one_in: Option<f64>,
     /// The repeats to expect in a pool's worth of new codes.
@@ -47,7 +48,6 @@ pub struct Repair {
     /// There is no way to go on selling from it but to take that risk, or the user has done all
     /// that can lower it.
     pub needs_decision: bool,
-    pub sealed: bool,
     #[serde(skip)]
     work: Work,
 }
@@ -77,24 +77,23 @@ pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<
         names.extend(archive.ledgers(format.name())?);
     }
     let current = format.space(site.job.period_at(now()))?.ledger;
-    let all_lost = archive.is_none() && known_id.is_none() && names.is_empty();
+    let all_lost = known_id.is_none() && names.is_empty();
     if all_lost {
         names.insert(current.clone());
     }
+    names.extend(issued.iter().flat_map(BTreeMap::keys).cloned());
     let adopts_archive =
         known_id.is_some() && known_id.as_ref() != archive.as_ref().map(|archive| &archive.id);
 
     let mut ledgers = Vec::new();
     for space in names.iter().filter_map(|name| format.space_named(name)) {
-        let assumed =
-            all_lost.then(|| Mark { number: UNREACHED, digest: "unknown".into(), total: site.job.size });
-        let mark = marks.get(&space.ledger).or(assumed.as_ref());
+        let unknown = all_lost.then(|| Mark { number: UNREACHED, digest: "unknown".into(), total: 0 });
+        let mark = marks.get(&space.ledger).or(unknown.as_ref());
         let from_file =
             issued.as_mut().and_then(|ledgers: &mut BTreeMap<String, Found>| ledgers.remove(&space.ledger));
         let ledger = readable.as_ref().map(|archive| archive.ledger(format, &space));
         let foreign = adopts_archive && archive.is_some();
         if let Some(mut repair) = assess(site, space, ledger, mark, foreign, from_file)? {
-            repair.assumed = all_lost;
             repair.needs_decision = repair.repeat_one_in.is_some()
                 && (issued.is_some() || (repair.ledger == current && repair.waiting == 0));
             ledgers.push(repair);
@@ -117,12 +116,19 @@ fn assess(
     let mut taken = Taken::new(space.clone());
     let mut work = Work { space, salvage: None, found: Vec::new(), total: 0 };
     let (mut missing, mut rows) = (mark.map_or(0, |mark| mark.total), 0);
+    // Whether the mark is all there is to tell how many codes were drawn.
+    let (mut by_mark, mut assumed) = (true, mark.is_some_and(|mark| mark.total == 0));
     if let Some(mut ledger) = ledger {
         let salvage = ledger.salvage(|codes| taken.take_all(codes))?;
         let agrees = ledger.vouch(mark).is_ok();
-        if agrees && !salvage.is_needed() && (ended || !ledger.loss().1) {
+        let lacks_issued = from_file.iter().flat_map(|found| found.codes.iter()).any(|code| !taken.has(code));
+        if agrees && !salvage.is_needed() && !lacks_issued && (ended || !ledger.loss().sealed) {
             return Ok(None);
         }
+        by_mark = !agrees;
+        // Codes that neither side knows of show that both have lost count.
+        assumed |= ledger.loss().assumed
+            || (agrees && lacks_issued && !salvage.is_needed() && ledger.loss().missing == 0);
         rows = taken.count();
         // Only batches that led to the mark make up for what it counts.
         let forked = !agrees && (foreign || mark.is_some_and(|mark| mark.number <= ledger.last_number()));
@@ -142,7 +148,10 @@ fn assess(
     let mut waiting = 0;
     let on_ledger = |period| job.format.space(period).is_ok_and(|space| space.ledger == work.space.ledger);
     for pool in site.marks.pools(None)?.into_iter().filter(|pool| on_ledger(pool.period)) {
-        waiting += site.redis.glance(&pool)?.waiting();
+        let state = site.redis.glance(&pool)?;
+        waiting += state.waiting();
+        // A Redis that has rolled back has an old mark too.
+        assumed |= by_mark && state.verdict() == Verdict::Stale;
         let list: Vec<u8> = site.redis.scan(&pool, |list: &mut Vec<u8>, _, code| {
             list.extend(Some(code).filter(|code| code.len() == work.space.width()).unwrap_or_default());
         })?;
@@ -152,11 +161,15 @@ fn assess(
             taken.take_free(list.chunks_exact(work.space.width())),
         ));
     }
+    let before_file = taken.count();
     if let Some(Found { period, codes, .. }) = from_file {
         work.found.push((job.name.clone(), period, taken.take_free(codes.iter())));
     }
     let found = work.found.iter().map(|(.., codes)| codes.len() as u64).sum::<u64>();
-    let missing = missing.saturating_sub(found).min(work.space.left(rows + found));
+    let missing = missing
+        .saturating_sub(found)
+        .max(if assumed { job.size } else { 0 })
+        .min(work.space.left(rows + found));
     work.total = rows + found + missing;
     let free = (work.space.capacity() - (rows + found) as f64).max(1.0);
     let at_risk = missing > 0 && !ended;
@@ -165,12 +178,11 @@ fn assess(
         ended,
         waiting,
         found,
-        missing,
-        assumed: false,
+        from_file: taken.count() - before_file,
+        loss: Loss { missing, assumed, sealed: missing > 0 },
         repeat_one_in: at_risk.then(|| (free / missing as f64).floor()),
         repeats_per_pool: if at_risk { job.size as f64 * missing as f64 / free } else { 0.0 },
         needs_decision: false,
-        sealed: missing > 0,
         work,
     }))
 }
@@ -182,14 +194,14 @@ impl Plan {
 
     /// Leaves the ledgers that miss codes open for drawing.
     pub fn accept_risk(&mut self) {
-        self.ledgers.iter_mut().filter(|repair| !repair.ended).for_each(|repair| repair.sealed = false);
+        self.ledgers.iter_mut().filter(|repair| !repair.ended).for_each(|repair| repair.loss.sealed = false);
     }
 
     /// If it is interrupted, refills stay refused and it can be run again.
     pub fn carry_out(&mut self, site: &Site) -> Result<()> {
         let archive = Archive::create(&site.location()?, true)?;
         archive.register(&site.job.format)?;
-        for Repair { work, missing, sealed, .. } in &mut self.ledgers {
+        for Repair { work, loss, .. } in &mut self.ledgers {
             let name = &work.space.ledger;
             site.marks.overwrite(
                 name,
@@ -218,11 +230,11 @@ impl Plan {
                         job,
                         *period,
                         bytes,
-                        Kind::Recovered { missing: *missing + to_come, sealed: true },
+                        Kind::Recovered(Loss { missing: loss.missing + to_come, sealed: true, ..*loss }),
                     )?;
                 }
             }
-            publish(&site.job.name, None, &[], Kind::Recovered { missing: *missing, sealed: *sealed })?;
+            publish(&site.job.name, None, &[], Kind::Recovered(*loss))?;
             ledger.mark().map_or(Ok(()), |mark| site.marks.overwrite(name, &mark))?;
         }
         site.marks.adopt(&archive.id)
@@ -230,7 +242,10 @@ impl Plan {
 
     /// An error if the shop still cannot sell.
     pub fn verdict(&self) -> Result<()> {
-        match self.ledgers.iter().find(|repair| repair.sealed && repair.needs_decision && repair.waiting == 0)
+        match self
+            .ledgers
+            .iter()
+            .find(|repair| repair.loss.sealed && repair.needs_decision && repair.waiting == 0)
         {
             Some(repair) => Err(Error::empty(format!(
                 "the ledger {} is sealed, and none of its codes are waiting",

@@ -120,7 +120,7 @@ impl Site {
         if !state.detects_rollbacks() {
             self.console.warn(
                 "this Redis shows no replication id, so a rollback can't be detected\n  \
-                 Only a plain LPOP works here. After a restart or failover, delete the pools' lists and refill.",
+                 Only a plain LPOP works here. After a restart or failover, delete each pool's list and state, and refill.",
             );
         }
         if let Some((zone, end)) = state.opened_in()

@@ -8,12 +8,12 @@ pub use taken::Taken;
 
 use crate::error::Result;
 use crate::format::{Codes, Filter};
-use rand::{RngExt, SeedableRng};
+use rand::{RngExt, SeedableRng, distr::Uniform};
 use rand_chacha::ChaCha20Rng;
 use rayon::prelude::*;
 
 /// Guesses that one rayon task makes.
-const PIECE: usize = 8192;
+const PIECE: usize = 4096;
 /// With fewer hits than one in this many, listing the free codes beats guessing.
 const WORTH_GUESSING: usize = 8;
 /// In a space too large to list, this many guesses a hit means that the filters are too strict.
@@ -32,20 +32,26 @@ impl Drawer {
 
     /// Frees codes that were drawn but never claimed.
     pub fn release(&mut self, codes: &Codes) {
-        self.taken.release(codes);
+        self.taken.release(codes.bytes());
         self.last_free = None;
     }
 
     /// Takes `count` free codes, or all that are left. The filter must be the same each time.
     pub fn draw(&mut self, count: usize, filter: &Filter, rng: &mut ChaCha20Rng) -> Result<Codes> {
         self.taken.reserve(count as u64);
-        let mut drawn = Codes::with_capacity(self.taken.space.width(), count);
+        let mut drawn = Codes::with_capacity(self.taken.space.width(), count + PIECE);
         let mut guessed = 0;
         while drawn.len() < count && self.last_free.is_none() {
             let before = drawn.len();
-            let guesses = self.guess(count, filter, rng, &mut drawn);
-            guessed += guesses;
-            if drawn.len() == count || (drawn.len() - before) * WORTH_GUESSING >= guesses {
+            let pieces = (count - before).div_ceil(PIECE);
+            self.guess(pieces, rng, &mut drawn);
+            // Swapping in the last guess keeps the order random, as the guesses are independent.
+            for at in rejects(filter, &drawn, before).into_iter().rev() {
+                self.taken.release(drawn.slice(at..at + 1));
+                drawn.swap_remove(at);
+            }
+            guessed += pieces * PIECE;
+            if drawn.len() >= count || (drawn.len() - before) * WORTH_GUESSING >= pieces * PIECE {
                 continue;
             }
             let listable = |&size: &u64| size <= taken::SMALL_SPACE || size / 2 <= self.taken.count();
@@ -56,80 +62,75 @@ impl Drawer {
                 return Err(Filter::too_strict(&self.taken.space));
             }
         }
-        let mut code = self.taken.space.blank().to_vec();
+        if drawn.len() > count {
+            self.taken.release(drawn.slice(count..drawn.len()));
+            drawn.truncate(count);
+        }
         while let Some(free) = self.last_free.as_mut().filter(|free| !free.is_empty() && drawn.len() < count)
         {
-            let index = free.swap_remove(rng.random_range(0..free.len()));
-            // Another process may have claimed it since the list was made.
-            if self.taken.take_key(index) {
-                self.taken.space.render(index, &mut code);
-                drawn.push(&code);
-            }
+            let picks = free.len().min(count - drawn.len());
+            let indexes = (0..picks).map(|_| free.swap_remove(rng.random_range(0..free.len()))).collect();
+            // Another process may have claimed some since the list was made.
+            self.take_and_render(indexes, &mut drawn);
         }
         Ok(drawn)
     }
 
-    /// One round: guesses in parallel, then keeps the free ones in order. Returns the guesses made.
-    fn guess(&mut self, count: usize, filter: &Filter, rng: &mut ChaCha20Rng, drawn: &mut Codes) -> usize {
-        let mut needed = count - drawn.len();
-        let rngs: Vec<_> = (0..needed.div_ceil(PIECE)).map(|_| ChaCha20Rng::from_rng(rng)).collect();
-        let pieces: Vec<_> = rngs.into_par_iter().map(|mut rng| self.piece(filter, &mut rng)).collect();
-        for (keys, codes) in &pieces {
-            // Copy whole stretches, as few guesses are lost here.
-            let (mut kept, mut end) = (0, 0);
-            while end < keys.len() && needed > 0 {
-                if self.taken.take_key(keys[end]) {
-                    needed -= 1;
-                } else {
-                    drawn.push(codes.slice(kept..end));
-                    kept = end + 1;
+    /// Guesses in parallel, and appends the guesses that were free.
+    fn guess(&mut self, pieces: usize, rng: &mut ChaCha20Rng, drawn: &mut Codes) {
+        let rngs: Vec<_> = (0..pieces).map(|_| ChaCha20Rng::from_rng(rng)).collect();
+        let space = &self.taken.space;
+        let Some(size) = space.size() else {
+            let mut codes = Codes::new(space.width());
+            let blanks = codes.grow(pieces * PIECE).par_chunks_mut(PIECE * space.width());
+            blanks.zip(rngs).for_each(|(piece, mut rng)| {
+                for code in piece.chunks_exact_mut(space.width()) {
+                    code.copy_from_slice(space.blank());
+                    space.sample(&mut rng, code);
                 }
-                end += 1;
+            });
+            return drawn.push(self.taken.take_free(codes.iter()).bytes());
+        };
+        let mut indexes = vec![0; pieces * PIECE];
+        indexes.par_chunks_mut(PIECE).zip(rngs).for_each(|(piece, mut rng)| {
+            // Half the random bytes will do for most spaces.
+            match u32::try_from(size).ok().and_then(|size| Uniform::new(0, size).ok()) {
+                Some(small) => piece.fill_with(|| rng.sample(small).into()),
+                None => piece.fill_with(|| rng.random_range(0..size)),
             }
-            drawn.push(codes.slice(kept..end));
-        }
-        pieces.len() * PIECE
+        });
+        self.take_and_render(indexes, drawn);
     }
 
-    fn piece(&self, filter: &Filter, rng: &mut ChaCha20Rng) -> (Vec<u64>, Codes) {
+    fn take_and_render(&mut self, mut indexes: Vec<u64>, drawn: &mut Codes) {
+        self.taken.take_keys(&mut indexes);
         let space = &self.taken.space;
-        let (mut keys, mut codes) = match space.size() {
-            Some(size) => {
-                let mut indexes: Vec<u64> = match u32::try_from(size) {
-                    Ok(size) => (0..PIECE).map(|_| rng.random_range(0..size).into()).collect(),
-                    Err(_) => (0..PIECE).map(|_| rng.random_range(0..size)).collect(),
-                };
-                // In a crowded space, spare the rendering of codes that are gone.
-                if self.taken.count() > size / 4 {
-                    indexes.retain(|&index| !self.taken.has_key(index));
-                }
-                let codes = space.render_all(&indexes);
-                (indexes, codes)
-            }
-            None => {
-                let mut codes = Codes::repeat(space.blank(), PIECE);
-                codes.iter_mut().for_each(|code| space.sample(rng, code));
-                (codes.iter().map(|code| self.taken.key(code).expect("it is of this space")).collect(), codes)
-            }
-        };
-        // Swapping in the last guess keeps the order random, as the guesses are independent.
-        for at in filter.rejects(&codes).into_iter().rev() {
-            keys.swap_remove(at);
-            codes.swap_remove(at);
-        }
-        (keys, codes)
+        let blanks = drawn.grow(indexes.len()).par_chunks_mut(PIECE * space.width());
+        blanks.zip(indexes.par_chunks(PIECE)).for_each(|(codes, indexes)| space.render_all(indexes, codes));
     }
 
     fn list_free(&self, size: u64, filter: &Filter) -> Vec<u64> {
-        let starts: Vec<u64> = (0..size).step_by(PIECE).collect();
+        let (space, starts) = (&self.taken.space, (0..size).step_by(PIECE).collect::<Vec<_>>());
         let free_from = |start: u64| {
-            let indexes = start..size.min(start + PIECE as u64);
-            let mut free: Vec<u64> = indexes.filter(|&index| !self.taken.has_key(index)).collect();
-            for at in filter.rejects(&self.taken.space.render_all(&free)).into_iter().rev() {
-                free.swap_remove(at);
-            }
-            free
+            let mut code = space.blank().to_vec();
+            (start..size.min(start + PIECE as u64)).filter(move |&index| {
+                !self.taken.has_key(index) && {
+                    space.render(index, &mut code);
+                    filter.allows(&code)
+                }
+            })
         };
         starts.into_par_iter().flat_map_iter(free_from).collect()
     }
+}
+
+/// The places, from `start` on and in order, of the codes that the filter does not allow.
+fn rejects(filter: &Filter, codes: &Codes, start: usize) -> Vec<usize> {
+    let pieces = codes.slice(start..codes.len()).par_chunks(PIECE * codes.width()).enumerate();
+    pieces
+        .flat_map_iter(|(number, piece)| {
+            let placed = (start + number * PIECE..).zip(piece.chunks_exact(codes.width()));
+            placed.filter(|(_, code)| !filter.allows(code)).map(|(at, _)| at)
+        })
+        .collect()
 }

@@ -45,7 +45,7 @@ impl Taken {
         match (self.bitmap_for(self.count + more), &mut self.keys) {
             (Some(size), Keys::Set(set)) => {
                 let mut words = vec![0; size.div_ceil(64) as usize];
-                set.iter().for_each(|key| words[(key / 64) as usize] |= 1 << (key % 64));
+                set.iter().for_each(|&key| _ = set_bit(&mut words, key));
                 self.keys = Keys::Bitmap(words);
             }
             (None, Keys::Set(set)) => set.reserve(more as usize),
@@ -77,14 +77,28 @@ impl Taken {
     #[inline]
     pub fn take_key(&mut self, key: u64) -> bool {
         let free = match &mut self.keys {
-            Keys::Bitmap(words) => {
-                let (word, bit) = (&mut words[(key / 64) as usize], 1 << (key % 64));
-                std::mem::replace(word, *word | bit) & bit == 0
-            }
+            Keys::Bitmap(words) => set_bit(words, key),
             Keys::Set(set) => set.insert(key),
         };
         self.count += u64::from(free);
         free
+    }
+
+    /// Takes the keys that are free, and drops the others from the list.
+    pub fn take_keys(&mut self, keys: &mut Vec<u64>) {
+        let Keys::Bitmap(words) = &mut self.keys else {
+            return keys.retain(|&key| self.take_key(key));
+        };
+        // This is the one step of a draw that runs on one thread. Without a branch, the cache
+        // misses overlap.
+        let mut kept = 0;
+        for at in 0..keys.len() {
+            let key = keys[at];
+            keys[kept] = key;
+            kept += usize::from(set_bit(words, key));
+        }
+        keys.truncate(kept);
+        self.count += kept as u64;
     }
 
     /// Returns whether the code is of this space, and was free.
@@ -109,14 +123,21 @@ impl Taken {
     }
 
     /// Frees codes that were taken but never claimed.
-    pub fn release(&mut self, codes: &Codes) {
-        for code in codes.iter() {
+    pub fn release(&mut self, codes: &[u8]) {
+        for code in codes.chunks_exact(self.space.width()) {
+            self.count -= 1;
             match (self.key(code), &mut self.keys) {
                 (Some(key), Keys::Bitmap(words)) => words[(key / 64) as usize] &= !(1 << (key % 64)),
                 (Some(key), Keys::Set(set)) => drop(set.remove(&key)),
                 (None, _) => {}
             }
         }
-        self.count -= codes.len() as u64;
     }
+}
+
+/// Returns whether the bit was clear.
+#[inline]
+fn set_bit(words: &mut [u64], key: u64) -> bool {
+    let (word, bit) = (&mut words[(key / 64) as usize], 1 << (key % 64));
+    std::mem::replace(word, *word | bit) & bit == 0
 }

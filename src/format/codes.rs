@@ -16,8 +16,8 @@ impl Codes {
         Self { width, bytes: Vec::with_capacity(width * count) }
     }
 
-    pub fn repeat(code: &[u8], count: usize) -> Self {
-        Self { width: code.len(), bytes: code.repeat(count) }
+    pub fn of_one(code: &[u8]) -> Self {
+        Self { width: code.len(), bytes: code.to_vec() }
     }
 
     /// Appends one code, or several that lie back to back.
@@ -54,8 +54,15 @@ impl Codes {
         self.bytes.truncate(last);
     }
 
-    pub fn iter_mut(&mut self) -> std::slice::ChunksExactMut<'_, u8> {
-        self.bytes.chunks_exact_mut(self.width)
+    pub fn truncate(&mut self, count: usize) {
+        self.bytes.truncate(count * self.width);
+    }
+
+    /// Appends room for more codes, and returns it.
+    pub fn grow(&mut self, count: usize) -> &mut [u8] {
+        let end = self.bytes.len();
+        self.bytes.resize(end + count * self.width, 0);
+        &mut self.bytes[end..]
     }
 
     pub fn iter(&self) -> std::slice::ChunksExact<'_, u8> {

@@ -1,9 +1,8 @@
 //! Codes that a job would rather not issue.
 
-use super::{Codes, Space};
+use super::Space;
 use crate::entropy;
 use crate::error::{Error, Result};
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use std::sync::LazyLock;
 
 /// How many codes in a row may be filtered out before a space counts as having none.
@@ -22,7 +21,7 @@ pub struct Filters {
 /// A job's filters, prepared for one space.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    words: Option<AhoCorasick>,
+    words: Words,
     spreadsheet: bool,
 }
 
@@ -30,12 +29,7 @@ impl Filters {
     /// Fails if the filters leave next to nothing of the space.
     pub fn prepare(&self, space: &Space) -> Result<Filter> {
         let rude = if self.rude { RUDE.as_slice() } else { &[] };
-        let words: Vec<&String> =
-            self.block.iter().chain(rude).filter(|word| can_hold(space, word)).collect();
-        let mut builder = AhoCorasick::builder();
-        builder.ascii_case_insensitive(true).prefilter(false).kind(Some(AhoCorasickKind::DFA));
-        let words = (!words.is_empty()).then(|| builder.build(words)).transpose();
-        let words = words.map_err(|cause| Error::input(format!("the block list is too long: {cause}")))?;
+        let words = Words::new(space, self.block.iter().chain(rude));
         let filter = Filter { words, spreadsheet: self.spreadsheet };
 
         let (mut rng, mut code) = (entropy::rng()?, space.blank().to_vec());
@@ -51,23 +45,72 @@ impl Filters {
     }
 }
 
-fn can_hold(space: &Space, word: &str) -> bool {
-    let fits =
-        |at: usize, byte: u8| space.choices(at).iter().any(|choice| choice.eq_ignore_ascii_case(&byte));
-    let starts = (space.width() + 1).saturating_sub(word.len());
-    (0..starts).any(|start| word.bytes().zip(start..).all(|(byte, at)| fits(at, byte)))
+/// Blocked words, each at every place where a code of the space could have it.
+///
+/// They are dealt into 64 groups. A code is compared only with the groups that accept each of its
+/// characters, which for most codes is none. That is several times quicker than an automaton.
+#[derive(Clone, Debug, Default)]
+struct Words {
+    groups: Vec<Vec<(usize, String)>>,
+    /// For each position and character, a bit for each group that accepts it.
+    accepting: Vec<[u64; 256]>,
+}
+
+impl Words {
+    fn new<'a>(space: &Space, words: impl Iterator<Item = &'a String>) -> Self {
+        let fits = |(byte, at): (u8, usize)| {
+            space.choices(at).iter().any(|choice| choice.eq_ignore_ascii_case(&byte))
+        };
+        let starts = |word: &'a String| {
+            (0..(space.width() + 1).saturating_sub(word.len())).map(move |start| (start, word.clone()))
+        };
+        let mut placed: Vec<_> =
+            words.flat_map(starts).filter(|(start, word)| word.bytes().zip(*start..).all(fits)).collect();
+        if placed.is_empty() {
+            return Self::default();
+        }
+        // Alike neighbours make a group that accepts little else.
+        placed.sort();
+        let groups: Vec<_> = placed.chunks(placed.len().div_ceil(64)).map(<[_]>::to_vec).collect();
+        let mut accepting = vec![[0; 256]; space.width()];
+        for (bit, (start, word)) in
+            groups.iter().enumerate().flat_map(|(bit, group)| group.iter().map(move |word| (bit, word)))
+        {
+            for (at, table) in accepting.iter_mut().enumerate() {
+                let wanted = at.checked_sub(*start).and_then(|at| word.as_bytes().get(at));
+                for byte in space
+                    .choices(at)
+                    .iter()
+                    .filter(|byte| wanted.is_none_or(|wanted| wanted.eq_ignore_ascii_case(byte)))
+                {
+                    table[usize::from(*byte)] |= 1 << bit;
+                }
+            }
+        }
+        Self { groups, accepting }
+    }
+
+    #[inline]
+    fn occur_in(&self, code: &[u8]) -> bool {
+        let tables = self.accepting.iter().zip(code).map(|(table, &byte)| table[usize::from(byte)]);
+        let mut suspects = tables.reduce(|a, b| a & b).unwrap_or(0);
+        while suspects != 0 {
+            let has = |(start, word): &(usize, String)| {
+                code[*start..][..word.len()].eq_ignore_ascii_case(word.as_bytes())
+            };
+            if self.groups[suspects.trailing_zeros() as usize].iter().any(has) {
+                return true;
+            }
+            suspects &= suspects - 1;
+        }
+        false
+    }
 }
 
 impl Filter {
     #[inline]
     pub fn allows(&self, code: &[u8]) -> bool {
-        let blocked = self.words.as_ref().is_some_and(|words| words.is_match(code));
-        !(blocked || (self.spreadsheet && spreadsheet_misreads(code)))
-    }
-
-    /// The places of the codes that are not allowed, in order.
-    pub fn rejects(&self, codes: &Codes) -> Vec<usize> {
-        codes.iter().enumerate().filter(|(_, code)| !self.allows(code)).map(|(at, _)| at).collect()
+        !(self.words.occur_in(code) || (self.spreadsheet && spreadsheet_misreads(code)))
     }
 
     pub fn too_strict(space: &Space) -> Error {

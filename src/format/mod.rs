@@ -241,7 +241,7 @@ impl Format {
         Some((self.space_on(date, hour), period))
     }
 
-    /// Whether some code could belong to both formats, ignoring case. It errs on the side of yes.
+    /// Whether some code could belong to both formats, ignoring case and dashes. It errs on the side of yes.
     pub fn overlaps(&self, other: &Self) -> bool {
         if self.definition.pattern.is_none() && other.definition.pattern.is_none() {
             // `verify` and `short` name different things.
@@ -250,7 +250,8 @@ impl Format {
         let share =
             |(a, b): (&Vec<u8>, &Vec<u8>)| a.iter().any(|a| b.iter().any(|b| a.eq_ignore_ascii_case(b)));
         let mut pairs = self.shapes.iter().flat_map(|a| other.shapes.iter().map(move |b| (a, b)));
-        pairs.any(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(share))
+        let alike = |a: &[Vec<u8>], b: &[Vec<u8>]| a.len() == b.len() && a.iter().zip(b).all(share);
+        pairs.any(|(a, b)| alike(a, b) || alike(&self.ungrouped(a), &other.ungrouped(b)))
     }
 }
 

@@ -1,6 +1,5 @@
 //! A code space: every code that a format can render with one set of date characters.
 
-use super::Codes;
 use super::alphabet::Alphabet;
 use super::pattern::Slot;
 use rand::{Rng, RngExt};
@@ -87,10 +86,10 @@ impl Space {
         }
     }
 
-    pub fn render_all(&self, indexes: &[u64]) -> Codes {
-        let mut codes = Codes::repeat(&self.blank, indexes.len());
-        codes.iter_mut().zip(indexes).for_each(|(code, &index)| self.render(index, code));
-        codes
+    /// Fills `codes`, whatever it held.
+    pub fn render_all(&self, indexes: &[u64], codes: &mut [u8]) {
+        codes.copy_from_slice(&self.blank.repeat(indexes.len()));
+        codes.chunks_exact_mut(self.width()).zip(indexes).for_each(|(code, &index)| self.render(index, code));
     }
 
     /// Renders a code chosen uniformly.

@@ -103,6 +103,7 @@ fn overlapping_formats_are_found() {
     let (verify, short) = (Format::built_in("verify").unwrap(), Format::built_in("short").unwrap());
     let new = |text| pattern(text, alphabet::VERIFY).unwrap();
     assert!(new("########").overlaps(&verify));
+    assert!(new("####-####").overlaps(&verify), "people leave dashes out");
     assert!(new("######").overlaps(&short));
     assert!(new("sale#").overlaps(&new("SALE#")));
     assert!(!new("###Z####").overlaps(&verify), "no day of the year has a Z there");
@@ -129,6 +130,18 @@ fn text_that_spreadsheets_change_is_recognised() {
 
 proptest::proptest! {
     #![proptest_config(crate::seeded())]
+    #[test]
+    fn the_filter_agrees_with_a_plain_search(block in proptest::collection::vec("[a-cA-D-]{3,6}", 0..150), index in 0..19_683u64) {
+        let space = pattern("####-#####D", "ABC").unwrap().space(Period::ALL).unwrap();
+        let code = render(&space, index);
+        let allowed = !block.iter().any(|word| code.contains(&word.to_uppercase()));
+        if let Ok(filter) = (Filters { block, ..Filters::default() }).prepare(&space) {
+            assert_eq!(filter.allows(code.as_bytes()), allowed);
+        } else {
+            assert!(!allowed);
+        }
+    }
+
     #[test]
     fn a_parsed_code_parses_to_itself(typed in "[0-9A-Ca-cil -]{4,11}|\\PC{0,12}") {
         for format in ["verify", "short"].map(|name| Format::built_in(name).unwrap()) {

@@ -106,6 +106,10 @@ impl Format {
         matches!(choices, [only] if self.is_separator(char::from(*only)))
     }
 
+    pub(super) fn ungrouped(&self, shape: &[Vec<u8>]) -> Vec<Vec<u8>> {
+        shape.iter().filter(|choices| !self.groups(choices)).cloned().collect()
+    }
+
     /// The shortest and longest code, not counting dashes and spaces.
     pub fn lengths(&self) -> (usize, usize) {
         let length = |shape: &Vec<Vec<u8>>| shape.iter().filter(|choices| !self.groups(choices)).count();

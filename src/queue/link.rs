@@ -7,9 +7,10 @@ use super::errors::{explain, says};
 use super::routes::Routes;
 use super::url::{Address, Url};
 use crate::error::{Error, Result};
+use crate::lock;
 use redis::{Cmd, Connection, FromRedisValue, RedisResult, TlsCertificates, ToRedisArgs, Value};
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -67,10 +68,6 @@ struct Shared {
     timeout: Duration,
     routes: Mutex<Routes>,
     idle: Mutex<Vec<(Address, Connection)>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Redis {

@@ -59,7 +59,17 @@ impl Url {
         let mut url = Self::default();
         match scheme.to_ascii_lowercase().replace("valkey", "redis").as_str() {
             "unix" | "redis+unix" => {
-                url.seeds.push(Address::Unix(decode(rest).ok_or_else(|| fault("has no path"))?.into()));
+                let path = match rest.rfind("@/").filter(|_| !rest.starts_with('/')) {
+                    Some(at) => {
+                        url.read_login(&rest[..at]);
+                        &rest[at + 1..]
+                    }
+                    None => rest,
+                };
+                if !path.starts_with('/') {
+                    return Err(fault("needs the socket's full path"));
+                }
+                url.seeds.push(Address::Unix(decode(path).ok_or_else(|| fault("has no path"))?.into()));
             }
             scheme @ ("redis" | "rediss" | "redis+sentinel" | "rediss+sentinel") => {
                 url.tls = scheme.starts_with("rediss");
@@ -77,10 +87,14 @@ impl Url {
         Ok(url)
     }
 
-    fn read_hosts(&mut self, text: &str, sentinel: bool) -> Result<()> {
-        let (login, text) = text.rsplit_once('@').unwrap_or(("", text));
+    fn read_login(&mut self, login: &str) {
         let (user, password) = login.split_once(':').unwrap_or(("", login));
         self.login = Login { user: decode(user), password: decode(password) };
+    }
+
+    fn read_hosts(&mut self, text: &str, sentinel: bool) -> Result<()> {
+        let (login, text) = text.rsplit_once('@').unwrap_or(("", text));
+        self.read_login(login);
         let (hosts, mut path) = text.split_once('/').unwrap_or((text, ""));
         for host in hosts.split(',') {
             let address = Address::parse(host, if sentinel { 26379 } else { 6379 });
@@ -223,6 +237,8 @@ mod tests {
         ] {
             assert!(!Url::parse(bad).unwrap_err().to_string().contains("hunter2"), "{bad}");
         }
-        assert!(!format!("{:?}", Url::parse("redis://:hunter2@h").unwrap()).contains("hunter2"));
+        for good in ["redis://:hunter2@h", "unix://:hunter2@/run/redis.sock"] {
+            assert!(!format!("{:?}", Url::parse(good).unwrap()).contains("hunter2"));
+        }
     }
 }

@@ -69,4 +69,6 @@ fn an_ended_days_ledger_may_be_deleted() {
     shop.feed("import", "K11128XP").exits(0);
     std::fs::remove_dir_all(shop.path("codes/verify/2019-01-07")).unwrap();
     shop.ok("check");
+    shop.feed("import", format!("K11128XP\n{}", shop.list()[0])).exits(4).says("2019-01-07");
+    assert_eq!(shop.length(), 999);
 }

@@ -62,7 +62,12 @@ fn with_no_redis_it_works_and_warns() {
     Shop::output(shop.command("export --count 5 --out a.txt").env_remove("POOL_REDIS_URL"))
         .exits(0)
         .says("can't be detected");
-    shop.ok("refill --size 1001");
+    shop.ok("refill");
+    assert!(
+        shop.redis
+            .get::<String>(&format!("HGET pool:format:{{verify}} mark:{}", shop.day(0)))
+            .starts_with("2 ")
+    );
     shop.run(&format!("export --count 5 --out b.txt --redis redis://127.0.0.1:{}", free_port())).exits(1);
-    assert_eq!(shop.archived().len(), 1006);
+    assert_eq!(shop.archived().len(), 1005);
 }

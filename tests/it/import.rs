@@ -41,7 +41,9 @@ fn workbook(fill: impl FnOnce(&mut rust_xlsxwriter::Worksheet)) -> Vec<u8> {
 fn workbooks_and_parquet() {
     assert_imports_the_codes(
         "",
-        workbook(|sheet| _ = sheet.write_column(3, 2, [CODES[1], CODES[2]]).unwrap()),
+        workbook(|sheet| {
+            _ = sheet.write_column(3, 2, [CODES[1], CODES[2]]).unwrap().write(5, 1, "unpaid").unwrap()
+        }),
     );
     let ids: arrow::array::ArrayRef = std::sync::Arc::new(arrow::array::Int64Array::from(vec![1, 2, 3]));
     let codes: arrow::array::ArrayRef =
@@ -66,6 +68,7 @@ fn a_bad_row_is_named_and_nothing_is_imported() {
         (&number, "line 5: \"28314600000\" looks like a code that a spreadsheet"),
         (b"code,note\nK81C28XP,\"open\nW81C28XQ,x\n", "line 2: a quote is not closed"),
         (b"K81C28XP,W81C28XQ\n", "--column"),
+        (b"name,note,code\nLi,,K81C28XP\nSmith, John,,W81C28XQ\n", "line 3: it has more cells"),
         (b"", "no verify codes"),
         (b"PK\x03\x04 cut short", "cannot read"),
         (b"PAR1 cut short", "cannot read"),

@@ -33,6 +33,7 @@ fn an_old_backup_is_made_whole_from_the_list() {
     shop.run("refill").exits(4);
     shop.feed("recover", "y\n").exits(0);
     shop.ok("recover").says("nothing to recover");
+    assert_eq!(shop.ok("status --json").pool()["drawn"], 350);
     sell_out(&shop, sold);
 }
 
@@ -41,6 +42,7 @@ fn a_lost_archive_is_sealed_until_the_orders_fill_the_gap() {
     let (shop, mut sold) = shop_that_sold(300);
     fs::remove_dir_all(shop.path("codes")).unwrap();
     shop.ok("recover --yes").says("Up to 300 codes").says("1 new code in 2");
+    assert_eq!(shop.state_of(&sold[0]), "uncertain");
     sold.extend(shop.pop(50));
     shop.run("refill").exits(4).says("sealed");
 
@@ -124,4 +126,29 @@ fn with_everything_lost_it_assumes_a_pool_went_out() {
     fs::remove_dir_all(shop.path("codes")).unwrap();
     shop.run("recover --yes").exits(3).says("assumes that 1,000");
     shop.ok("refill --date tomorrow");
+    shop.run("recover --yes --job coupon").exits(3).says("assumes");
+}
+
+#[test]
+fn a_redis_that_rolled_back_is_not_trusted_to_know_what_was_lost() {
+    let (mut shop, _) = shop_that_sold(100);
+    shop.redis.run("SAVE");
+    shop.ok("refill --size 400");
+    shop.redis.crash();
+    shop.copy("backup", "codes");
+    shop.run("recover --yes").exits(3).says("lost count too");
+    shop.run("refill").exits(4).says("sealed");
+}
+
+#[test]
+fn the_orders_show_an_old_archive_that_a_lost_redis_cannot() {
+    let (shop, sold) = shop_that_sold(300);
+    shop.copy("backup", "codes");
+    shop.redis.run("FLUSHALL");
+    shop.write("orders.txt", sold.join("\n"));
+    shop.run("recover --yes --issued orders.txt").exits(3).says("record 100").says("lost count too");
+    assert_eq!(shop.state_of(&sold[299]), "uncertain");
+    shop.ok("recover --accept-risk");
+    shop.run("refill --size 1000").exits(3);
+    assert_distinct(&[sold, shop.drain()].concat());
 }

@@ -46,7 +46,7 @@ fn when_idle_it_leaves_the_archive_alone() {
 fn either_of_two_watchers_may_die() {
     let shop = Shop::new();
     shop.digits("shop", "#####", "size = 2000");
-    let mut watchers = vec![shop.spawn("refill --watch"), shop.spawn("refill --watch")];
+    let mut watchers = [shop.spawn("refill --watch"), shop.spawn("refill --watch")];
     let mut popped = Vec::new();
     for round in 0..3 {
         wait_for_full(&shop);
@@ -112,6 +112,12 @@ fn an_evicting_redis_is_not_taken_for_demand() {
     assert_eq!(shop.ok("refill --if-low --json").says("smaller loads").pool()["added"], 1000);
     assert_eq!(shop.run("status --json").pool()["issued"], 0);
     assert_eq!(shop.ok("refill --json").pool()["waiting"], 64_000);
+
+    // A list that pops have drained is no loss, whatever else is being evicted.
+    let (client, state) = (shop.client(), shop.state_key());
+    shop.redis.run(&format!("HSET {state} evictions 0"));
+    while client.pop().is_ok() {}
+    assert_eq!(shop.run("status --json").pool()["issued"], 64_000);
 }
 
 #[test]

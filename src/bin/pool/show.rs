@@ -142,20 +142,25 @@ pub fn plan(plan: &Plan) -> String {
         lines.push(format!("- close the books on {} ledger(s) of ended periods. No risk.", ended.len()));
     }
     for repair in open {
-        let [found, missing, waiting] = [repair.found, repair.missing, repair.waiting].map(commas);
+        let [found, missing, waiting] = [repair.found, repair.loss.missing, repair.waiting].map(commas);
         let start = format!("- {}: record {found} code(s) that were found again", repair.ledger);
         let Some(one_in) = repair.repeat_one_in else {
-            lines.push(format!("{start}. None is missing, so refills can go on. No risk."));
+            let condition = if repair.from_file > 0 {
+                ", if the file has only codes that were in the archive"
+            } else {
+                ""
+            };
+            lines.push(format!("{start}. None is missing, so refills can go on. No risk{condition}."));
             continue;
         };
-        lines.push(match repair.sealed {
+        lines.push(match repair.loss.sealed {
             true => format!(
                 "{start}, and seal it: the {waiting} waiting can be issued, but no more are drawn. No risk."
             ),
             false => format!("{start}, and go on drawing, at the risk below."),
         });
-        lines.push(match repair.assumed {
-            true => format!("    Redis has no records either, so this assumes that {missing} codes went out."),
+        lines.push(match repair.loss.assumed {
+            true => format!("    Redis has lost count too, so this assumes that {missing} more codes went out."),
             false => format!("    Up to {missing} codes were drawn and are unknown. --issued FILE with the orders' codes lowers that."),
         });
         lines.push(format!(

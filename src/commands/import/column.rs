@@ -15,11 +15,19 @@ pub struct Layout {
     /// The sample's first row of data.
     pub first_row: usize,
     heading: Option<String>,
+    /// The cells that most rows have.
+    width: usize,
 }
 
 impl Layout {
     pub fn has_heading(&self) -> bool {
         self.heading.is_some()
+    }
+
+    /// Whether a stray delimiter has moved a code out of the column, or added one beside it.
+    pub fn misplaces_a_code(&self, format: &Format, cells: &[&str]) -> bool {
+        let after = || cells.iter().skip(self.column.map_or(cells.len(), |column| column + 1));
+        cells.len() > self.width && after().any(|cell| format.parse(unwrap(cell)).is_ok())
     }
 
     /// What should be a row's code. An order without one, or a repeated heading, has none.
@@ -122,9 +130,17 @@ pub fn find(format: &Format, rows: &[Row], named: Option<&str>) -> Result<Layout
     } else {
         let best = counts.iter().copied().max().unwrap_or(0);
         let headed = |column: &usize| heading_row(*column, &suggests_codes).is_some();
-        let likely: Vec<usize> =
-            (0..width).filter(|&column| best > 0 && counts[column] * 4 >= best).collect();
-        match (&likely[..], &likely.iter().copied().filter(headed).collect::<Vec<_>>()[..]) {
+        let likely: Vec<usize> = (0..width)
+            .filter(|&column| counts[column] > 0 && (counts[column] * 4 >= best || headed(&column)))
+            .collect();
+        match (
+            &likely[..],
+            &likely
+                .iter()
+                .copied()
+                .filter(|column| counts[*column] == best && headed(column))
+                .collect::<Vec<_>>()[..],
+        ) {
             ([only], _) | (_, [only]) => Some(*only),
             // With no good code at all, the bad ones are still worth explaining.
             ([], _) => (0..width)
@@ -141,7 +157,7 @@ pub fn find(format: &Format, rows: &[Row], named: Option<&str>) -> Result<Layout
         }
     };
     let Some(column) = column else {
-        return Ok(Layout { column: None, first_row: 0, heading: None });
+        return Ok(Layout { column: None, first_row: 0, heading: None, width });
     };
     let heading = heading_row(column, &is_heading);
     let after_heading = heading.map_or(0, |row| row + 1);
@@ -156,5 +172,13 @@ pub fn find(format: &Format, rows: &[Row], named: Option<&str>) -> Result<Layout
     } else {
         (after_heading..rows.len()).find(starts_data).unwrap_or(rows.len())
     };
-    Ok(Layout { column: Some(column), first_row, heading: heading.map(|row| cell(row, column).to_owned()) })
+    let mut widths: Vec<usize> = rows[first_row..].iter().map(|(_, cells)| cells.len()).collect();
+    widths.sort_unstable();
+    let width = widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(width);
+    Ok(Layout {
+        column: Some(column),
+        first_row,
+        width,
+        heading: heading.map(|row| cell(row, column).to_owned()),
+    })
 }

@@ -12,7 +12,7 @@ use super::accounts::{History, State};
 use crate::archive::{Archive, Header, Kind, LARGEST_BATCH, Origin};
 use crate::claim::Claimer;
 use crate::draw::Taken;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use read::Found;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -42,13 +42,20 @@ pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) ->
     let archive = site.archive_to_write(Some(&site.marks))?;
     let mut report = Report { skipped_rows: read.bad_rows, ..Report::default() };
     let total = read.ledgers.len() as u64;
+    let incomplete = |error: Error| error.hint("The import is not complete. Running it again is harmless.");
+    let mut refusal = None;
     for found in read.ledgers.into_values() {
-        import_ledger(site, &archive, &found, &mut report)
-            .map_err(|error| error.hint("The import is not complete. Running it again is harmless."))?;
+        match import_ledger(site, &archive, &found, &mut report) {
+            // An old ledger that was deleted must not keep today's codes in the lists.
+            Err(error) if error.kind() == ErrorKind::Refused => refusal = Some(error),
+            result => result.map_err(incomplete)?,
+        }
         report.ledgers += 1;
         site.console.progress("recording ledgers", report.ledgers, total);
     }
-    Ok(report)
+    refusal.map_or(Ok(report), |error| {
+        Err(incomplete(error.hint("Ledgers that were not refused have been imported.")))
+    })
 }
 
 fn import_ledger(site: &Site, archive: &Archive, found: &Found, report: &mut Report) -> Result<()> {

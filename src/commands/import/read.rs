@@ -105,6 +105,9 @@ impl Reader<'_> {
             return if self.table.sample.len() < SAMPLE_ROWS { Ok(()) } else { self.settle() };
         };
         let result = match layout.cell(cells) {
+            _ if layout.misplaces_a_code(self.format, cells) => {
+                Err("it has more cells than other rows, and a code outside the column".into())
+            }
             Some(cell) => self.add(cell),
             None => Ok(()),
         };
@@ -143,7 +146,7 @@ impl Reader<'_> {
             let bytes = code.as_str().as_bytes();
             self.found.insert(
                 self.format.date_chars(bytes),
-                Found { space, period: code.period(), codes: Codes::repeat(bytes, 1) },
+                Found { space, period: code.period(), codes: Codes::of_one(bytes) },
             );
         }
         self.count += 1;

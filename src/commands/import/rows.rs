@@ -67,11 +67,17 @@ fn workbook(file: File, visit: Visit<'_>) -> Result<()> {
         visit(Event::Sheet(&sheet.name))?;
         // Cell by cell, as a sheet may claim to be far larger than what it holds.
         let mut reader = book.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
-        let (mut line, mut cells) = (0, Vec::new());
+        let (mut line, mut cells, mut width) = (0, Vec::new(), 0);
+        // A workbook leaves out a row's last cells when they are empty.
+        let mut end_row = |line, cells: &mut Vec<String>, visit: Visit<'_>| {
+            width = cells.len().max(width);
+            cells.resize(width, String::new());
+            emit(line, &std::mem::take(cells), visit)
+        };
         while let Some(cell) = reader.next_cell().map_err(unreadable)? {
             let (row, column) = cell.get_position();
             if u64::from(row) + 1 != line {
-                emit(line, &std::mem::take(&mut cells), visit)?;
+                end_row(line, &mut cells, visit)?;
                 line = u64::from(row) + 1;
             }
             let text = match cell.get_value() {
@@ -85,7 +91,7 @@ fn workbook(file: File, visit: Visit<'_>) -> Result<()> {
             cells.resize(column.min(u16::MAX.into()) as usize, String::new());
             cells.push(text);
         }
-        emit(line, &cells, visit)?;
+        end_row(line, &mut cells, visit)?;
     }
     Ok(())
 }

@@ -130,10 +130,11 @@ impl<'a> Refiller<'a> {
                 report.errors.push(error);
                 // One pool's trouble need not leave the others empty.
                 if hopeless {
-                    return Ok(report);
+                    break;
                 }
             }
         }
+        // After a failure too, as ended pools may hold the memory that was lacking.
         if !self.options.dry_run {
             report.errors.extend(close::close_ended(&self.site, state.now()).err());
         }
@@ -174,7 +175,8 @@ impl<'a> Refiller<'a> {
         claimer.make_room(site.job.size.saturating_sub(state.waiting()))?;
         let loader =
             load::Loader { site, pool, filter: &filter, if_low: self.options.if_low, stop: self.stop };
-        let result = loader.fill(&mut claimer, outcome);
+        // Redis may not have heard of the last batch, even if this adds none.
+        let result = loader.fill(&mut claimer, outcome).and_then(|()| claimer.raise_mark());
         outcome.space_left = Some(space.capacity() - claimer.ledger.total() as f64);
         // A refusal may have come halfway through a batch.
         if self.stop.is_some() && !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Refused) {

@@ -26,7 +26,8 @@ end
 ends = ends and math.max(ends, tonumber(get('end') or '') or 0)
 local expires = expiry(ends)
 redis.call('HSET', state, 'turn', turn, 'lease', int(now + lease), 'end', ends and int(ends) or '',
-  'expires', expires or '', 'evictions', evictions(), 'left', redis.call('LLEN', list), 'left_at', int(now))
+  'expires', expires or '', 'evictions', evictions(), 'pops', pops(),
+  'left', redis.call('LLEN', list), 'left_at', int(now))
 for _, key in ipairs(KEYS) do
   if expires then
     redis.call('EXPIREAT', key, expires)

@@ -4,7 +4,7 @@
 local function info(section, field)
   local text = redis.pcall('INFO', section)
   if type(text) == 'string' then
-    return string.match(text, '\n' .. field .. ':([%w_-]+)')
+    return string.match(text, '\n' .. field .. ':([%w_=-]+)')
   end
   -- A missing permission must not pass for a missing field, which would switch off the guard.
   if string.find(text.err, "can't run") or string.find(text.err, 'permission') then

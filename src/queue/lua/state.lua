@@ -11,6 +11,16 @@ local function evictions()
   return info('stats', 'evicted_keys') or '0'
 end
 
+local function pops()
+  return tonumber(string.match(info('commandstats', 'cmdstat_lpop') or '', '%d+') or 0)
+end
+
+-- Whether a list that is gone was evicted, as too few pops were made to drain it.
+local function was_evicted()
+  return get('evictions') ~= evictions() and string.find(info('memory', 'maxmemory_policy') or '', '^allkeys')
+    and math.max(pops() - (get('pops') or 0), 0) < tonumber(get('left') or 0)
+end
+
 local function verdict()
   local waiting = redis.call('LLEN', list)
   if not get('replid') then
@@ -19,9 +29,7 @@ local function verdict()
     return 'closed'
   elseif get('replid') ~= replid() then
     return 'stale'
-  elseif waiting == 0 and tonumber(get('left') or 0) > 0 and get('evictions') ~= evictions()
-    and string.find(info('memory', 'maxmemory_policy') or '', '^allkeys') then
-    -- The list may have been evicted rather than drained.
+  elseif waiting == 0 and was_evicted() then
     return 'evicted'
   end
   return 'live'
