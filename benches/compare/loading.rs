@@ -91,13 +91,20 @@ pub fn to_a_file() {
 
 pub fn threads() {
     let job = codepool::Job::load("verify").unwrap();
-    let [[one], [two]] = alternate(|contender| {
-        let (threads, start) =
-            (rayon::ThreadPoolBuilder::new().num_threads(contender + 1).build().unwrap(), Instant::now());
+    let work = |threads: usize| {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         threads.install(|| codepool::commands::bench::draw_and_encode(&job, 10)).unwrap();
+    };
+    let [[one], [two], [apart]] = alternate(|contender| {
+        let start = Instant::now();
+        match contender {
+            0 | 1 => work(contender + 1),
+            _ => std::thread::scope(|scope| drop([(); 2].map(|()| scope.spawn(|| work(1))))),
+        }
         [start.elapsed().as_secs_f64()]
     });
     println!("draw and encode 10 M: {one:.3} s on one thread, {two:.3} s on two");
+    println!("two one-thread runs that share nothing get {:.2} times the work done", 2.0 * one / apart);
     target("times as fast on two", one / two, 1.6..);
 }
 

@@ -103,7 +103,8 @@ impl Drawer {
     }
 
     fn take_and_render(&mut self, mut indexes: Vec<u64>, drawn: &mut Codes) {
-        self.taken.take_keys(&mut indexes);
+        // The one step that runs on a single thread.
+        indexes.retain(|&index| self.taken.take_key(index));
         let space = &self.taken.space;
         let blanks = drawn.grow(indexes.len()).par_chunks_mut(PIECE * space.width());
         blanks.zip(indexes.par_chunks(PIECE)).for_each(|(codes, indexes)| space.render_all(indexes, codes));

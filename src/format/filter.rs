@@ -128,7 +128,8 @@ pub fn spreadsheet_misreads(code: &[u8]) -> bool {
     }
     // Apart from formulas, such text has at most one run of letters. Counted without branches,
     // as this runs on every code drawn.
-    let letters = code.iter().fold(0u64, |mask, byte| mask << 1 | u64::from(byte.is_ascii_alphabetic()));
+    let is_letter = |byte: &u8| (byte | 0x20).wrapping_sub(b'a') < 26;
+    let letters = code.iter().fold(0u64, |mask, byte| mask << 1 | u64::from(is_letter(byte)));
     let starts = letters & !(letters << 1);
     starts & starts.wrapping_sub(1) == 0 && misreads_with_one_word(code)
 }
