@@ -2,6 +2,7 @@
 
 use super::{Server, wait_for};
 use redis::Value;
+use std::collections::HashMap;
 
 pub struct Sentinel {
     /// The master, then its replica.
@@ -29,16 +30,29 @@ impl Sentinel {
 
     /// Promotes the replica. The old master goes on serving until `rejoin`.
     pub fn fail_over(&mut self) {
-        let named = || self.sentinel.get::<(String, u16)>("SENTINEL get-master-addr-by-name main").1;
-        wait_for("the sentinel to start a failover", || {
-            self.sentinel.try_run::<()>("SENTINEL FAILOVER main").is_ok()
+        let port = self.nodes[1].port;
+        wait_for("the sentinel to name the new master", || {
+            // It may refuse a failover, or give one up, while it has no fresh news of the replica.
+            let master: HashMap<String, String> = self.sentinel.get("SENTINEL MASTER main");
+            if master["port"] != port.to_string() && !master["flags"].contains("failover_in_progress") {
+                self.sentinel.try_run::<()>("SENTINEL FAILOVER main").ok();
+            }
+            self.sentinel.get::<(String, u16)>("SENTINEL get-master-addr-by-name main").1 == port
         });
-        wait_for("the sentinel to name the new master", || named() == self.nodes[1].port);
         self.nodes.swap(0, 1);
     }
 
     pub fn rejoin(&self) {
         self.nodes[1].follow(&self.nodes[0]);
+    }
+}
+
+impl Drop for Sentinel {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let log = std::fs::read_to_string(self.sentinel.folder.path().join("log")).unwrap_or_default();
+            log.lines().rev().take(30).for_each(|line| println!("sentinel, latest first: {line}"));
+        }
     }
 }
 
