@@ -3,10 +3,10 @@
 local ends = tonumber(ARGV[2])
 require_version(KEYS[1])
 if redis.call('HEXISTS', KEYS[1], ARGV[1]) == 1 then
-  return redis.error_reply('POOLED ' .. KEYS[2])
+  return redis.error_reply('POOLED already')
 elseif ends and now_ms() / 1000 >= ends + 24 * 3600 then
   -- The set is about to expire, or has.
-  return redis.error_reply('ENDED ' .. KEYS[2])
+  return redis.error_reply('ENDED period')
 end
 local expires = ends and redis.call('TTL', KEYS[2]) < 0 and expiry(ends)
 local fresh = {}

@@ -3,12 +3,12 @@
 local turn, lease, format, ends = ARGV[1], tonumber(ARGV[2]), ARGV[3], tonumber(ARGV[4])
 local now, found, dropped = now_ms(), verdict(), {}
 if ends and now / 1000 >= ends + ARGV[6] then
-  return redis.error_reply('ENDED ' .. list)
+  return redis.error_reply('ENDED period')
 end
 
 if found == 'live' then
   if get('format') ~= format then
-    return redis.error_reply('FORMAT ' .. list)
+    return redis.error_reply('FORMAT differs')
   end
   -- A lease that reaches too far was taken before the clock was set back.
   local remaining = (get('lease') or 0) - now

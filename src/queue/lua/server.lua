@@ -8,7 +8,7 @@ local function info(section, field)
   end
   -- A missing permission must not pass for a missing field, which would switch off the guard.
   if string.find(text.err, "can't run") or string.find(text.err, 'permission') then
-    error({err = 'NOPERM this user may not run INFO'})
+    error('NOPERM this user may not run INFO')
   end
 end
 
@@ -36,13 +36,13 @@ end
 
 local function require_master()
   if info('replication', 'role') == 'slave' then
-    error({err = 'READONLY this server is a replica'})
+    error('READONLY this server is a replica')
   end
 end
 
 -- Refuses a hash that a later release wrote.
 local function require_version(key)
   if (redis.call('HGET', key, 'v') or '1') ~= '1' then
-    error({err = 'NEWER ' .. key})
+    error('NEWER state')
   end
 end
