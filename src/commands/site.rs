@@ -21,6 +21,8 @@ pub trait Console: Send + Sync {
 pub struct Settings {
     pub job: PathBuf,
     pub redis: Option<String>,
+    /// For when neither they nor the job file name a Redis.
+    pub default_redis: String,
     pub archive: Option<String>,
 }
 
@@ -42,7 +44,7 @@ impl Site {
             job.archive =
                 Some(Location::parse(&archive, Path::new("")).map_err(|error| error.at("--archive"))?);
         }
-        let redis = Redis::new(job.redis.clone().unwrap_or_else(Url::local))?;
+        let redis = Redis::new(job.redis.clone().map_or_else(|| Url::parse(&settings.default_redis), Ok)?)?;
         Ok(Self { marks: redis.marks(job.format.name()), job, redis, console })
     }
 

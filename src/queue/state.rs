@@ -114,7 +114,7 @@ impl Snapshot {
     }
 
     pub fn detects_rollbacks(&self) -> bool {
-        self.text("server") != Some("none")
+        self.text("server").is_some_and(|identity| !identity.starts_with("none"))
     }
 
     /// The zone that the pool was opened in, and when its period ends there.

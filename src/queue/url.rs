@@ -48,11 +48,6 @@ fn decode(text: &str) -> Option<String> {
 }
 
 impl Url {
-    /// What is used when no Redis is configured.
-    pub fn local() -> Self {
-        Self { seeds: vec![Address::Tcp("127.0.0.1".into(), 6379)], ..Self::default() }
-    }
-
     pub fn parse(text: &str) -> Result<Self> {
         let (scheme, rest) = text.trim().split_once("://").ok_or_else(|| fault("has no scheme"))?;
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));

@@ -19,6 +19,8 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
     let settings = Settings {
         job: global.job.unwrap_or_else(|| variable("POOL_JOB").unwrap_or("verify".into()).into()),
         redis: global.redis.or_else(|| variable("POOL_REDIS_URL")),
+        // The tests move the default, so that they never reach a developer's own Redis.
+        default_redis: variable("POOL_DEFAULT_REDIS_URL").unwrap_or("redis://127.0.0.1:6379".into()),
         archive: global.archive.or_else(|| variable("POOL_ARCHIVE")),
     };
     let site = || Site::new(settings, terminal.clone());

@@ -25,7 +25,7 @@ end
 -- Hosts that disagree on the zone keep the pool for as long as either needs it.
 ends = ends and math.max(ends, tonumber(get('end') or '') or 0)
 local expires = expiry(ends)
-redis.call('HSET', state, 'turn', turn, 'lease', int(now + lease), 'end', ends and int(ends) or '',
+redis.call('HSET', state, 'identity', identity(), 'turn', turn, 'lease', int(now + lease), 'end', ends and int(ends) or '',
   'expires', expires or '', 'evictions', evictions(), 'pops', pops(),
   'left', redis.call('LLEN', list), 'left_at', int(now))
 for _, key in ipairs(KEYS) do

@@ -7,6 +7,21 @@ local function get(field)
   return redis.call('HGET', state, field)
 end
 
+-- What changes whenever this server may have gone back in time. That is the replication id, but a
+-- Cluster node can restart and keep it, and some servers show only zeros. There the run id is added.
+local function identity()
+  local id = replid()
+  local is_zeros = not string.find(id, '[^0]')
+  if id == 'none' or not (is_zeros or info('cluster', 'cluster_enabled') == '1') then
+    return id
+  end
+  local run_id = info('server', 'run_id')
+  if is_zeros then
+    return 'none:' .. (run_id or '')
+  end
+  return run_id and id .. ':' .. run_id or id
+end
+
 local function evictions()
   return info('stats', 'evicted_keys') or '0'
 end
@@ -27,7 +42,7 @@ local function verdict()
     return waiting > 0 and 'stale' or 'absent'
   elseif get('closed') then
     return 'closed'
-  elseif get('replid') ~= replid() then
+  elseif get('replid') ~= replid() or (get('identity') and get('identity') ~= identity()) then
     return 'stale'
   elseif waiting == 0 and was_evicted() then
     return 'evicted'
@@ -48,7 +63,7 @@ local function snapshot(whole)
     end
   end
   for _, text in ipairs({'verdict', verdict(), 'waiting', int(redis.call('LLEN', list)),
-    'now_ms', int(now_ms()), 'server', replid()}) do
+    'now_ms', int(now_ms()), 'server', identity()}) do
     fields[#fields + 1] = text
   end
   return fields

@@ -5,12 +5,14 @@ mod minio;
 mod proxy;
 mod server;
 mod shop;
+mod watcher;
 
 pub use group::{Cluster, Sentinel};
 pub use minio::Minio;
 pub use proxy::{Act, Proxy};
 pub use server::{Process, Server, free_port};
-pub use shop::{Poppers, Shop, codes_in, files_under};
+pub use shop::{Output, Poppers, Shop, codes_in, files_under};
+pub use watcher::Watcher;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};

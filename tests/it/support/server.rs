@@ -73,17 +73,43 @@ impl Server {
         Self::of(&Self::program(), &format!("save \"\"\nrepl-diskless-sync-delay 0\n{config}"), &[])
     }
 
+    /// An imitation of a server such as Garnet, whose replication id is 40 zeros: a copy of Redis
+    /// in which `INFO` has the labels of the current id and the unused previous id swapped.
+    pub fn with_zero_replication_id() -> Self {
+        let path = std::env::var_os("PATH").unwrap();
+        let program = std::env::split_paths(&path)
+            .map(|folder| folder.join(Self::program()))
+            .find(|program| program.is_file())
+            .expect("redis-server on the PATH");
+        let mut bytes = std::fs::read(&program).unwrap();
+        let labels = b"master_replid:%s\r\nmaster_replid2:%s";
+        let at = bytes.windows(labels.len()).position(|window| window == labels).unwrap();
+        bytes[at..at + labels.len()].copy_from_slice(b"master_replid2:%s\r\nmaster_replid:%s");
+
+        let folder = tempfile::tempdir().unwrap();
+        let (draft, copy) = (folder.path().join("draft"), folder.path().join("redis-server"));
+        std::fs::write(&draft, bytes).unwrap();
+        // Another thread's child may hold open what this process wrote, and then it can't be run.
+        assert!(Command::new("install").arg(&draft).arg(&copy).status().unwrap().success());
+        let mut command = Command::new(copy);
+        command.env("LD_LIBRARY_PATH", program.with_file_name("../lib"));
+        Self::launch(command, folder, "save \"\"", &[])
+    }
+
     pub fn of(program: &str, config: &str, args: &[&str]) -> Self {
-        let (port, folder) = (free_port(), tempfile::tempdir().unwrap());
+        Self::launch(Command::new(program), tempfile::tempdir().unwrap(), config, args)
+    }
+
+    fn launch(mut command: Command, folder: TempDir, config: &str, args: &[&str]) -> Self {
+        let port = free_port();
         std::fs::write(
             folder.path().join("redis.conf"),
             format!("bind 127.0.0.1\nport {port}\nlogfile log\n{config}\n"),
         )
         .unwrap();
-        let mut command = Command::new(program);
         command.arg(folder.path().join("redis.conf")).args(args).current_dir(&folder).stdin(Stdio::null());
         let process =
-            Process(command.spawn().unwrap_or_else(|cause| panic!("cannot start {program}: {cause}")));
+            Process(command.spawn().unwrap_or_else(|cause| panic!("cannot start {command:?}: {cause}")));
         let mut server = Self { port, process, folder, command };
         server.wait_until_up();
         server
@@ -105,6 +131,13 @@ impl Server {
     /// `kill -9`, then a start from whatever is on disk.
     pub fn crash(&mut self) {
         self.process.kill();
+        self.start_again();
+    }
+
+    /// `kill -9`, then a start with no data.
+    pub fn crash_empty(&mut self) {
+        self.process.kill();
+        std::fs::remove_file(self.folder.path().join("dump.rdb")).ok();
         self.start_again();
     }
 

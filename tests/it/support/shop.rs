@@ -1,9 +1,10 @@
-use super::{Process, Server};
+use super::{Process, Server, free_port, wait_for};
 use arrow::array::AsArray;
 use codepool::{Client, Job};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::Value;
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -73,6 +74,8 @@ impl Shop {
             ("POOL_JOB", "shop.toml".into()),
             ("POOL_ARCHIVE", "codes".into()),
             ("POOL_REDIS_URL", redis.url()),
+            // So that a command with no Redis named never reaches the real default port.
+            ("POOL_DEFAULT_REDIS_URL", format!("redis://127.0.0.1:{}", free_port())),
             ("TZ", zone.clone()),
         ];
         let shop = Self { redis, folder, zone, variables, started };
@@ -90,6 +93,10 @@ impl Shop {
 
     pub fn set(&mut self, name: &'static str, value: &str) {
         self.variables.push((name, value.to_owned()));
+    }
+
+    pub fn unset(&mut self, name: &str) {
+        self.variables.retain(|(known, _)| *known != name);
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -210,6 +217,16 @@ impl Shop {
         Process(self.command(line).stdout(log()).stderr(log()).spawn().unwrap())
     }
 
+    /// Starts a command and waits until it asks its question, or ends without one.
+    pub fn until_asked(&self, line: &str) -> Question {
+        let log = File::create(self.path("question")).unwrap();
+        let mut command = self.command(line);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log);
+        let mut process = Process(command.spawn().unwrap());
+        wait_for("a question", || self.read("question").contains("[y/N]") || process.has_ended());
+        Question { process, log: self.path("question") }
+    }
+
     #[track_caller]
     pub fn pop(&self, count: usize) -> Vec<String> {
         self.ok(&format!("pop --count {count}")).lines()
@@ -230,6 +247,21 @@ impl Shop {
 
     pub fn state_of(&self, code: &str) -> String {
         self.run(&format!("inspect --json {code}")).json()["state"].as_str().unwrap().to_owned()
+    }
+}
+
+/// A command that waits for an answer.
+pub struct Question {
+    process: Process,
+    log: PathBuf,
+}
+
+impl Question {
+    pub fn answer(mut self, text: &str) -> Output {
+        // It may have had nothing to ask.
+        self.process.0.stdin.take().unwrap().write_all(text.as_bytes()).ok();
+        let code = self.process.exit_code().unwrap();
+        Output { code, out: String::new(), err: fs::read_to_string(self.log).unwrap() }
     }
 }
 
