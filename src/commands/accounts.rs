@@ -132,10 +132,15 @@ impl History {
             self.runs.values().flat_map(|run| &run.removed).map(String::as_bytes).collect();
         // A run pushes its batches in the ledger's order, so these count the removals so far.
         let mut removals: HashMap<&str, u64> = HashMap::new();
+        let ids: HashSet<&String> = self.headers.iter().map(|header| &header.id).collect();
         ledger.read_new(|header, codes| {
             let known = header.number <= self.headers.len() as u64;
             let run = header.run().filter(|_| known).and_then(|id| self.runs.get(id));
             let pushed = run.and_then(|run| run.batches.get(&header.id));
+            // Codes were taken out of batches that the archive has lost, at places unknown.
+            let follows_a_loss = run.zip(pushed).is_some_and(|(run, pushed)| {
+                run.batches.iter().any(|(id, other)| other.start < pushed.start && !ids.contains(id))
+            });
             for (index, code) in (0..).zip(codes.iter()) {
                 let taken_out = !removed.is_empty() && removed.contains(code);
                 if let (true, Some(run)) = (taken_out, run) {
@@ -155,6 +160,11 @@ impl History {
                             < run.issued + removals.get(run.id.as_str()).unwrap_or(&0) =>
                         {
                             State::Issued
+                        }
+                        _ if follows_a_loss
+                            && pushed.start + index < run.issued + run.removed.len() as u64 =>
+                        {
+                            State::Uncertain
                         }
                         End::Open => State::Waiting,
                         End::Closed => State::Burned,

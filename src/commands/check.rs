@@ -132,7 +132,8 @@ fn check_ledger(
     // The lists come first. A code is claimed before it is pushed, so the ledger must then have it.
     let mut lists = Vec::new();
     for pool in pools {
-        if site.redis.glance(pool)?.verdict() == Verdict::Stale {
+        let state = site.redis.glance(pool)?;
+        if state.verdict() == Verdict::Stale && state.length() > 0 {
             report.warn(
                 format!("{} is stale, so a plain LPOP may repeat codes", pool.list),
                 "Run `pool refill` for its job.",

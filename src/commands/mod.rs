@@ -12,6 +12,7 @@ pub mod pop;
 pub mod recover;
 pub mod refill;
 mod site;
+mod stale;
 pub mod status;
 
 pub use crate::period::{When, parse_instant};

@@ -4,6 +4,7 @@
 //! has no risk, unless a person accepts the odds of drawing one of them again.
 
 use super::import::read::{self, Found};
+use super::stale::set_aside_stale_lists;
 use super::{Site, now};
 use crate::archive::{Archive, Kind, LARGEST_BATCH, Ledger, Loss, Origin, Salvage};
 use crate::draw::Taken;
@@ -60,9 +61,10 @@ struct Work {
     total: u64,
 }
 
-/// Works out what a recovery would do. It changes nothing.
+/// Works out what a recovery would do. It changes nothing, except that it sets stale lists aside.
 pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<Plan> {
     site.require_pooled("recover")?;
+    set_aside_stale_lists(site)?;
     let (format, location) = (&site.job.format, site.location()?);
     let mut issued =
         issued.map(|file| read::read(site, file, column, false)).transpose()?.map(|read| read.ledgers);
@@ -152,9 +154,11 @@ fn assess(
         waiting += state.waiting();
         // A Redis that has rolled back has an old mark too.
         assumed |= by_mark && state.verdict() == Verdict::Stale;
-        let list: Vec<u8> = site.redis.scan(&pool, |list: &mut Vec<u8>, _, code| {
+        let collect = |list: &mut Vec<u8>, _, code: Vec<u8>| {
             list.extend(Some(code).filter(|code| code.len() == work.space.width()).unwrap_or_default());
-        })?;
+        };
+        let mut list = site.redis.scan(&pool, collect)?;
+        list.extend(site.redis.scan_stale(&pool, collect)?);
         work.found.push((
             pool.job,
             Some(pool.period),

@@ -153,6 +153,14 @@ impl Job {
         Ok(periods)
     }
 
+    /// The periods that should be loaded, and those that ended in the last `delay` seconds.
+    pub(crate) fn unclosed_periods(&self, now: i64, delay: i64) -> Vec<Period> {
+        let mut periods: Vec<Period> =
+            (now - delay..=now).step_by(1800).map(|instant| self.period_at(instant)).collect();
+        periods.extend(self.horizon(now).unwrap_or_default());
+        periods
+    }
+
     /// Refuses more codes than a period has.
     pub(crate) fn check_size(&self, size: u64) -> Result<()> {
         let capacity = self.format.capacity();

@@ -45,6 +45,11 @@ impl Pool {
         let list = format!("pool:{job}:{period}");
         Self { job: job.to_owned(), period, state: format!("pool:state:{{{list}}}"), list }
     }
+
+    /// Where the list is kept once it is stale, until the pool is replaced or closed.
+    pub fn stale_list(&self) -> String {
+        format!("pool:stale:{{{}}}", self.list)
+    }
 }
 
 /// A format's hash: its archive's id, its ledgers' marks, and when each job was last refilled.

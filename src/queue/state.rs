@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 static LOOK: LazyLock<Script> = lua!("server", "state", "look");
 static OPEN: LazyLock<Script> = lua!("server", "state", "open");
+static SET_ASIDE: LazyLock<Script> = lua!("server", "state", "set_aside");
 static CLOSE: LazyLock<Script> = lua!("server", "state", "close");
 
 /// How long after its end a pool is closed. Services with slow clocks may still be popping.
@@ -92,6 +93,11 @@ impl Snapshot {
     /// The length of the list, stale or not.
     pub fn length(&self) -> u64 {
         self.count("waiting")
+    }
+
+    /// The codes that a refill would drop. Any of them may have been issued.
+    pub fn stale_codes(&self) -> u64 {
+        self.length() - self.waiting() + self.count("set_aside")
     }
 
     /// The codes that can be issued.
@@ -187,12 +193,19 @@ impl Redis {
         self.eval(&LOOK, &[&pool.list, &pool.state], 1).map(Snapshot)
     }
 
+    /// Takes a stale list away from plain `LPOP`s. Returns whether the pool was newly found stale.
+    pub fn set_aside_if_stale(&self, pool: &Pool, end: Option<i64>) -> Result<bool> {
+        let end = end.map(|end| end.to_string()).unwrap_or_default();
+        self.eval(&SET_ASIDE, &[&pool.list, &pool.state, &pool.stale_list()], end)
+    }
+
     /// Opens a pool, unless another refill has the turn.
     pub fn open(&self, job: &Job, pool: &Pool) -> Result<Option<Opened>> {
         let token = entropy::token()?;
         let end = job.zone.end(pool.period).map(|end| end.to_string()).unwrap_or_default();
         let args = (&token, Turn::LEASE_MS, job.format.name(), end, job.zone.name(), CLOSING_DELAY);
-        let reply: Option<(Fields, Fields)> = self.eval(&OPEN, &[&pool.list, &pool.state], args)?;
+        let reply: Option<(Fields, Fields)> =
+            self.eval(&OPEN, &[&pool.list, &pool.state, &pool.stale_list()], args)?;
         Ok(reply.map(|(state, dropped)| Opened {
             turn: Turn::new(self.clone(), pool.clone(), token),
             state: Snapshot(state),
@@ -202,6 +215,7 @@ impl Redis {
 
     /// Closes a pool if its time has come. Called again with its run, it removes the state too.
     pub fn close(&self, pool: &Pool, recorded_run: &str) -> Result<Snapshot> {
-        self.eval(&CLOSE, &[&pool.list, &pool.state], (CLOSING_DELAY, recorded_run)).map(Snapshot)
+        self.eval(&CLOSE, &[&pool.list, &pool.state, &pool.stale_list()], (CLOSING_DELAY, recorded_run))
+            .map(Snapshot)
     }
 }

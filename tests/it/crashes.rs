@@ -70,7 +70,7 @@ fn a_push_whose_reply_is_lost_is_not_sent_again() {
     let shop = Shop::new();
     let proxy = Proxy::to(shop.redis.port);
     proxy.once("EXEC", 0, Act::LoseReply);
-    shop.run(&format!("refill --redis {}", proxy.url())).exits(1).says("burned 1,000");
+    shop.run(&format!("refill --redis {}", proxy.url())).exits(1).says("uncertain 1,000");
     assert!(shop.redis.get::<String>("INFO commandstats").contains("cmdstat_rpush:calls=1,"));
     let popped = shop.pop(600);
     assert_eq!(shop.ok("refill --json").pool()["added"], 600);

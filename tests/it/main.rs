@@ -14,6 +14,7 @@ mod inputs;
 mod order_ids;
 mod recover;
 mod refill;
+mod repeats;
 mod s3;
 mod servers;
 mod support;

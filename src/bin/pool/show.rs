@@ -15,15 +15,19 @@ fn word(state: impl serde::Serialize) -> String {
 }
 
 pub fn refilled(pool: &Outcome) -> String {
-    let [added, waiting, burned] = [pool.added, pool.waiting, pool.burned].map(commas);
+    let [added, waiting, burned] = [pool.added, pool.waiting, pool.burned - pool.uncertain].map(commas);
+    let uncertain = match pool.uncertain {
+        0 => String::new(),
+        count => format!(", uncertain {}", commas(count)),
+    };
     let left = pool.space_left.map_or("unknown".into(), amount);
     match &pool.estimate {
         None => format!(
-            "{}: added {added}, in the list {waiting}, burned {burned}, space left {left}, {:.2} s",
+            "{}: added {added}, in the list {waiting}, burned {burned}{uncertain}, space left {left}, {:.2} s",
             pool.key, pool.seconds
         ),
         Some(estimate) => format!(
-            "{}: would add {added}, in the list {waiting}, would burn {burned}, space left {left}, Redis memory {}, a blind guess hits 1 in {}",
+            "{}: would add {added}, in the list {waiting}, would burn {burned}{uncertain}, space left {left}, Redis memory {}, a blind guess hits 1 in {}",
             pool.key,
             mebibytes(estimate.redis_bytes),
             amount(estimate.guess_one_in)

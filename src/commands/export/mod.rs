@@ -2,6 +2,7 @@
 
 mod sink;
 
+use super::stale::set_aside_stale_lists;
 use super::{Site, When, now};
 use crate::archive::{Archive, Export, Kind, LARGEST_BATCH, Origin};
 use crate::claim::Claimer;
@@ -91,6 +92,9 @@ fn claim(site: &Site, label: &str, count: u64, date: Option<When>) -> Result<(Ar
     let marks = job.redis.is_some().then(|| site.marks.clone());
     if marks.is_none() {
         site.console.warn("no Redis is configured, so an old copy of the archive can't be detected\n  Give --redis if refills use one.");
+    }
+    if marks.is_some() {
+        set_aside_stale_lists(site)?;
     }
     let archive = site.archive_to_write(marks.as_ref())?;
     let taken = || {

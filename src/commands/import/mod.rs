@@ -9,6 +9,7 @@ pub use text::lines;
 
 use super::Site;
 use super::accounts::{History, State};
+use super::stale::set_aside_stale_lists;
 use crate::archive::{Archive, Header, Kind, LARGEST_BATCH, Origin};
 use crate::claim::Claimer;
 use crate::draw::Taken;
@@ -32,12 +33,14 @@ pub struct Report {
     pub skipped_rows: u64,
     /// Codes that two customers may now hold.
     pub also_issued: Vec<String>,
-    /// Codes that were in a pool when Redis lost track.
+    /// Codes that were in a pool when Redis lost track, or that the archive may have lost.
     pub maybe_also_issued: Vec<String>,
 }
 
 pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> Result<Report> {
     site.require_pooled("import")?;
+    // A fault of the file is worth telling even while Redis is away. The purge looks again.
+    set_aside_stale_lists(site).ok();
     let read = read::read(site, file, column, skip_bad)?;
     let archive = site.archive_to_write(Some(&site.marks))?;
     let mut report = Report { skipped_rows: read.bad_rows, ..Report::default() };
@@ -69,16 +72,26 @@ fn import_ledger(site: &Site, archive: &Archive, found: &Found, report: &mut Rep
     let mut claimer = Claimer::new(archive.ledger(format, space), Some(site.marks.clone()))?;
     claimer.make_room(imported.count())?;
     let origin = Origin { job: site.job.name.clone(), period: *period, kind: Kind::Import };
+    // They may be among the codes that the archive has lost.
+    if claimer.ledger.loss().missing > 0 {
+        let unknown: BTreeSet<&[u8]> = codes.iter().filter(|code| !claimer.taken().has(code)).collect();
+        report
+            .maybe_also_issued
+            .extend(unknown.iter().map(|code| String::from_utf8_lossy(code).into_owned()));
+    }
     let batches = codes.bytes().chunks(LARGEST_BATCH * codes.width());
     let recorded = batches.map(|batch| claimer.record(&origin, batch)).sum::<Result<u64>>()?;
     report.recorded += recorded;
+    // Redis may have forgotten the ledger, even if this added nothing to it.
+    claimer.raise_mark()?;
 
     let mut pools: BTreeSet<_> = claimer.ledger.headers().filter_map(Header::pool).collect();
     let on_ledger = |period| format.space(period).is_ok_and(|other| other.ledger == space.ledger);
     pools.extend(site.marks.pools(None)?.into_iter().filter(|pool| on_ledger(pool.period)));
     drop(claimer);
     for pool in pools {
-        report.removed += site.redis.purge(&pool, |code| imported.has(code))?;
+        report.removed +=
+            site.redis.purge(&pool, site.job.zone.end(pool.period), |code| imported.has(code))?;
     }
 
     if recorded < imported.count() {

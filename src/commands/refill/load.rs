@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::format::{Filter, Space};
 use crate::queue::Pool;
 use crate::queue::push::{Claimed, Turn, out_of_memory};
-use crate::queue::state::{Opened, Verdict};
+use crate::queue::state::{End, Opened, Verdict};
 use crate::text::commas;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -47,7 +47,9 @@ impl Loader<'_> {
                 return Ok(());
             };
             outcome.waiting = opened.state.waiting();
-            outcome.burned += opened.dropped.as_ref().map_or(0, |dropped| dropped.length());
+            let dropped = opened.dropped.as_ref().map_or(0, |dropped| dropped.stale_codes());
+            outcome.burned += dropped;
+            outcome.uncertain += dropped;
             let finished = self.use_turn(&opened, claimer, outcome);
             opened.turn.end();
             // Only now, as services are waiting. Without the record, its codes are just uncertain.
@@ -110,7 +112,8 @@ impl Loader<'_> {
             |room: u64| room.saturating_sub(BUFFER_BYTES) / (redis_bytes(&claimer.ledger.space, 1) + 1);
         let count = room.map_or(wanted, |room| wanted.min(fitting(room)));
 
-        let kind = Kind::Refill { run: run.id, turn: turn.token.clone() };
+        let run_id = run.id;
+        let kind = Kind::Refill { run: run_id.clone(), turn: turn.token.clone() };
         let origin = Origin { job: job.name.clone(), period: Some(self.pool.period), kind };
         let (mut claimed, mut pushed, mut exhausted) = (0, 0, false);
         let (batches, inbox) = mpsc::sync_channel(0);
@@ -137,6 +140,12 @@ impl Loader<'_> {
         outcome.added += pushed;
         outcome.waiting += pushed;
         outcome.burned += claimed - pushed;
+        // A push that failed may have landed, and what Redis rolled back has no record.
+        let same_run =
+            || redis.look(self.pool).ok()?.run().map(|now| now.id == run_id && now.end == End::Open);
+        if claimed > pushed && (result.is_err() || same_run() != Some(true)) {
+            outcome.uncertain += claimed - pushed;
+        }
         match result? {
             true if exhausted => Err(ran_out(&claimer.ledger.space)),
             true if count < wanted => Err(out_of_memory().hint(format!(

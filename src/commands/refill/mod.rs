@@ -7,6 +7,7 @@ mod watch;
 
 pub use watch::watch;
 
+use super::stale::set_aside_stale_lists;
 use super::{Site, When, now};
 use crate::archive::Archive;
 use crate::claim::Claimer;
@@ -36,8 +37,11 @@ pub struct Outcome {
     pub added: u64,
     /// In the list afterwards.
     pub waiting: u64,
-    /// Dropped from a stale list, or claimed and not known to have been pushed.
+    /// Dropped from a stale list, or claimed and not known to have been pushed. None of them is
+    /// issued from now on.
     pub burned: u64,
+    /// Those of `burned` that may have been issued already.
+    pub uncertain: u64,
     /// Unknown where the ledger was not read.
     pub space_left: Option<f64>,
     pub seconds: f64,
@@ -97,6 +101,11 @@ impl<'a> Refiller<'a> {
             Some(when) => job.open_periods(when, now)?,
             None => job.horizon(now)?,
         };
+        let mut report = Report::default();
+        if !self.options.dry_run {
+            let sweep = set_aside_stale_lists(&self.site)?;
+            report.errors.extend(sweep.failure);
+        }
         let current = job.pool(job.period_at(now));
         let state = self.site.redis.glance(&current)?;
         if !periods.contains(&current.period) {
@@ -116,7 +125,7 @@ impl<'a> Refiller<'a> {
             .collect();
         self.ledgers.retain(|name, _| wanted.contains(name));
 
-        let (mut report, mut archive) = (Report::default(), None);
+        let mut archive = None;
         for period in periods {
             let (pool, start) = (self.site.job.pool(period), Instant::now());
             let mut outcome = Outcome::new(&pool);
@@ -195,6 +204,7 @@ impl Outcome {
             added: 0,
             waiting: 0,
             burned: 0,
+            uncertain: 0,
             space_left: None,
             seconds: 0.0,
             held_to: None,
@@ -224,7 +234,8 @@ fn estimate(site: &Site, space: &Space, state: &Snapshot, skip: bool, outcome: &
     let wanted = if skip { 0 } else { site.job.size.saturating_sub(state.waiting()) };
     outcome.added = wanted.min(space.left(drawn));
     outcome.waiting += outcome.added;
-    outcome.burned = state.length() - state.waiting();
+    outcome.burned = state.stale_codes();
+    outcome.uncertain = state.stale_codes();
     outcome.space_left = Some(space.capacity() - (drawn + outcome.added) as f64);
     outcome.estimate = Some(Estimate {
         redis_bytes: redis_bytes(space, outcome.waiting),

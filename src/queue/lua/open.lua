@@ -1,4 +1,5 @@
 -- Replaces a pool that is not live, and takes the turn to push to it.
+-- KEYS: the list, its state, its stale list.
 -- ARGV: turn, lease in ms, format, end of the period or '', zone, seconds from the end to closing.
 local turn, lease, format, ends = ARGV[1], tonumber(ARGV[2]), ARGV[3], tonumber(ARGV[4])
 local now, found, dropped = now_ms(), verdict(), {}
@@ -17,7 +18,7 @@ if found == 'live' then
   end
 else
   dropped = snapshot(true)
-  redis.call('UNLINK', list, state)
+  redis.call('UNLINK', list, state, KEYS[3])
   redis.call('HSET', state, 'v', 1, 'replid', replid(), 'run', turn, 'format', format,
     'zone', ARGV[5], 'zone_end', ARGV[4], 'pushed', 0, 'removed', 0)
 end
@@ -28,7 +29,7 @@ local expires = expiry(ends)
 redis.call('HSET', state, 'identity', identity(), 'turn', turn, 'lease', int(now + lease), 'end', ends and int(ends) or '',
   'expires', expires or '', 'evictions', evictions(), 'pops', pops(),
   'left', redis.call('LLEN', list), 'left_at', int(now))
-for _, key in ipairs(KEYS) do
+for _, key in ipairs({list, state}) do
   if expires then
     redis.call('EXPIREAT', key, expires)
   else

@@ -57,7 +57,7 @@ local function snapshot(whole)
     fields = redis.call('HGETALL', state)
   else
     for _, field in ipairs({'run', 'end', 'zone', 'zone_end', 'pushed', 'removed', 'left', 'left_at',
-      'cap', 'cap_until'}) do
+      'cap', 'cap_until', 'set_aside'}) do
       fields[#fields + 1] = field
       fields[#fields + 1] = get(field) or ''
     end
