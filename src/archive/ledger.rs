@@ -30,7 +30,7 @@ struct Known {
 }
 
 /// A batch's number and size.
-pub(super) type File = (u64, u64);
+pub type File = (u64, u64);
 
 impl Archive {
     pub fn ledger(&self, format: &Format, space: &Space) -> Ledger {
@@ -87,7 +87,7 @@ impl Ledger {
             .hint("Restore the ledger's batches, or see docs/operations.md#lost-archive.")
     }
 
-    pub(super) fn files(&self) -> Result<Vec<File>> {
+    pub fn files(&self) -> Result<Vec<File>> {
         let batch = |(name, bytes): (String, u64)| {
             let number = name.strip_prefix("batch-")?.strip_suffix(".parquet")?.parse().ok()?;
             self.path(number).ends_with(&name).then_some((number, bytes))

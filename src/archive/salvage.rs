@@ -14,6 +14,8 @@ pub struct Salvage {
     pub codes: Codes,
     /// At most how many codes the ledger had, going by its files alone.
     pub total: u64,
+    /// Every batch that the ledger had when it was read.
+    pub files: Vec<super::ledger::File>,
     numbers: Vec<u64>,
 }
 
@@ -39,7 +41,8 @@ impl Ledger {
         }
         let numbers: Vec<u64> =
             files.iter().map(|file| file.0).filter(|&number| number > self.last_number()).collect();
-        let mut salvage = Salvage { codes: Codes::new(self.space.width()), total: self.total(), numbers };
+        let mut salvage =
+            Salvage { codes: Codes::new(self.space.width()), total: self.total(), files, numbers };
         let mut counted = self.last_number();
         // An interrupted recovery may have set some aside already.
         let folder = format!("{}/{SET_ASIDE}", self.folder);

@@ -94,7 +94,7 @@ fn check_format(site: &Site, archive: &Archive, format: &Format, report: &mut Re
     let needed = |name: &String| {
         format.recurs() || name.parse().is_ok_and(|period| !site.job.zone.has_ended(period, now()))
     };
-    ledgers.extend(marks.all()?.into_keys().filter(needed).map(|name| (name, Vec::new())));
+    ledgers.extend(marks.evidence()?.marks.into_keys().filter(needed).map(|name| (name, Vec::new())));
     for pool in pools {
         if let Ok(space) = format.space(pool.period) {
             ledgers.entry(space.ledger).or_default().push(pool);

@@ -11,7 +11,8 @@ use crate::draw::Taken;
 use crate::error::{Error, Result};
 use crate::format::{Codes, Space};
 use crate::period::Period;
-use crate::queue::marks::Mark;
+use crate::queue::evidence::Evidence;
+use crate::queue::marks::{Mark, Marks};
 use crate::queue::state::Verdict;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,6 +28,16 @@ pub struct Plan {
     /// Redis will take this archive in place of the one it knew.
     pub adopts_archive: bool,
     pub ledgers: Vec<Repair>,
+    #[serde(skip)]
+    basis: Basis,
+}
+
+/// The facts that a plan rests on. It is carried out only if they still hold.
+struct Basis {
+    /// Remembers the evidence, in case Redis loses it while a person reads the plan.
+    marks: Marks,
+    evidence: Evidence,
+    archive_id: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -68,8 +79,12 @@ pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<
     let (format, location) = (&site.job.format, site.location()?);
     let mut issued =
         issued.map(|file| read::read(site, file, column, false)).transpose()?.map(|read| read.ledgers);
-    let (known_id, marks) = (site.marks.archive()?, site.marks.all()?);
+    let remembering = site.marks.remembering();
+    let evidence = remembering.evidence()?;
+    let Evidence { archive: known_id, marks } = evidence.clone();
     let archive = Archive::open(&location)?;
+    let archive_id = archive.as_ref().map(|archive| archive.id.clone());
+    let basis = Basis { marks: remembering, evidence, archive_id };
     // Without its id, what is left of an archive can still be read.
     let readable =
         archive.clone().map_or_else(|| Archive::remains(&location), |archive| Ok(Some(archive)))?;
@@ -101,7 +116,13 @@ pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<
             ledgers.push(repair);
         }
     }
-    Ok(Plan { archive: location.to_string(), creates_archive: archive.is_none(), adopts_archive, ledgers })
+    Ok(Plan {
+        archive: location.to_string(),
+        creates_archive: archive.is_none(),
+        adopts_archive,
+        ledgers,
+        basis,
+    })
 }
 
 fn assess(
@@ -203,14 +224,16 @@ impl Plan {
 
     /// If it is interrupted, refills stay refused and it can be run again.
     pub fn carry_out(&mut self, site: &Site) -> Result<()> {
+        let mut blocked = self.block_refills(site)?;
         let archive = Archive::create(&site.location()?, true)?;
         archive.register(&site.job.format)?;
+        let swap = |old: &Evidence, new: &Evidence| match site.marks.swap(old, new)? {
+            true => Ok(()),
+            false => Err(Error::unreachable("Redis lost or changed its marks during the recovery")
+                .hint("Run `pool recover` again.")),
+        };
         for Repair { work, loss, .. } in &mut self.ledgers {
             let name = &work.space.ledger;
-            site.marks.overwrite(
-                name,
-                &Mark { number: UNREACHED, digest: "recovering".into(), total: work.total },
-            )?;
             let mut ledger = match work.salvage.take() {
                 Some((ledger, salvage)) => ledger.set_aside(&salvage).map(|()| ledger)?,
                 None => archive.ledger(&site.job.format, &work.space),
@@ -239,9 +262,49 @@ impl Plan {
                 }
             }
             publish(&site.job.name, None, &[], Kind::Recovered(*loss))?;
-            ledger.mark().map_or(Ok(()), |mark| site.marks.overwrite(name, &mark))?;
+            let repaired = ledger.mark().map(|mark| (name.clone(), mark));
+            swap(
+                &blocked,
+                &Evidence { archive: blocked.archive.clone(), marks: repaired.into_iter().collect() },
+            )?;
         }
-        site.marks.adopt(&archive.id)
+        blocked.marks.clear();
+        swap(&blocked, &Evidence { archive: Some(archive.id), ..Evidence::default() })
+    }
+
+    /// Stops refills of the ledgers to be repaired, unless the plan is out of date. Returns what
+    /// Redis then holds for them.
+    fn block_refills(&self, site: &Site) -> Result<Evidence> {
+        let out_of_date = |cause: &str| {
+            Error::refused(format!("the plan is out of date, so nothing was changed: {cause}")).hint(
+                "Run `pool recover` again. If another host has the right archive, use that one instead.",
+            )
+        };
+        let location = site.location()?;
+        let archive_id = Archive::open(&location)?.map(|archive| archive.id);
+        let remains = Archive::remains(&location)?;
+        let mut same_archive = archive_id == self.basis.archive_id;
+        for Repair { work, .. } in &self.ledgers {
+            let ledger = remains.as_ref().map(|archive| archive.ledger(&site.job.format, &work.space));
+            let files = ledger.map(|ledger| ledger.files()).transpose()?.unwrap_or_default();
+            same_archive &= files == work.salvage.as_ref().map_or(&[][..], |(_, salvage)| &salvage.files);
+        }
+        if !same_archive {
+            return Err(out_of_date("the archive has changed since it was made"));
+        }
+
+        let planned_on = &self.basis.evidence;
+        let mut blocked = Evidence { archive: planned_on.archive.clone(), ..Evidence::default() };
+        for Repair { work, .. } in &self.ledgers {
+            let mark = Mark { number: UNREACHED, digest: "recovering".into(), total: work.total };
+            blocked.marks.insert(work.space.ledger.clone(), mark);
+        }
+        // Any new mark shows that the archive to be replaced is still in use.
+        let in_use = self.basis.marks.evidence()? != *planned_on && self.adopts_archive;
+        if in_use || !site.marks.swap(planned_on, &blocked)? {
+            return Err(out_of_date("another process has drawn or recorded codes since it was made"));
+        }
+        Ok(blocked)
     }
 
     /// An error if the shop still cannot sell.

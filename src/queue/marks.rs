@@ -1,12 +1,18 @@
 //! What Redis keeps for each format: its archive's id, its ledgers' marks and its open pools.
 
+use super::evidence::Evidence;
 use super::link::Script;
 use super::{Pool, Redis, format_key, issued_key, mark_field};
 use crate::error::{Error, Result};
+use crate::lock;
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex};
 
 static MARK: LazyLock<Script> = lua!("server", "mark");
+static SWAP: LazyLock<Script> = lua!("server", "swap");
+
+/// How often evidence is put back while other processes keep changing it.
+const MAX_RESTORE_ATTEMPTS: usize = 50;
 
 /// The last batch of a ledger that Redis was told of.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,22 +57,51 @@ pub struct Marks {
     hash: String,
     /// A sorted set of the lists' keys, by the end of their periods.
     pools: String,
+    /// What a long-lived process has seen, to put back if Redis forgets it.
+    memory: Option<Arc<Mutex<Evidence>>>,
 }
 
 impl Redis {
     pub fn marks(&self, format: &str) -> Marks {
         let (hash, pools) = (format_key(format), format!("pool:open:{{{format}}}"));
-        Marks { redis: self.clone(), format: format.to_owned(), hash, pools }
+        Marks { redis: self.clone(), format: format.to_owned(), hash, pools, memory: None }
     }
 }
 
 impl Marks {
+    /// The same records, through a handle that remembers all it reads. If Redis then forgets the
+    /// archive's id or goes back on a mark, the next read puts it back.
+    pub fn remembering(&self) -> Self {
+        Self { memory: Some(Arc::default()), ..self.clone() }
+    }
+
     fn run(&self, archive: &str, ledger: &str, old: Option<&Mark>, new: Option<&Mark>) -> Result<Witness> {
         let args =
             (archive, mark_field(ledger), old.map(Mark::encode).unwrap_or_default(), new.map(Mark::encode));
         let (archive, mark, on_demand): (_, Option<String>, _) =
             self.redis.eval(&MARK, &[&self.hash, &issued_key(&self.format, ledger)], args)?;
-        Ok(Witness { archive, mark: mark.as_deref().map(Mark::decode).transpose()?, on_demand })
+        let mut witness =
+            Witness { archive, mark: mark.as_deref().map(Mark::decode).transpose()?, on_demand };
+        if !self.remember(witness.archive.as_ref(), ledger, witness.mark.as_ref()) {
+            let mut restored = self.evidence()?;
+            witness.archive = restored.archive;
+            witness.mark = restored.marks.remove(ledger);
+        }
+        Ok(witness)
+    }
+
+    /// Notes what Redis said. Returns false, and notes nothing, if Redis has forgotten something.
+    fn remember(&self, archive: Option<&String>, ledger: &str, mark: Option<&Mark>) -> bool {
+        let Some(memory) = &self.memory else {
+            return true;
+        };
+        let mut memory = lock(memory);
+        if (memory.archive.is_some() && archive.is_none()) || memory.is_ahead_of(ledger, mark) {
+            return false;
+        }
+        memory.archive = archive.cloned();
+        memory.marks.extend(mark.map(|mark| (ledger.to_owned(), mark.clone())));
+        true
     }
 
     pub fn read(&self, ledger: &str) -> Result<Witness> {
@@ -82,26 +117,64 @@ impl Marks {
         Ok(self.read("")?.archive)
     }
 
-    pub fn all(&self) -> Result<BTreeMap<String, Mark>> {
-        let fields: BTreeMap<String, String> =
+    /// Brings the memory of some ledgers up to date, in one small round trip.
+    pub fn refresh(&self, ledgers: &[String]) -> Result<()> {
+        let fields: Vec<String> = ledgers.iter().map(|ledger| mark_field(ledger)).collect();
+        let command = redis::cmd("HMGET").arg(&self.hash).arg(&fields).arg("archive").take();
+        let mut values: Vec<Option<String>> = self.redis.call(&self.hash, &command)?;
+        let archive = values.pop().flatten();
+        for (ledger, mark) in ledgers.iter().zip(values) {
+            let mark = mark.as_deref().map(Mark::decode).transpose()?;
+            if !self.remember(archive.as_ref(), ledger, mark.as_ref()) {
+                return self.evidence().map(drop);
+            }
+        }
+        Ok(())
+    }
+
+    /// The archive's id and every mark, with whatever was remembered and lost put back first.
+    pub fn evidence(&self) -> Result<Evidence> {
+        let Some(memory) = &self.memory else {
+            return self.read_evidence();
+        };
+        for _ in 0..MAX_RESTORE_ATTEMPTS {
+            let in_redis = self.read_evidence()?;
+            let mut memory = lock(memory);
+            let restored = memory.restored(&in_redis);
+            if restored == in_redis || self.swap(&in_redis, &restored)? {
+                *memory = restored.clone();
+                return Ok(restored);
+            }
+        }
+        Err(Error::unreachable(format!("{} kept changing while lost marks were put back", self.hash)))
+    }
+
+    fn read_evidence(&self) -> Result<Evidence> {
+        let mut fields: BTreeMap<String, String> =
             self.redis.call(&self.hash, redis::cmd("HGETALL").arg(&self.hash))?;
-        let marks =
-            fields.iter().filter_map(|(field, mark)| Some((field.strip_prefix(&mark_field(""))?, mark)));
-        marks.map(|(ledger, mark)| Ok((ledger.to_owned(), Mark::decode(mark)?))).collect()
+        let mut evidence = Evidence { archive: fields.remove("archive"), ..Evidence::default() };
+        for (field, value) in &fields {
+            if let Some(ledger) = field.strip_prefix(&mark_field("")) {
+                evidence.marks.insert(ledger.to_owned(), Mark::decode(value)?);
+            }
+        }
+        Ok(evidence)
+    }
+
+    /// Writes `new`, unless the archive's id or one of the marks in `new` is no longer as in `old`.
+    /// Returns whether it did. This can lower a mark, so it is only for recovering and restoring.
+    pub fn swap(&self, old: &Evidence, new: &Evidence) -> Result<bool> {
+        let id = |evidence: &Evidence| evidence.archive.clone().unwrap_or_default();
+        let mut changes = vec![("archive".to_owned(), id(old), id(new))];
+        for (ledger, mark) in &new.marks {
+            let expected = old.marks.get(ledger).map(Mark::encode).unwrap_or_default();
+            changes.push((mark_field(ledger), expected, mark.encode()));
+        }
+        self.redis.eval(&SWAP, &[&self.hash], changes)
     }
 
     fn set(&self, field: &str, value: &str) -> Result<()> {
         self.redis.call(&self.hash, redis::cmd("HSET").arg(&self.hash).arg(field).arg(value))
-    }
-
-    /// Only recovery may do this, as it can lower a mark.
-    pub fn overwrite(&self, ledger: &str, mark: &Mark) -> Result<()> {
-        self.set(&mark_field(ledger), &mark.encode())
-    }
-
-    /// Only recovery may do this.
-    pub fn adopt(&self, archive: &str) -> Result<()> {
-        self.set("archive", archive)
     }
 
     pub fn note_refill(&self, job: &str, now: i64) -> Result<()> {

@@ -16,6 +16,8 @@ mod routes;
 mod url;
 
 #[cfg(feature = "cli")]
+pub mod evidence;
+#[cfg(feature = "cli")]
 pub mod marks;
 #[cfg(feature = "cli")]
 pub mod push;

@@ -97,7 +97,12 @@ fn an_interrupted_recovery_refuses_refills_and_can_be_run_again() {
         let (shop, sold) = shop_that_sold(300);
         shop.copy("backup", "codes");
         let proxy = Proxy::to(shop.redis.port);
-        proxy.once("HSET", writes, Act::Hold);
+        let mut seen = 0;
+        proxy.set(move |piece| {
+            let writes_marks = piece.contains("EVALSHA") && piece.contains("\r\narchive\r\n");
+            seen += usize::from(writes_marks);
+            if writes_marks && seen == writes + 1 { Act::Hold } else { Act::Pass }
+        });
         let recovery = shop.spawn(&format!("recover --yes --redis {}", proxy.url()));
         wait_for("the step", || proxy.acted() > 0);
         drop(recovery);

@@ -33,11 +33,13 @@ fn it_tops_up_mends_outlives_outages_and_stops_on_sigterm() {
 }
 
 #[test]
-fn when_idle_it_leaves_the_archive_alone() {
+fn after_one_look_an_idle_watcher_leaves_the_archive_alone() {
     let shop = Shop::stocked();
+    let watcher = Watcher::start(&shop, "codes");
+    watcher.wait_for_round();
     std::fs::remove_dir_all(shop.path("codes")).unwrap();
+    watcher.wait_for_round();
     shop.redis.run("HDEL pool:format:{verify} refilled:shop");
-    let _watcher = shop.spawn("refill --watch");
     wait_for("a round without a fault", || shop.redis.get("HEXISTS pool:format:{verify} refilled:shop"));
     assert_eq!(shop.read("log"), "");
 }

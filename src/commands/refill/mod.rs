@@ -7,7 +7,7 @@ mod watch;
 
 pub use watch::watch;
 
-use super::stale::set_aside_stale_lists;
+use super::stale::{Sweep, set_aside_stale_lists};
 use super::{Site, When, now};
 use crate::archive::Archive;
 use crate::claim::Claimer;
@@ -17,9 +17,12 @@ use crate::period::Period;
 use crate::queue::Pool;
 use crate::queue::state::{Snapshot, Verdict};
 use serde::Serialize;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// How often a watcher reads every mark. Those of open pools are read in each round.
+const ALL_MARKS_INTERVAL: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -82,6 +85,9 @@ struct Refiller<'a> {
     /// Present in a watcher, which keeps its ledgers in memory and waits for no other refill.
     stop: Option<&'a AtomicBool>,
     ledgers: HashMap<String, (Claimer, Filter)>,
+    /// The ledgers that a watcher has found to agree with Redis since it started.
+    verified: HashSet<String>,
+    all_marks_read: Option<Instant>,
 }
 
 impl<'a> Refiller<'a> {
@@ -92,7 +98,29 @@ impl<'a> Refiller<'a> {
             site.job.check_size(size).map_err(|error| error.at("--size"))?;
             site.job.size = size;
         }
-        Ok(Self { site, options, stop, ledgers: HashMap::new() })
+        if !options.dry_run {
+            site.marks = site.marks.remembering();
+        }
+        Ok(Self {
+            site,
+            options,
+            stop,
+            ledgers: HashMap::new(),
+            verified: HashSet::new(),
+            all_marks_read: None,
+        })
+    }
+
+    /// Learns the marks that others have raised, and puts back those that Redis has lost.
+    fn exchange_evidence(&mut self, sweep: &Sweep) -> Result<()> {
+        let all_are_due = self.all_marks_read.is_none_or(|read| read.elapsed() >= ALL_MARKS_INTERVAL);
+        if all_are_due || sweep.found_stale {
+            self.site.marks.evidence()?;
+            self.all_marks_read = Some(Instant::now());
+            return Ok(());
+        }
+        let spaces = sweep.pools.iter().filter_map(|pool| self.site.job.format.space(pool.period).ok());
+        self.site.marks.refresh(&spaces.map(|space| space.ledger).collect::<Vec<_>>())
     }
 
     fn round(&mut self) -> Result<Report> {
@@ -104,8 +132,12 @@ impl<'a> Refiller<'a> {
         let mut report = Report::default();
         if !self.options.dry_run {
             let sweep = set_aside_stale_lists(&self.site)?;
+            if self.stop.is_some() {
+                self.exchange_evidence(&sweep)?;
+            }
             report.errors.extend(sweep.failure);
         }
+        let job = &self.site.job;
         let current = job.pool(job.period_at(now));
         let state = self.site.redis.glance(&current)?;
         if !periods.contains(&current.period) {
@@ -124,6 +156,7 @@ impl<'a> Refiller<'a> {
             .map(|space| space.ledger)
             .collect();
         self.ledgers.retain(|name, _| wanted.contains(name));
+        self.verified.retain(|name| wanted.contains(name));
 
         let mut archive = None;
         for period in periods {
@@ -164,9 +197,15 @@ impl<'a> Refiller<'a> {
         let skip = self.options.if_low && !thrift::is_low(&site.job, &state, state.cap());
         if self.options.dry_run {
             return estimate(site, &space, &state, skip, outcome);
+        } else if skip && self.stop.is_none() {
+            return survey(site, &space, outcome);
         } else if skip {
-            // An idle watcher leaves the archive alone, and so outlives its outages.
-            return if self.stop.is_some() { Ok(()) } else { survey(site, &space, outcome) };
+            // After one look, an idle watcher leaves the archive alone, and so outlives its outages.
+            if !self.verified.contains(&space.ledger) {
+                verify(site, &space)?;
+                self.verified.insert(space.ledger);
+            }
+            return Ok(());
         }
 
         let cached = self.ledgers.remove(&space.ledger);
@@ -185,10 +224,14 @@ impl<'a> Refiller<'a> {
         let loader =
             load::Loader { site, pool, filter: &filter, if_low: self.options.if_low, stop: self.stop };
         // Redis may not have heard of the last batch, even if this adds none.
-        let result = loader.fill(&mut claimer, outcome).and_then(|()| claimer.raise_mark());
+        let result = match loader.fill(&mut claimer, outcome) {
+            Err(error) if error.kind() == ErrorKind::Unreachable => Err(error),
+            filled => filled.and(claimer.raise_mark()),
+        };
         outcome.space_left = Some(space.capacity() - claimer.ledger.total() as f64);
         // A refusal may have come halfway through a batch.
         if self.stop.is_some() && !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Refused) {
+            self.verified.insert(space.ledger.clone());
             self.ledgers.insert(space.ledger, (claimer, filter));
         }
         result
@@ -212,6 +255,17 @@ impl Outcome {
             busy: false,
         }
     }
+}
+
+/// Refuses an archive whose ledger is not the one that Redis knows.
+fn verify(site: &Site, space: &Space) -> Result<()> {
+    let mark = site.marks.read(&space.ledger)?.mark;
+    let Some(archive) = site.archive(Some(&site.marks))? else {
+        return Ok(());
+    };
+    let mut ledger = archive.ledger(&site.job.format, space);
+    ledger.read_new(|_, _| true)?;
+    ledger.vouch(mark.as_ref())
 }
 
 /// Notices a lost archive before the pool runs low, without reading a batch.

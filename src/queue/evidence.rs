@@ -1,0 +1,61 @@
+//! What Redis knows of a format's archive, and which of it Redis has forgotten.
+
+use super::marks::Mark;
+use std::collections::BTreeMap;
+
+/// The archive's id and its ledgers' marks, as Redis had them at some time.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Evidence {
+    pub archive: Option<String>,
+    /// By the name of their ledger.
+    pub marks: BTreeMap<String, Mark>,
+}
+
+impl Evidence {
+    /// Whether Redis, which now has `mark` for a ledger, has gone back from this evidence.
+    ///
+    /// A recovery may lower a mark's batch number and change its digest, but nothing lowers its
+    /// count of codes. So that count tells a loss from a recovery that knew what we know.
+    pub fn is_ahead_of(&self, ledger: &str, mark: Option<&Mark>) -> bool {
+        self.marks.get(ledger).is_some_and(|known| mark.is_none_or(|mark| mark.total < known.total))
+    }
+
+    /// What Redis should hold: what it has now, and what it has forgotten of this evidence.
+    pub fn restored(&self, in_redis: &Self) -> Self {
+        let mut restored = in_redis.clone();
+        restored.archive = restored.archive.or_else(|| self.archive.clone());
+        for (ledger, mark) in &self.marks {
+            if self.is_ahead_of(ledger, in_redis.marks.get(ledger)) {
+                restored.marks.insert(ledger.clone(), mark.clone());
+            }
+        }
+        restored
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn evidence(archive: Option<&str>, mark: Option<(u64, u64)>) -> Evidence {
+        let mark = mark.map(|(number, total)| Mark { number, digest: number.to_string(), total });
+        let marks = mark.into_iter().map(|mark| ("all".to_owned(), mark)).collect();
+        Evidence { archive: archive.map(str::to_owned), marks }
+    }
+
+    #[test]
+    fn only_what_redis_has_lost_is_restored() {
+        let known = evidence(Some("a"), Some((5, 500)));
+        for (case, in_redis, keeps_its_own) in [
+            ("emptied", evidence(None, None), false),
+            ("rolled back", evidence(Some("a"), Some((4, 400))), false),
+            ("recovered without knowing the count", evidence(Some("a"), Some((7, 499))), false),
+            ("refilled", evidence(Some("a"), Some((6, 600))), true),
+            ("recovered", evidence(Some("a"), Some((2, 500))), true),
+            ("recovered into a new archive", evidence(Some("b"), Some((1, 500))), true),
+        ] {
+            let expected = if keeps_its_own { &in_redis } else { &known };
+            assert_eq!(&known.restored(&in_redis), expected, "{case}");
+        }
+    }
+}
