@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::format::{Codes, Filter};
 use crate::queue::marks::{Mark, Marks, Witness};
 use crate::queue::push::Claimed;
+use crate::queue::trail::Trail;
 use crate::text::{commas, mebibytes};
 
 /// Each lost race means that another process got on, so this many is not contention but a fault.
@@ -138,6 +139,7 @@ impl Claimer {
                 &self.ledger.space.ledger,
                 self.vouched.as_ref(),
                 &last,
+                &Trail::of(self.ledger.digests()),
             )?;
             if witness.mark.as_ref() == Some(&last) {
                 self.vouched = witness.mark;

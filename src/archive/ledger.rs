@@ -52,6 +52,10 @@ impl Ledger {
         self.batches.iter().map(|known| &known.header)
     }
 
+    pub fn digests(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.batches.iter().map(|known| known.digest.as_str())
+    }
+
     pub fn last_number(&self) -> u64 {
         self.batches.len() as u64
     }

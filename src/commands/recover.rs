@@ -14,6 +14,7 @@ use crate::period::Period;
 use crate::queue::evidence::Evidence;
 use crate::queue::marks::{Mark, Marks};
 use crate::queue::state::Verdict;
+use crate::queue::trail::Trail;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -155,10 +156,15 @@ fn assess(
         rows = taken.count();
         // Only batches that led to the mark make up for what it counts.
         let forked = !agrees && (foreign || mark.is_some_and(|mark| mark.number <= ledger.last_number()));
+        let digests: Vec<&str> = ledger.digests().collect();
+        let shared = site.marks.trail(&work.space.ledger)?.shared_batches(&digests);
         let unmarked = ledger
             .headers()
-            .filter(|header| !agrees && matches!(header.origin.kind, Kind::Export { marked: false, .. }))
-            .map(|header| header.rows)
+            .enumerate()
+            .filter(|(at, header)| {
+                *at >= shared || matches!(header.origin.kind, Kind::Export { marked: false, .. })
+            })
+            .map(|(_, header)| if agrees { 0 } else { header.rows })
             .sum::<u64>();
         let counted = if forked { 0 } else { rows - unmarked };
         let covers_files = mark.is_some_and(|mark| mark.number >= salvage.last_number());
@@ -262,6 +268,7 @@ impl Plan {
                 }
             }
             publish(&site.job.name, None, &[], Kind::Recovered(*loss))?;
+            site.marks.set_trail(name, &Trail::of(ledger.digests()))?;
             let repaired = ledger.mark().map(|mark| (name.clone(), mark));
             swap(
                 &blocked,

@@ -2,6 +2,7 @@
 
 use super::evidence::Evidence;
 use super::link::Script;
+use super::trail::Trail;
 use super::{Pool, Redis, format_key, issued_key, mark_field};
 use crate::error::{Error, Result};
 use crate::lock;
@@ -61,6 +62,10 @@ pub struct Marks {
     memory: Option<Arc<Mutex<Evidence>>>,
 }
 
+fn trail_field(ledger: &str) -> String {
+    format!("trail:{ledger}")
+}
+
 impl Redis {
     pub fn marks(&self, format: &str) -> Marks {
         let (hash, pools) = (format_key(format), format!("pool:open:{{{format}}}"));
@@ -75,9 +80,15 @@ impl Marks {
         Self { memory: Some(Arc::default()), ..self.clone() }
     }
 
-    fn run(&self, archive: &str, ledger: &str, old: Option<&Mark>, new: Option<&Mark>) -> Result<Witness> {
-        let args =
-            (archive, mark_field(ledger), old.map(Mark::encode).unwrap_or_default(), new.map(Mark::encode));
+    fn run(
+        &self,
+        archive: &str,
+        ledger: &str,
+        old: Option<&Mark>,
+        new: Option<(&Mark, &Trail)>,
+    ) -> Result<Witness> {
+        let new = new.map(|(mark, trail)| (mark.encode(), trail_field(ledger), trail.encode()));
+        let args = (archive, mark_field(ledger), old.map(Mark::encode).unwrap_or_default(), new);
         let (archive, mark, on_demand): (_, Option<String>, _) =
             self.redis.eval(&MARK, &[&self.hash, &issued_key(&self.format, ledger)], args)?;
         let mut witness =
@@ -109,8 +120,27 @@ impl Marks {
     }
 
     /// Raises a mark if it is still `old`, and returns what Redis then holds.
-    pub fn raise(&self, archive: &str, ledger: &str, old: Option<&Mark>, new: &Mark) -> Result<Witness> {
-        self.run(archive, ledger, old, Some(new))
+    pub fn raise(
+        &self,
+        archive: &str,
+        ledger: &str,
+        old: Option<&Mark>,
+        new: &Mark,
+        trail: &Trail,
+    ) -> Result<Witness> {
+        self.run(archive, ledger, old, Some((new, trail)))
+    }
+
+    /// Empty if only the first release has marked the ledger.
+    pub fn trail(&self, ledger: &str) -> Result<Trail> {
+        let command = redis::cmd("HGET").arg(&self.hash).arg(trail_field(ledger)).take();
+        let text: Option<String> = self.redis.call(&self.hash, &command)?;
+        Ok(text.and_then(|text| Trail::decode(&text)).unwrap_or_default())
+    }
+
+    /// After a recovery has rewritten the ledger.
+    pub fn set_trail(&self, ledger: &str, trail: &Trail) -> Result<()> {
+        self.set(&trail_field(ledger), &trail.encode())
     }
 
     pub fn archive(&self) -> Result<Option<String>> {

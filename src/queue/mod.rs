@@ -25,6 +25,8 @@ pub mod push;
 pub mod scan;
 #[cfg(feature = "cli")]
 pub mod state;
+#[cfg(feature = "cli")]
+pub mod trail;
 
 pub use issue::POP_SCRIPT;
 pub use link::Redis;

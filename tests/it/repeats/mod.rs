@@ -1,6 +1,7 @@
 //! Mistakes of an operator, and odd servers, that could repeat a code with no error shown.
 
 mod identity;
+mod outdated_plans;
 mod stale_lists;
 
 use crate::support::*;

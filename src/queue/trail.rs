@@ -1,0 +1,61 @@
+//! The digests that led to a mark, by which a recovery tells an old copy of a ledger from a fork.
+
+/// Enough to tell one batch from another.
+const DIGEST_LENGTH: usize = 8;
+const MAX_BATCHES: usize = 128;
+
+/// The beginnings of the digests of a ledger's last batches, up to its mark.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Trail {
+    /// The number of the batch before the first of `digests`.
+    skipped: usize,
+    digests: Vec<String>,
+}
+
+impl Trail {
+    /// From the digests of all of a ledger's batches, in order.
+    pub fn of<'a>(digests: impl ExactSizeIterator<Item = &'a str>) -> Self {
+        let skipped = digests.len().saturating_sub(MAX_BATCHES);
+        let digests = digests.skip(skipped).map(|digest| digest[..DIGEST_LENGTH].to_owned()).collect();
+        Self { skipped, digests }
+    }
+
+    /// How many of a ledger's first batches may be among those that Redis was told of.
+    pub fn shared_batches(&self, ledger_digests: &[&str]) -> usize {
+        let mut pairs = ledger_digests.iter().skip(self.skipped).zip(&self.digests);
+        match pairs.position(|(own, known)| !own.starts_with(known)) {
+            None => ledger_digests.len(),
+            // The ledger parted from the trail somewhere before it begins.
+            Some(0) => 0,
+            Some(matching) => self.skipped + matching,
+        }
+    }
+
+    pub(super) fn encode(&self) -> String {
+        format!("{} {}", self.skipped, self.digests.join(" "))
+    }
+
+    pub(super) fn decode(text: &str) -> Option<Self> {
+        let mut words = text.split_whitespace();
+        Some(Self { skipped: words.next()?.parse().ok()?, digests: words.map(str::to_owned).collect() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ledger_shares_its_batches_up_to_where_it_forks() {
+        let digests = |count, fork| -> Vec<String> {
+            (0..count).map(|at| format!("{}{at:07}0", if at < fork { 'a' } else { 'b' })).collect()
+        };
+        let marked = digests(200, 200);
+        let trail = Trail::decode(&Trail::of(marked.iter().map(String::as_str)).encode()).unwrap();
+        for (count, fork, shared) in [(150, 150, 150), (150, 149, 149), (150, 10, 0), (20, 20, 20)] {
+            let own = digests(count, fork);
+            let own: Vec<&str> = own.iter().map(String::as_str).collect();
+            assert_eq!(trail.shared_batches(&own), shared, "{count} batches, forked after {fork}");
+        }
+    }
+}
