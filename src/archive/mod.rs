@@ -152,8 +152,11 @@ fn format_path(place: usize) -> String {
 fn create_private(path: &std::path::Path) -> std::io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
     std::fs::create_dir_all(path)?;
-    // A mounted volume may belong to someone else. `pool check` then warns.
-    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o700)).ok();
+    // Others may rely on the mode of a folder that is in use. What we put in it is private anyway.
+    if std::fs::read_dir(path)?.next().is_none() {
+        // A mounted volume may belong to someone else. `pool check` then warns.
+        std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o700)).ok();
+    }
     std::fs::File::open(path.join(".."))?.sync_all()
 }
 

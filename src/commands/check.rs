@@ -45,8 +45,10 @@ pub fn check(site: &Site) -> Result<Report> {
             && path.metadata().is_ok_and(|folder| folder.permissions().mode() & 0o077 != 0)
         {
             let path = path.display();
-            report
-                .warn("others may read the archive, and so the unissued codes", &format!("chmod 700 {path}"));
+            report.warn(
+                "others may read the archive, and so the unissued codes",
+                &format!("Give it a folder of its own, or run: chmod 700 {path}"),
+            );
         }
         for format in report.or_problem(archive.formats())?.unwrap_or_default() {
             check_format(site, &archive, &format, &mut report)?;

@@ -114,6 +114,15 @@ impl Redis {
         reply.ok().map(|(_, value)| value)
     }
 
+    /// False only if no refill can be using this URL: nothing listens there, or it wants a password.
+    pub fn may_be_in_use(&self) -> bool {
+        let address = &self.0.url.seeds[0];
+        match self.dial(address, false).and_then(|mut connection| redis::cmd("TIME").exec(&mut connection)) {
+            Err(error) => !error.is_connection_refusal() && !says(&error, "NOAUTH"),
+            Ok(()) => true,
+        }
+    }
+
     /// Whether a script's keys must share a slot.
     pub fn is_cluster(&self) -> Result<bool> {
         self.call::<Value>("", &redis::cmd("TIME"))?;

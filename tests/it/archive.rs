@@ -145,3 +145,21 @@ fn a_stored_archive_of_version_1_opens_whole() {
     shop.run("refill").exits(3);
     assert_eq!(shop.drain().into_iter().chain(stored).collect::<std::collections::HashSet<_>>().len(), 100);
 }
+
+#[test]
+fn init_keeps_the_mode_of_a_folder_that_has_other_things_in_it() {
+    use std::os::unix::fs::PermissionsExt;
+    let shop = Shop::new();
+    for folder in ["shared", "empty"] {
+        fs::create_dir(shop.path(folder)).unwrap();
+        fs::set_permissions(shop.path(folder), fs::Permissions::from_mode(0o1777)).unwrap();
+    }
+    shop.write("shared/theirs.txt", "");
+    let mode_after_init = |folder| {
+        shop.ok(&format!("init --archive {folder}"));
+        shop.path(folder).metadata().unwrap().permissions().mode() & 0o7777
+    };
+    assert_eq!(["shared", "empty"].map(mode_after_init), [0o1777, 0o700]);
+    shop.ok("refill --archive shared");
+    assert_eq!(shop.path("shared/verify").metadata().unwrap().permissions().mode() & 0o077, 0);
+}

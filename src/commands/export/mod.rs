@@ -89,9 +89,9 @@ fn claim(site: &Site, label: &str, count: u64, date: Option<When>) -> Result<(Ar
     let period = job.issuing_period(date, now())?;
     let space = format.space(period)?;
     let filter = job.filters.prepare(&space)?;
-    let marks = job.redis.is_some().then(|| site.marks.clone());
+    let marks = (job.redis.is_some() || site.redis.may_be_in_use()).then(|| site.marks.clone());
     if marks.is_none() {
-        site.console.warn("no Redis is configured, so an old copy of the archive can't be detected\n  Give --redis if refills use one.");
+        site.console.warn("no Redis is configured or open on the default port, so an old copy of the archive can't be detected\n  Give --redis if refills use one.");
     }
     if marks.is_some() {
         set_aside_stale_lists(site)?;

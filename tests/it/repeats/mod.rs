@@ -1,5 +1,6 @@
 //! Mistakes of an operator, and odd servers, that could repeat a code with no error shown.
 
+mod evidence;
 mod identity;
 mod outdated_plans;
 mod stale_lists;
