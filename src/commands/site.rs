@@ -13,6 +13,8 @@ use std::sync::Arc;
 pub trait Console: Send + Sync {
     fn note(&self, message: &str);
     fn warn(&self, message: &str);
+    /// A warning that is shown even to a user who asked for quiet.
+    fn insist(&self, message: &str);
     /// `done` of `total` steps. A total of 0 is not known.
     fn progress(&self, work: &str, done: u64, total: u64);
 }

@@ -82,7 +82,16 @@ fn is_invisible(c: char) -> bool {
 }
 
 impl Format {
-    fn is_separator(&self, c: char) -> bool {
+    /// Every character that counts in some code, in order.
+    pub fn characters(&self) -> Vec<char> {
+        let all = self.shapes.iter().flatten().flatten().map(|&byte| char::from(byte));
+        let mut characters: Vec<char> = all.filter(|&c| !self.is_separator(c)).collect();
+        characters.sort_unstable();
+        characters.dedup();
+        characters
+    }
+
+    pub fn is_separator(&self, c: char) -> bool {
         is_invisible(c) || (is_dash(c) && self.alphabet.value(b'-').is_none())
     }
 

@@ -146,6 +146,10 @@ impl Console for Terminal {
         self.note(&format!("warning: {message}"));
     }
 
+    fn insist(&self, message: &str) {
+        self.tell(&format!("warning: {message}"));
+    }
+
     fn progress(&self, work: &str, done: u64, total: u64) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if self.quiet || state.busy_since.get_or_insert_with(Instant::now).elapsed() < SHOW_AFTER {

@@ -15,6 +15,8 @@ pub struct Layout {
     /// The sample's first row of data.
     pub first_row: usize,
     heading: Option<String>,
+    /// The whole row of headings, if there is one.
+    headings: Vec<String>,
     /// The cells that most rows have.
     width: usize,
 }
@@ -24,16 +26,26 @@ impl Layout {
         self.heading.is_some()
     }
 
-    /// Whether a stray delimiter has moved a code out of the column, or added one beside it.
-    pub fn misplaces_a_code(&self, format: &Format, cells: &[&str]) -> bool {
-        let after = || cells.iter().skip(self.column.map_or(cells.len(), |column| column + 1));
-        cells.len() > self.width && after().any(|cell| format.parse(unwrap(cell)).is_ok())
+    pub fn has_heading_over(&self, column: usize) -> bool {
+        self.headings.get(column).is_some_and(|heading| !heading.trim().is_empty())
+    }
+
+    /// Which of a row's cells should be its code. In a row too short for the column, it is the last.
+    pub fn position(&self, cells: &[&str]) -> Option<usize> {
+        Some(self.column?.min(cells.len().checked_sub(1)?))
+    }
+
+    /// Whether a stray delimiter may have moved a code from the column to `position`.
+    pub fn is_shifted(&self, cells: &[&str], position: usize) -> bool {
+        self.column.is_some_and(|column| match position > column {
+            true => cells.len() > self.width,
+            false => cells.len() < self.width,
+        })
     }
 
     /// What should be a row's code. An order without one, or a repeated heading, has none.
     pub fn cell<'a>(&self, cells: &[&'a str]) -> Option<&'a str> {
-        // A row too short for the column may hold a code elsewhere, so it counts as bad or good by that.
-        let cell = unwrap(cells.get(self.column?).or(cells.last())?);
+        let cell = unwrap(cells[self.position(cells)?]);
         let blank = matches!(cell, "" | "NULL" | "null" | "\\N") || self.heading.as_deref() == Some(cell);
         (!blank).then_some(cell)
     }
@@ -59,12 +71,6 @@ pub fn is_decoration(cells: &[&str]) -> bool {
         }
         _ => false,
     }
-}
-
-pub fn hides_rows(format: &Format, cell: &str) -> bool {
-    cell.split_once('\n').is_some_and(|(_, rest)| {
-        rest.split(['\n', ',', ';', '\t', '|']).any(|part| format.parse(unwrap(part)).is_ok())
-    })
 }
 
 pub fn is_mangled_number(format: &Format, cell: &str) -> bool {
@@ -146,6 +152,11 @@ pub fn find(format: &Format, rows: &[Row], named: Option<&str>) -> Result<Layout
             ([], _) => (0..width)
                 .find(headed)
                 .or((width == 1 && resembles_a_code(format, cell(rows.len() - 1, 0))).then_some(0)),
+            ([_, _, third, ..], _)
+                if first_code(*third).is_some_and(|row| row == 0 || cell(row - 1, *third).is_empty()) =>
+            {
+                return Err(super::left_out::spread_along_lines());
+            }
             ([first, second, ..], _) => {
                 return Err(Error::input(format!(
                     "columns {} and {} both hold codes",
@@ -157,7 +168,7 @@ pub fn find(format: &Format, rows: &[Row], named: Option<&str>) -> Result<Layout
         }
     };
     let Some(column) = column else {
-        return Ok(Layout { column: None, first_row: 0, heading: None, width });
+        return Ok(Layout { column: None, first_row: 0, heading: None, headings: Vec::new(), width });
     };
     let heading = heading_row(column, &is_heading);
     let after_heading = heading.map_or(0, |row| row + 1);
@@ -179,6 +190,7 @@ pub fn find(format: &Format, rows: &[Row], named: Option<&str>) -> Result<Layout
         column: Some(column),
         first_row,
         width,
+        headings: first_row.checked_sub(1).map_or(Vec::new(), |row| rows[row].1.clone()),
         heading: heading.map(|row| cell(row, column).to_owned()),
     })
 }

@@ -1,8 +1,10 @@
 //! `pool import`: records codes issued elsewhere, so that they are never issued here.
 
 mod column;
+mod left_out;
 pub(super) mod read;
 mod rows;
+mod search;
 mod text;
 
 pub use text::lines;
@@ -31,6 +33,8 @@ pub struct Report {
     /// Rows whose code an earlier row had.
     pub repeated_rows: u64,
     pub skipped_rows: u64,
+    /// Codes in other columns than the one that was asked for.
+    pub left_out: u64,
     /// Codes that two customers may now hold.
     pub also_issued: Vec<String>,
     /// Codes that were in a pool when Redis lost track, or that the archive may have lost.
@@ -43,7 +47,7 @@ pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) ->
     set_aside_stale_lists(site).ok();
     let read = read::read(site, file, column, skip_bad)?;
     let archive = site.archive_to_write(Some(&site.marks))?;
-    let mut report = Report { skipped_rows: read.bad_rows, ..Report::default() };
+    let mut report = Report { skipped_rows: read.bad_rows, left_out: read.left_out, ..Report::default() };
     let total = read.ledgers.len() as u64;
     let incomplete = |error: Error| error.hint("The import is not complete. Running it again is harmless.");
     let mut refusal = None;

@@ -1,7 +1,9 @@
 //! A user's file to codes, by ledger.
 
 use super::column::{self, Layout, Row};
+use super::left_out::OtherColumns;
 use super::rows::{self, Event};
+use super::search::{Searcher, Sightings};
 use crate::commands::Site;
 use crate::error::{Error, Result};
 use crate::format::{Codes, Format, Space};
@@ -26,6 +28,8 @@ pub struct Found {
 pub struct Read {
     pub ledgers: BTreeMap<String, Found>,
     pub bad_rows: u64,
+    /// Codes in other columns than the one that the user chose.
+    pub left_out: u64,
 }
 
 /// `-` is standard input.
@@ -41,6 +45,11 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
         count: 0,
         bad_rows: 0,
         faults: Vec::new(),
+        searcher: Searcher::new(format),
+        rows_with_codes: 0,
+        left_out: Sightings::default(),
+        objection: None,
+        notices: Vec::new(),
     };
     let is_code = |cell: &str| format.parse(column::unwrap(cell)).is_ok();
     let result = rows::read(file, &is_code, &mut |event| match event {
@@ -51,12 +60,19 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
     });
     result.and_then(|()| reader.end_table()).map_err(|error| error.at(&name))?;
 
-    let Reader { found, bad_rows, mut faults, .. } = reader;
+    let Reader { found, bad_rows, mut faults, rows_with_codes, left_out, objection, notices, .. } = reader;
+    if let Some(objection) = objection {
+        return Err(objection.at(&name));
+    }
     if bad_rows > faults.len() as u64 {
         faults.push(format!("and {} more", commas(bad_rows - faults.len() as u64)));
     }
     let with_faults = |fact: String| faults.iter().fold(Error::input(fact), Error::hint);
-    if found.is_empty() {
+    if rows_with_codes > 0 {
+        let (bad_rows, rows_with_codes) = (commas(bad_rows), commas(rows_with_codes));
+        return Err(with_faults(format!("{name} has {bad_rows} bad row(s), so nothing was imported"))
+            .hint(format!("{rows_with_codes} of them hold codes, so they can't be skipped. Correct them, or put each code on a line of its own.")));
+    } else if found.is_empty() {
         return Err(with_faults(format!("{name} has no {} codes, so nothing was imported", format.name()))
             .hint("Check --job, and name the column with --column."));
     } else if bad_rows > 0 && !skip_bad {
@@ -69,7 +85,17 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
         site.console
             .warn(&with_faults(format!("skipped {} bad row(s) of {name}", commas(bad_rows))).to_string());
     }
+    for notice in notices {
+        site.console.insist(&format!("{name}: {notice}"));
+    }
+    if left_out.look_alikes > 0 {
+        site.console.insist(&format!(
+            "{name}: left out {} number(s) or word(s) outside the column of codes that could be codes",
+            commas(left_out.look_alikes)
+        ));
+    }
     Ok(Read {
+        left_out: left_out.codes,
         ledgers: found.into_values().map(|found| (found.space.ledger.clone(), found)).collect(),
         bad_rows,
     })
@@ -85,6 +111,14 @@ struct Reader<'a> {
     count: usize,
     bad_rows: u64,
     faults: Vec<String>,
+    searcher: Searcher<'a>,
+    /// The bad rows that hold a code, and so may not be skipped.
+    rows_with_codes: u64,
+    left_out: Sightings,
+    /// Why the first table with codes in other columns can't be imported.
+    objection: Option<Error>,
+    /// What the user must be told of codes that were left out.
+    notices: Vec<String>,
 }
 
 #[derive(Default)]
@@ -93,43 +127,81 @@ struct Table {
     /// The first rows, until the layout is known.
     sample: Vec<Row>,
     layout: Option<Layout>,
+    other_columns: OtherColumns,
 }
 
 impl Reader<'_> {
     fn row(&mut self, line: u64, cells: &[&str]) -> Result<()> {
         if column::is_decoration(cells) {
+            self.pass_over(line, cells);
             return Ok(());
         }
-        let Some(layout) = &self.table.layout else {
+        let Some(layout) = self.table.layout.take() else {
             self.table.sample.push((line, cells.iter().map(|cell| cell.to_string()).collect()));
             return if self.table.sample.len() < SAMPLE_ROWS { Ok(()) } else { self.settle() };
         };
-        let result = match layout.cell(cells) {
-            _ if layout.misplaces_a_code(self.format, cells) => {
-                Err("it has more cells than other rows, and a code outside the column".into())
-            }
-            Some(cell) => self.add(cell),
-            None => Ok(()),
-        };
-        // An unclosed quote in any column swallows the rows after it.
-        let result =
-            result.and_then(|()| match cells.iter().any(|cell| column::hides_rows(self.format, cell)) {
-                true => {
-                    Err("a quote is not closed, so the lines after it were read as part of one cell".into())
-                }
-                false => Ok(()),
-            });
-        if let Err(fault) = result {
-            self.bad_rows += 1;
-            if self.faults.len() < FAULTS_SHOWN {
-                self.faults.push(format!("{}line {line}: {fault}", self.table.sheet));
-            }
+        match layout.column {
+            Some(_) => self.data_row(&layout, line, cells),
+            None => self.pass_over(line, cells),
         }
+        self.table.layout = Some(layout);
         if self.count * self.format.lengths().1 > MOST_BYTES {
             return Err(Error::input("it has over 512 MiB of codes")
                 .hint("Split it, and import the parts one by one."));
         }
         Ok(())
+    }
+
+    /// A title, a heading, a rule, or a row of a table that seemed to have no codes.
+    fn pass_over(&mut self, line: u64, cells: &[&str]) {
+        let mut sightings = Sightings::default();
+        cells.iter().for_each(|cell| sightings += self.searcher.search(cell));
+        self.left_out.look_alikes += sightings.look_alikes;
+        if sightings.codes > 0 {
+            self.bad_row(line, "it holds a code, but is not in a column of codes", true);
+        }
+    }
+
+    fn data_row(&mut self, layout: &Layout, line: u64, cells: &[&str]) {
+        let mut fault = layout.cell(cells).and_then(|cell| self.add(cell).err());
+        let mut holds_code = false;
+        for (position, cell) in cells.iter().enumerate() {
+            let is_code_cell = layout.position(cells) == Some(position);
+            if is_code_cell && fault.is_none() {
+                continue;
+            }
+            let sightings = self.searcher.search(cell);
+            let later_lines = cell.split_once('\n').map_or("", |(_, rest)| rest);
+            if sightings.codes > 0 && self.searcher.search(later_lines).codes > 0 {
+                fault =
+                    Some("a quote is not closed, so the lines after it were read as part of one cell".into());
+                holds_code = true;
+                break;
+            } else if is_code_cell {
+                holds_code |= sightings != Sightings::default();
+            } else if sightings.codes > 0 && layout.is_shifted(cells, position) {
+                let more_or_fewer = if Some(position) > layout.column { "more" } else { "fewer" };
+                fault = Some(format!(
+                    "it has {more_or_fewer} cells than other rows, and a code outside the column"
+                ));
+                holds_code = true;
+                break;
+            } else {
+                self.table.other_columns.add(position, line, sightings);
+            }
+        }
+        if let Some(fault) = fault {
+            self.bad_row(line, &fault, holds_code);
+        }
+    }
+
+    fn bad_row(&mut self, line: u64, fault: &str, holds_code: bool) {
+        self.bad_rows += 1;
+        self.rows_with_codes += u64::from(holds_code);
+        // The first row that can't be skipped is always shown.
+        if self.faults.len() < FAULTS_SHOWN || (holds_code && self.rows_with_codes == 1) {
+            self.faults.push(format!("{}line {line}: {fault}", self.table.sheet));
+        }
     }
 
     fn add(&mut self, cell: &str) -> Result<(), String> {
@@ -177,6 +249,9 @@ impl Reader<'_> {
         }
         let first = layout.first_row;
         self.table.layout = Some(layout);
+        for (line, cells) in &sample[..first] {
+            self.pass_over(*line, &cells.iter().map(String::as_str).collect::<Vec<_>>());
+        }
         sample[first..].iter().try_for_each(|(line, cells)| {
             self.row(*line, &cells.iter().map(String::as_str).collect::<Vec<_>>())
         })
@@ -186,7 +261,14 @@ impl Reader<'_> {
         if !self.table.sample.is_empty() {
             self.settle()?;
         }
-        self.table = Table::default();
+        let Table { sheet, layout, other_columns, .. } = std::mem::take(&mut self.table);
+        let has_heading = |column| layout.as_ref().is_some_and(|layout| layout.has_heading_over(column));
+        self.left_out += other_columns.total();
+        match other_columns.judge(self.column.is_some(), has_heading) {
+            Ok(notice) => self.notices.extend(notice.map(|notice| format!("{sheet}{notice}"))),
+            Err(error) if sheet.is_empty() => _ = self.objection.get_or_insert(error),
+            Err(error) => _ = self.objection.get_or_insert(error.at(sheet.trim_end_matches(", "))),
+        }
         Ok(())
     }
 }

@@ -96,7 +96,28 @@ fn workbook(file: File, visit: Visit<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Whether one Parquet file ends and another begins inside this one. Readers see only one of them.
+fn is_joined(mut file: &File) -> io::Result<bool> {
+    // The length of a footer, the end of a file, and the start of the next.
+    const SEAM: usize = 12;
+    let (mut window, mut offset) = (Vec::new(), 0);
+    while file.take(1 << 20).read_to_end(&mut window)? > 0 {
+        let is_seam = |(at, bytes): (usize, &[u8])| {
+            let footer = || u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]) as usize;
+            bytes.ends_with(b"PAR1PAR1") && (SEAM..offset + at).contains(&footer())
+        };
+        if window.windows(SEAM).enumerate().any(is_seam) {
+            return Ok(true);
+        }
+        offset += window.drain(..window.len().saturating_sub(SEAM - 1)).len();
+    }
+    file.rewind().map(|()| false)
+}
+
 fn parquet(file: File, visit: Visit<'_>) -> Result<()> {
+    if is_joined(&file).map_err(unreadable)? {
+        return Err(unreadable("it is several Parquet files joined together").hint("Import them one by one."));
+    }
     let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(unreadable)?;
     let mut cells: Vec<String> = builder.schema().fields().iter().map(|field| field.name().clone()).collect();
     let mut line = 0;

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod identity;
+mod lost_rows;
 mod outdated_plans;
 mod stale_lists;
 
