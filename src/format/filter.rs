@@ -8,7 +8,10 @@ use std::sync::LazyLock;
 /// How many codes in a row may be filtered out before a space counts as having none.
 const PATIENCE: u64 = 1 << 20;
 
-static RUDE: LazyLock<Vec<String>> = LazyLock::new(|| sqids::default_blocklist().into_iter().collect());
+static RUDE: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let words = include_str!("rude_words.txt").lines().filter(|line| !line.starts_with('#'));
+    words.map(str::to_owned).collect()
+});
 
 /// What a job asks to leave out.
 #[derive(Clone, Debug, Default)]
