@@ -35,8 +35,15 @@ async fn checkout(State(shop): State<Arc<Shop>>) -> Reply {
     match shop.codes.pop().await {
         Ok(code) => {
             let mut orders = shop.orders.lock().await;
-            orders.push(Order { code: code.clone(), wrong_attempts: 0, redeemed: false });
-            (StatusCode::OK, format!("order {} has the code {code}\n", orders.len()))
+            orders.push(Order {
+                code: code.clone(),
+                wrong_attempts: 0,
+                redeemed: false,
+            });
+            (
+                StatusCode::OK,
+                format!("order {} has the code {code}\n", orders.len()),
+            )
         }
         // Never make a code up instead.
         Err(error) => {
@@ -46,13 +53,19 @@ async fn checkout(State(shop): State<Arc<Shop>>) -> Reply {
     }
 }
 
-async fn redeem(State(shop): State<Arc<Shop>>, Path((number, typed)): Path<(usize, String)>) -> Reply {
+async fn redeem(
+    State(shop): State<Arc<Shop>>,
+    Path((number, typed)): Path<(usize, String)>,
+) -> Reply {
     let code = match shop.job.parse(&typed) {
         Ok(code) => code,
         Err(fault) => return (StatusCode::BAD_REQUEST, format!("{fault}\n")),
     };
     let mut orders = shop.orders.lock().await;
-    let (status, text) = match number.checked_sub(1).and_then(|index| orders.get_mut(index)) {
+    let (status, text) = match number
+        .checked_sub(1)
+        .and_then(|index| orders.get_mut(index))
+    {
         None => (StatusCode::NOT_FOUND, "no such order"),
         Some(order) if order.wrong_attempts >= ATTEMPTS => {
             (StatusCode::TOO_MANY_REQUESTS, "too many attempts")
@@ -76,11 +89,17 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let url = std::env::var("POOL_REDIS_URL").map_err(|_| "set POOL_REDIS_URL")?;
     // Two seconds let a watcher mend the pool after a failover.
     let codes = AsyncClient::new(Client::new(job.clone(), &url)?.waiting(Duration::from_secs(2)));
-    let shop = Arc::new(Shop { job, codes, orders: Mutex::default() });
-    let routes =
-        Router::new().route("/checkout", post(checkout)).route("/redeem/{order}/{code}", post(redeem));
+    let shop = Arc::new(Shop {
+        job,
+        codes,
+        orders: Mutex::default(),
+    });
+    let routes = Router::new()
+        .route("/checkout", post(checkout))
+        .route("/redeem/{order}/{code}", post(redeem));
     let listener =
-        tokio::net::TcpListener::bind(std::env::args().nth(1).unwrap_or("127.0.0.1:8080".into())).await?;
+        tokio::net::TcpListener::bind(std::env::args().nth(1).unwrap_or("127.0.0.1:8080".into()))
+            .await?;
     println!("listening on {}", listener.local_addr()?);
     Ok(axum::serve(listener, routes.with_state(shop)).await?)
 }

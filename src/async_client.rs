@@ -30,7 +30,10 @@ pub struct AsyncClient {
 impl AsyncClient {
     /// Takes its job, its Redis and its options from `client`.
     pub fn new(client: Client) -> Self {
-        Self { client, slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)) }
+        Self {
+            client,
+            slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
+        }
     }
 
     /// As [`Client::pop`].
@@ -51,15 +54,19 @@ impl AsyncClient {
     }
 
     async fn try_now(&self, count: usize) -> Result<Vec<String>> {
-        let slot = tokio::time::timeout(self.client.timeout(), self.slots.clone().acquire_owned()).await;
+        let slot =
+            tokio::time::timeout(self.client.timeout(), self.slots.clone().acquire_owned()).await;
         let Ok(Ok(slot)) = slot else {
-            return Err(Error::unreachable("Redis is too slow for the pops that are waiting on it"));
+            return Err(Error::unreachable(
+                "Redis is too slow for the pops that are waiting on it",
+            ));
         };
         let client = self.client.clone();
         let work = tokio::task::spawn_blocking(move || {
             let _held = slot;
             client.try_now(count)
         });
-        work.await.map_err(|cause| Error::unreachable(format!("the pop did not finish: {cause}")))?
+        work.await
+            .map_err(|cause| Error::unreachable(format!("the pop did not finish: {cause}")))?
     }
 }

@@ -26,7 +26,12 @@ impl Claimer {
     /// Reads and verifies the ledger.
     pub fn new(ledger: Ledger, marks: Option<Marks>) -> Result<Self> {
         let drawer = Drawer::new(Taken::new(ledger.space.clone()));
-        let mut claimer = Self { ledger, drawer, marks, vouched: None };
+        let mut claimer = Self {
+            ledger,
+            drawer,
+            marks,
+            vouched: None,
+        };
         claimer.catch_up()?;
         Ok(claimer)
     }
@@ -42,12 +47,18 @@ impl Claimer {
     /// Reads what others have claimed since.
     pub fn catch_up(&mut self) -> Result<()> {
         // The mark comes first. A batch is published before it is marked, so a later listing has it.
-        let witness = self.marks.as_ref().map(|marks| marks.read(&self.ledger.space.ledger)).transpose()?;
+        let witness = self
+            .marks
+            .as_ref()
+            .map(|marks| marks.read(&self.ledger.space.ledger))
+            .transpose()?;
         self.accept(witness.unwrap_or_default())
     }
 
     fn accept(&mut self, witness: Witness) -> Result<()> {
-        self.ledger.archive().expect_id(witness.archive.as_deref())?;
+        self.ledger
+            .archive()
+            .expect_id(witness.archive.as_deref())?;
         if witness.on_demand {
             return Err(Error::refused(format!("this Redis already issues the codes of {} on demand", self.ledger.folder))
                 .hint("The archive does not know those codes, so it could repeat them. Change modes from a later period."));
@@ -55,7 +66,8 @@ impl Claimer {
         if let Some(mark) = &witness.mark {
             self.make_room(mark.total.saturating_sub(self.ledger.total()))?;
         }
-        self.ledger.read_new(|_, codes| self.drawer.taken.take_all(codes))?;
+        self.ledger
+            .read_new(|_, codes| self.drawer.taken.take_all(codes))?;
         self.ledger.vouch(witness.mark.as_ref())?;
         self.vouched = witness.mark;
         Ok(())
@@ -77,7 +89,12 @@ impl Claimer {
     }
 
     /// Draws and claims `count` fresh codes, or as many as are left, which may be none.
-    pub fn draw(&mut self, origin: &Origin, count: usize, filter: &Filter) -> Result<Option<Claimed>> {
+    pub fn draw(
+        &mut self,
+        origin: &Origin,
+        count: usize,
+        filter: &Filter,
+    ) -> Result<Option<Claimed>> {
         let mut rng = entropy::rng()?;
         self.claim(origin, |ledger, drawer| match ledger.loss() {
             Loss { missing, sealed: true, .. } => {
@@ -97,8 +114,9 @@ impl Claimer {
     /// Claims those of a batch's worth of codes that the ledger lacks. Returns how many.
     pub fn record(&mut self, origin: &Origin, codes: &[u8]) -> Result<u64> {
         let width = self.ledger.space.width();
-        let claimed =
-            self.claim(origin, |_, drawer| Ok(drawer.taken.take_free(codes.chunks_exact(width))))?;
+        let claimed = self.claim(origin, |_, drawer| {
+            Ok(drawer.taken.take_free(codes.chunks_exact(width)))
+        })?;
         Ok(claimed.map_or(0, |claimed| claimed.codes.len() as u64))
     }
 
@@ -113,7 +131,9 @@ impl Claimer {
                 return Ok(None);
             }
             match self.ledger.publish(origin, &codes) {
-                Ok(Some(batch)) => return self.raise_mark().map(|()| Some(Claimed { batch, codes })),
+                Ok(Some(batch)) => {
+                    return self.raise_mark().map(|()| Some(Claimed { batch, codes }));
+                }
                 // If a failed write did land, catching up reads it like anyone else's.
                 lost => {
                     self.drawer.release(&codes);
@@ -129,9 +149,12 @@ impl Claimer {
     /// copies of an archive cannot both go on.
     pub fn raise_mark(&mut self) -> Result<()> {
         for _ in 0..RACES {
-            let (Some(marks), Some(last)) =
-                (&self.marks, self.ledger.mark().filter(|last| self.vouched.as_ref() != Some(last)))
-            else {
+            let (Some(marks), Some(last)) = (
+                &self.marks,
+                self.ledger
+                    .mark()
+                    .filter(|last| self.vouched.as_ref() != Some(last)),
+            ) else {
                 return Ok(());
             };
             let witness = marks.raise(
@@ -162,8 +185,15 @@ impl Claimer {
 /// The memory of the host or of its container, where Linux tells.
 fn memory_limit() -> Option<u64> {
     let number = |path, word: usize| {
-        std::fs::read_to_string(path).ok()?.split_whitespace().nth(word)?.parse::<u64>().ok()
+        std::fs::read_to_string(path)
+            .ok()?
+            .split_whitespace()
+            .nth(word)?
+            .parse::<u64>()
+            .ok()
     };
     let host = number("/proc/meminfo", 1).map(|kibibytes| kibibytes * 1024);
-    host.into_iter().chain(number("/sys/fs/cgroup/memory.max", 0)).min()
+    host.into_iter()
+        .chain(number("/sys/fs/cgroup/memory.max", 0))
+        .min()
 }

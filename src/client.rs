@@ -63,7 +63,13 @@ impl Client {
     }
 
     pub(crate) fn on(job: Job, redis: Redis) -> Self {
-        Self { job: Arc::new(job), redis, guarded: true, wait: Duration::ZERO, drawing: Arc::default() }
+        Self {
+            job: Arc::new(job),
+            redis,
+            guarded: true,
+            wait: Duration::ZERO,
+            drawing: Arc::default(),
+        }
     }
 
     /// Uses a plain `LPOP`, which repeats codes after Redis rolls back, until the next refill.
@@ -106,9 +112,10 @@ impl Client {
     pub(crate) fn pause_after<T>(&self, result: &Result<T>, start: Instant) -> Option<Duration> {
         match result.as_ref().err()?.kind() {
             ErrorKind::Empty if self.job.on_demand => None,
-            ErrorKind::Empty | ErrorKind::Stale | ErrorKind::Unreachable => {
-                self.wait.checked_sub(start.elapsed()).map(|left| left.min(POLL))
-            }
+            ErrorKind::Empty | ErrorKind::Stale | ErrorKind::Unreachable => self
+                .wait
+                .checked_sub(start.elapsed())
+                .map(|left| left.min(POLL)),
             ErrorKind::Input | ErrorKind::Refused => None,
         }
     }
@@ -145,11 +152,15 @@ impl Client {
                 space.sample(&mut rng, &mut code);
                 filter.allows(&code)
             });
-            allowed.then_some(code).ok_or_else(|| Filter::too_strict(space))
+            allowed
+                .then_some(code)
+                .ok_or_else(|| Filter::too_strict(space))
         };
         let mut codes = Vec::new();
         for _ in 0..ON_DEMAND_TRIES {
-            let drawn = (codes.len()..count).map(|_| sample()).collect::<Result<Vec<_>>>()?;
+            let drawn = (codes.len()..count)
+                .map(|_| sample())
+                .collect::<Result<Vec<_>>>()?;
             codes.extend(self.redis.add_new(
                 self.job.format.name(),
                 &space.ledger,
@@ -164,7 +175,9 @@ impl Client {
             return Err(Error::empty(format!(
                 "{ON_DEMAND_TRIES} draws in a row gave codes already issued for {period}"
             ))
-            .hint("The period's codes are nearly used up. Use a format with more random characters."));
+            .hint(
+                "The period's codes are nearly used up. Use a format with more random characters.",
+            ));
         }
         Ok(codes)
     }

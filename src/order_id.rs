@@ -30,9 +30,11 @@ struct Duty(Arc<Group>);
 impl Drop for Duty {
     fn drop(&mut self) {
         lock(&self.0.members).take();
-        self.0
-            .first_id
-            .get_or_init(|| Err(Error::unreachable("the thread that makes order ids has stopped")));
+        self.0.first_id.get_or_init(|| {
+            Err(Error::unreachable(
+                "the thread that makes order ids has stopped",
+            ))
+        });
         #[cfg(feature = "tokio")]
         self.0.done.notify_waiters();
     }
@@ -68,18 +70,28 @@ impl OrderIds {
     }
 
     fn with(maker: Maker) -> Self {
-        Self { maker, duties: OnceLock::new(), latest: Mutex::default() }
+        Self {
+            maker,
+            duties: OnceLock::new(),
+            latest: Mutex::default(),
+        }
     }
 
     /// Sets the instant that seconds are counted from. The default is 2023-01-01T00:00:00Z.
     #[must_use]
     pub fn with_epoch(self, epoch: SystemTime) -> Self {
-        Self::with(Maker { epoch: unix_seconds(epoch), ..self.maker })
+        Self::with(Maker {
+            epoch: unix_seconds(epoch),
+            ..self.maker
+        })
     }
 
     /// Sets the IANA zone of the date in the counter's key. The default is the host's.
     pub fn with_timezone(self, name: &str) -> Result<Self> {
-        Ok(Self::with(Maker { zone: Zone::named(name)?, ..self.maker }))
+        Ok(Self::with(Maker {
+            zone: Zone::named(name)?,
+            ..self.maker
+        }))
     }
 
     /// Makes an id. After Redis has lost or rolled back the counter, this waits up to a second.
@@ -103,7 +115,10 @@ impl OrderIds {
     /// The second at which an id was made, and its counter.
     pub fn decode(&self, id: i64) -> Result<(SystemTime, u32)> {
         let (second, counter) = decode(id, self.maker.epoch)?;
-        Ok((UNIX_EPOCH + Duration::from_secs(second.max(0).unsigned_abs()), counter))
+        Ok((
+            UNIX_EPOCH + Duration::from_secs(second.max(0).unsigned_abs()),
+            counter,
+        ))
     }
 
     /// Joins the group that is gathering, or starts one. Returns it, and our place in it.
@@ -113,10 +128,16 @@ impl OrderIds {
             *members += 1;
             return (latest.clone(), *members as i64 - 1);
         }
-        *latest = Arc::new(Group { members: Mutex::new(Some(1)), ..Group::default() });
+        *latest = Arc::new(Group {
+            members: Mutex::new(Some(1)),
+            ..Group::default()
+        });
         let duties = self.duties.get_or_init(|| {
             let ((duties, inbox), maker) = (mpsc::channel(), self.maker.clone());
-            std::thread::Builder::new().name("order-ids".into()).spawn(move || serve(maker, inbox)).ok();
+            std::thread::Builder::new()
+                .name("order-ids".into())
+                .spawn(move || serve(maker, inbox))
+                .ok();
             duties
         });
         duties.send(Duty(latest.clone())).ok();
@@ -126,21 +147,27 @@ impl OrderIds {
 
 impl std::fmt::Debug for OrderIds {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("OrderIds").field("prefix", &self.maker.prefix).finish_non_exhaustive()
+        f.debug_struct("OrderIds")
+            .field("prefix", &self.maker.prefix)
+            .finish_non_exhaustive()
     }
 }
 
 fn serve(mut maker: Maker, inbox: mpsc::Receiver<Duty>) {
     for duty in inbox {
         let members = lock(&duty.0.members).take().unwrap_or(1);
-        duty.0.first_id.get_or_init(|| maker.make(members).map(|ids| ids.start));
+        duty.0
+            .first_id
+            .get_or_init(|| maker.make(members).map(|ids| ids.start));
     }
 }
 
 /// An id's Unix second and its counter.
 pub fn decode(id: i64, epoch: i64) -> Result<(i64, u32)> {
     if id <= 0 {
-        return Err(Error::input(format!("{id} is not an order id, as those are positive")));
+        return Err(Error::input(format!(
+            "{id} is not an order id, as those are positive"
+        )));
     }
     Ok((epoch + (id >> 32), id as u32))
 }
@@ -161,8 +188,10 @@ impl Maker {
     pub fn new(prefix: &str, redis: Redis) -> Result<Self> {
         let spoils_a_key = |c: char| c.is_whitespace() || c.is_control() || "{}".contains(c);
         if prefix.is_empty() || prefix.len() > 200 || prefix.contains(spoils_a_key) {
-            return Err(Error::input(format!("{} cannot be a prefix", quoted(prefix)))
-                .hint("Use 1 to 200 bytes, without spaces or braces."));
+            return Err(
+                Error::input(format!("{} cannot be a prefix", quoted(prefix)))
+                    .hint("Use 1 to 200 bytes, without spaces or braces."),
+            );
         }
         let (prefix, clock) = (prefix.to_owned(), unix_seconds(SystemTime::now()));
         Ok(Self {
@@ -185,7 +214,9 @@ impl Maker {
             let day = self.zone.period_at(Grain::Day, self.clock);
             let key = format!("icr:{}:{}", self.prefix, day.to_string().replace('-', ":"));
             let span = self.zone.span(day).unwrap_or_default();
-            let reserved = self.redis.reserve(&self.prefix, &key, &span, count, cluster)?;
+            let reserved = self
+                .redis
+                .reserve(&self.prefix, &key, &span, count, cluster)?;
             self.clock = reserved.second;
             let mut wait = reserved.wait;
             if let Some(last) = reserved.last {
@@ -213,12 +244,16 @@ impl Maker {
         // The very last second is left out, so that the end of the range fits.
         if !(0..i64::from(i32::MAX)).contains(&seconds) {
             let (now, epoch) = (show_instant(self.clock), show_instant(self.epoch));
-            return Err(Error::refused(format!("{now} does not fit an id whose epoch is {epoch}"))
-                .hint("The epoch must be in the past, by less than 68 years."));
+            return Err(
+                Error::refused(format!("{now} does not fit an id whose epoch is {epoch}"))
+                    .hint("The epoch must be in the past, by less than 68 years."),
+            );
         }
         if first < 1 || last > i64::from(u32::MAX) {
-            return Err(Error::refused(format!("the counter {key} no longer fits in 32 bits"))
-                .hint("Ids resume tomorrow. Look for whatever else changes that key."));
+            return Err(
+                Error::refused(format!("the counter {key} no longer fits in 32 bits"))
+                    .hint("Ids resume tomorrow. Look for whatever else changes that key."),
+            );
         }
         Ok((seconds << 32 | first)..(seconds << 32 | last) + 1)
     }

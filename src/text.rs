@@ -23,7 +23,10 @@ fn count(text: &str) -> Option<u64> {
         .unwrap_or((text, 0));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     // "1,5" and "1.000" mean different numbers in different countries.
-    let grouped = whole.split([',', ' ']).skip(1).all(|three| three.len() == 3);
+    let grouped = whole
+        .split([',', ' '])
+        .skip(1)
+        .all(|three| three.len() == 3);
     let padding = usize::checked_sub(zeros, fraction.len()).filter(|_| grouped)?;
     let digits = whole.replace([',', ' ', '_'], "") + fraction + &"0".repeat(padding);
     digits.parse().ok().filter(|&count| count > 0)
@@ -40,7 +43,11 @@ pub fn commas(number: u64) -> String {
 
 /// A quantity that may be too large for an integer.
 pub fn amount(number: f64) -> String {
-    if number < 1e15 { commas(number.round() as u64) } else { format!("{number:.1e}") }
+    if number < 1e15 {
+        commas(number.round() as u64)
+    } else {
+        format!("{number:.1e}")
+    }
 }
 
 pub fn mebibytes(bytes: u64) -> String {
@@ -71,11 +78,31 @@ mod tests {
 
     #[test]
     fn counts_are_read_as_typed() {
-        for typed in ["1000000", "1_000_000", "1,000,000", "1M", " 1 m", "1000k", "100万", "１Ｍ"] {
+        for typed in [
+            "1000000",
+            "1_000_000",
+            "1,000,000",
+            "1M",
+            " 1 m",
+            "1000k",
+            "100万",
+            "１Ｍ",
+        ] {
             assert_eq!(parse_count(typed).unwrap(), 1_000_000, "{typed}");
         }
         assert_eq!(parse_count("2.5k").unwrap(), 2500);
-        for typed in ["", "0", "-5", "1.5", "1.000", "1,5", "1,5M", "k", "many", "99999999999999999999"] {
+        for typed in [
+            "",
+            "0",
+            "-5",
+            "1.5",
+            "1.000",
+            "1,5",
+            "1,5M",
+            "k",
+            "many",
+            "99999999999999999999",
+        ] {
             assert!(parse_count(typed).is_err(), "{typed}");
         }
     }

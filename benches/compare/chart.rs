@@ -11,8 +11,11 @@ pub fn bars(title: &str, bars: &[(&str, Cost)]) -> String {
         56 + 36 * bars.len()
     );
     for (row, (name, [seconds, _])) in bars.iter().enumerate() {
-        let (top, width, colour) =
-            (48 + 36 * row, 370.0 * seconds / longest, if row == 0 { "#1f6feb" } else { "#9aa4b0" });
+        let (top, width, colour) = (
+            48 + 36 * row,
+            370.0 * seconds / longest,
+            if row == 0 { "#1f6feb" } else { "#9aa4b0" },
+        );
         let (baseline, end) = (top + 17, 288.0 + width);
         svg += &format!(
             "<text x=\"270\" y=\"{baseline}\" text-anchor=\"end\">{name}</text>\n\

@@ -24,10 +24,14 @@ fn hammer(threads: usize, calls_each: usize, call: impl Fn() + Sync) -> [f64; 3]
             .map(|thread| thread.join().unwrap())
             .collect()
     });
-    let span =
-        done.iter().map(|thread| thread.1).max().unwrap() - done.iter().map(|thread| thread.0).min().unwrap();
+    let span = done.iter().map(|thread| thread.1).max().unwrap()
+        - done.iter().map(|thread| thread.0).min().unwrap();
     let mut times: Vec<f64> = done.into_iter().flat_map(|thread| thread.2).collect();
-    [times.len() as f64 / span.as_secs_f64(), percentile(&mut times, 50), percentile(&mut times, 99)]
+    [
+        times.len() as f64 / span.as_secs_f64(),
+        percentile(&mut times, 50),
+        percentile(&mut times, 99),
+    ]
 }
 
 fn milliseconds(call: impl Fn()) -> f64 {
@@ -46,14 +50,23 @@ pub fn rates() {
     shop.ok("refill --size 1M");
     // A million codes, so that filling the set is quick and the calls add only 2%.
     shop.digits("demand", "D######", "mode = \"on-demand\"");
-    let (guarded, demand) = (shop.client(), Client::new(shop.load_job("demand"), &shop.redis.url()).unwrap());
+    let (guarded, demand) = (
+        shop.client(),
+        Client::new(shop.load_job("demand"), &shop.redis.url()).unwrap(),
+    );
     let plain = guarded.clone().plain();
     let fill = |percent: usize| {
         let (set, mut connection) = ("pool:issued:{demand}:all", shop.redis.connect());
         shop.redis.run(&format!("DEL {set}"));
         for thousand in 0..percent * 10 {
-            let codes: Vec<String> = (0..1000).map(|unit| format!("D{thousand:03}{unit:03}")).collect();
-            redis::cmd("SADD").arg(set).arg(codes).exec(&mut connection).unwrap();
+            let codes: Vec<String> = (0..1000)
+                .map(|unit| format!("D{thousand:03}{unit:03}"))
+                .collect();
+            redis::cmd("SADD")
+                .arg(set)
+                .arg(codes)
+                .exec(&mut connection)
+                .unwrap();
         }
     };
     for connections in [1, 50] {
@@ -65,27 +78,59 @@ pub fn rates() {
             }
             fill([0, 50, 90][contender - 2]);
             let failures = std::sync::atomic::AtomicUsize::new(0);
-            let call =
-                || _ = failures.fetch_add(demand.pop().is_err().into(), std::sync::atomic::Ordering::Relaxed);
+            let call = || {
+                _ = failures.fetch_add(
+                    demand.pop().is_err().into(),
+                    std::sync::atomic::Ordering::Relaxed,
+                )
+            };
             let [rate, p50, p99] = hammer(connections, CALLS / connections, call);
-            [rate * (1.0 - failures.into_inner() as f64 / CALLS as f64), p50, p99]
+            [
+                rate * (1.0 - failures.into_inner() as f64 / CALLS as f64),
+                p50,
+                p99,
+            ]
         });
-        let names =
-            ["plain LPOP", "guarded pop", "on demand, empty", "on demand, 50% full", "on demand, 90% full"];
-        names
-            .iter()
-            .zip(figures)
-            .for_each(|(name, figures)| show(&format!("{connections} connection(s): {name}"), figures));
-        target("guarded pop, times the rate of LPOP", figures[1][0] / figures[0][0], 0.85..);
+        let names = [
+            "plain LPOP",
+            "guarded pop",
+            "on demand, empty",
+            "on demand, 50% full",
+            "on demand, 90% full",
+        ];
+        names.iter().zip(figures).for_each(|(name, figures)| {
+            show(&format!("{connections} connection(s): {name}"), figures)
+        });
+        target(
+            "guarded pop, times the rate of LPOP",
+            figures[1][0] / figures[0][0],
+            0.85..,
+        );
     }
     let bare = "return redis.call('LPOP', KEYS[1], 1)";
-    for (name, script) in [("a script that only pops", bare), ("the guarded pop", codepool::POP_SCRIPT)] {
+    for (name, script) in [
+        ("a script that only pops", bare),
+        ("the guarded pop", codepool::POP_SCRIPT),
+    ] {
         let (script, mut connection) = (redis::Script::new(script), shop.redis.connect());
         shop.redis.run("CONFIG RESETSTAT");
-        (0..CALLS)
-            .for_each(|_| script.key(shop.key()).key(shop.state_key()).invoke(&mut connection).unwrap());
+        (0..CALLS).for_each(|_| {
+            script
+                .key(shop.key())
+                .key(shop.state_key())
+                .invoke(&mut connection)
+                .unwrap()
+        });
         let stats: String = shop.redis.get("INFO commandstats");
-        let time = |command| stats.split(command).nth(1)?.split("usec_per_call=").nth(1)?.split(',').next();
+        let time = |command| {
+            stats
+                .split(command)
+                .nth(1)?
+                .split("usec_per_call=")
+                .nth(1)?
+                .split(',')
+                .next()
+        };
         println!(
             "server time of {name}: {} µs, of which LPOP {}",
             time("_evalsha:").unwrap(),
@@ -104,8 +149,10 @@ pub fn during_a_refill() {
         if contender == 0 {
             return hammer(1, 20_000, pop);
         }
-        let (mut refill, start) =
-            (shop.spawn("refill --job verify --date tomorrow --size 10M"), Instant::now());
+        let (mut refill, start) = (
+            shop.spawn("refill --job verify --date tomorrow --size 10M"),
+            Instant::now(),
+        );
         let mut times: Vec<f64> =
             std::iter::from_fn(|| (!refill.has_ended()).then(|| milliseconds(pop))).collect();
         assert_eq!(refill.exit_code(), Some(0));
@@ -126,12 +173,20 @@ pub fn order_ids() {
     // The first id of a new Redis waits for the next second.
     ids.next_id().unwrap();
     let incr = |size: usize| {
-        let (idle, returned) =
-            (Mutex::new((0..size).map(|_| shop.redis.connect()).collect::<Vec<_>>()), Condvar::new());
+        let (idle, returned) = (
+            Mutex::new((0..size).map(|_| shop.redis.connect()).collect::<Vec<_>>()),
+            Condvar::new(),
+        );
         hammer(300, 100, || {
-            let mut connection =
-                returned.wait_while(idle.lock().unwrap(), |idle| idle.is_empty()).unwrap().pop().unwrap();
-            redis::cmd("INCR").arg("counter").exec(&mut connection).unwrap();
+            let mut connection = returned
+                .wait_while(idle.lock().unwrap(), |idle| idle.is_empty())
+                .unwrap()
+                .pop()
+                .unwrap();
+            redis::cmd("INCR")
+                .arg("counter")
+                .exec(&mut connection)
+                .unwrap();
             idle.lock().unwrap().push(connection);
             returned.notify_one();
         })
@@ -143,5 +198,9 @@ pub fn order_ids() {
     show("300 threads x 100 ids: OrderIds", ours);
     show("one INCR an id, pool of 8 connections", few);
     show("one INCR an id, pool of 64 connections", many);
-    target("times the better rate", ours[0] / few[0].max(many[0]), 3.0..);
+    target(
+        "times the better rate",
+        ours[0] / few[0].max(many[0]),
+        3.0..,
+    );
 }

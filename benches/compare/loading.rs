@@ -5,7 +5,8 @@ use crate::{Cost, alternate, chart, measure, show, target};
 use std::process::Command;
 use std::time::Instant;
 
-const VOUCHERS: &str = "require('fs').writeFileSync('vouchers.txt', require('voucher-code-generator')
+const VOUCHERS: &str =
+    "require('fs').writeFileSync('vouchers.txt', require('voucher-code-generator')
     .generate({ length: 8, count: 1e6, charset: '123456789ABCDEFGHJKMNPQRSTUVWXYZ' }).join('\\n'))";
 
 pub fn reset(shop: &Shop) {
@@ -20,7 +21,10 @@ fn pool(shop: &Shop, line: &str) -> Cost {
 
 fn fresh_refill(shop: &Shop, job: &str, size: usize) -> Cost {
     reset(shop);
-    pool(shop, &format!("refill --job {job} --date today --size {size}"))
+    pool(
+        shop,
+        &format!("refill --job {job} --date today --size {size}"),
+    )
 }
 
 pub fn refill() {
@@ -28,12 +32,19 @@ pub fn refill() {
     for size in [1_000_000, 10_000_000] {
         let shop = Shop::new();
         fresh_refill(&shop, "verify", size);
-        let bytes: u64 =
-            files_under(&shop.path("codes")).iter().map(|file| file.metadata().unwrap().len()).sum();
+        let bytes: u64 = files_under(&shop.path("codes"))
+            .iter()
+            .map(|file| file.metadata().unwrap().len())
+            .sum();
         let pushes = shop
             .archived()
             .chunks(5000)
-            .flat_map(|codes| redis::cmd("RPUSH").arg("codes").arg(codes).get_packed_command())
+            .flat_map(|codes| {
+                redis::cmd("RPUSH")
+                    .arg("codes")
+                    .arg(codes)
+                    .get_packed_command()
+            })
             .collect::<Vec<_>>();
         shop.write("pushes", pushes);
         let (port, script) = (
@@ -46,7 +57,8 @@ pub fn refill() {
                 0 => fresh_refill(&shop, "verify", size),
                 1 => measure(
                     &shop,
-                    Command::new("sh").args(["-c", &format!("exec redis-cli -p {port} --pipe < pushes")]),
+                    Command::new("sh")
+                        .args(["-c", &format!("exec redis-cli -p {port} --pipe < pushes")]),
                 ),
                 _ => measure(
                     &shop,
@@ -59,12 +71,17 @@ pub fn refill() {
             ("redis-cli --pipe, ready-made codes", pipe),
             ("numpy, pyarrow and redis-py", team),
         ];
-        bars.iter().for_each(|(name, cost)| show(&format!("{} M: {name}", size / 1_000_000), *cost));
+        bars.iter()
+            .for_each(|(name, cost)| show(&format!("{} M: {name}", size / 1_000_000), *cost));
         if size == 10_000_000 {
             target("times the pipe's time", ours[0] / pipe[0], ..=1.5);
             target("times as fast as the script", team[0] / ours[0], 8.0..);
             target("MiB", ours[1], ..=512.0);
-            target("bytes of Parquet a code", bytes as f64 / size as f64, ..=4.6);
+            target(
+                "bytes of Parquet a code",
+                bytes as f64 / size as f64,
+                ..=4.6,
+            );
         }
     }
     std::fs::write(
@@ -92,8 +109,13 @@ pub fn to_a_file() {
 pub fn threads() {
     let job = codepool::Job::load("verify").unwrap();
     let work = |threads: usize| {
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        threads.install(|| codepool::commands::bench::draw_and_encode(&job, 10)).unwrap();
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        threads
+            .install(|| codepool::commands::bench::draw_and_encode(&job, 10))
+            .unwrap();
     };
     let [[one], [two], [apart]] = alternate(|contender| {
         let start = Instant::now();
@@ -104,13 +126,19 @@ pub fn threads() {
         [start.elapsed().as_secs_f64()]
     });
     println!("draw and encode 10 M: {one:.3} s on one thread, {two:.3} s on two");
-    println!("two one-thread runs that share nothing get {:.2} times the work done", 2.0 * one / apart);
+    println!(
+        "two one-thread runs that share nothing get {:.2} times the work done",
+        2.0 * one / apart
+    );
     target("times as fast on two", one / two, 1.6..);
 }
 
 pub fn scale() {
     let shop = Shop::new();
-    shop.job("twelve", "[format]\nname = \"twelve\"\npattern = \"############\"");
+    shop.job(
+        "twelve",
+        "[format]\nname = \"twelve\"\npattern = \"############\"",
+    );
     let runs = [
         ("shop.toml", 10_000_000),
         ("shop.toml", 33_554_432),
@@ -121,25 +149,39 @@ pub fn scale() {
         alternate(|contender| fresh_refill(&shop, runs[contender].0, runs[contender].1));
     show("10 M verify codes, no filters", part);
     show("all 33,554,432", whole);
-    target("times the time a code", (whole[0] / 33.554432) / (part[0] / 10.0), ..=1.3);
+    target(
+        "times the time a code",
+        (whole[0] / 33.554432) / (part[0] / 10.0),
+        ..=1.3,
+    );
     target("MiB", whole[1], ..=256.0);
     show("1 M of a 12-character pattern", small);
     show("10 M of it", large);
     target("times the time", large[0] / small[0], ..=13.0);
-    target("bytes of memory a code", large[1] * 1_048_576.0 / 1e7, ..=40.0);
+    target(
+        "bytes of memory a code",
+        large[1] * 1_048_576.0 / 1e7,
+        ..=40.0,
+    );
 }
 
 pub fn top_up() {
     let shops = [Shop::new(), Shop::new()];
     fresh_refill(&shops[0], "verify", 10_000_000);
     (1..=1000).for_each(|batch| {
-        drop(shops[1].ok(&format!("refill --job verify --date today --size {}", batch * 100)))
+        drop(shops[1].ok(&format!(
+            "refill --job verify --date today --size {}",
+            batch * 100
+        )))
     });
     let [large, many] = alternate(|contender| {
         shops[contender].ok("pop --job verify --count 1000");
         pool(
             &shops[contender],
-            &format!("refill --job verify --date today --size {}", ["10M", "100k"][contender]),
+            &format!(
+                "refill --job verify --date today --size {}",
+                ["10M", "100k"][contender]
+            ),
         )
     });
     for (ledger, cost) in [("10 M codes", large), ("1,000 small batches", many)] {
@@ -173,5 +215,8 @@ pub fn support() {
         shop.ok("refill --size 100k");
         pool(&shop, "import old.csv")
     });
-    show("import of 10 M rows, with a pool of 100,000 to purge", import);
+    show(
+        "import of 10 M rows, with a pool of 100,000 to purge",
+        import,
+    );
 }

@@ -33,8 +33,9 @@ fn main() {
     if !arguments.iter().any(|argument| argument == "--bench") {
         return;
     }
-    for (name, part) in
-        PARTS.iter().filter(|(name, _)| arguments.len() == 1 || arguments.iter().any(|chosen| chosen == name))
+    for (name, part) in PARTS
+        .iter()
+        .filter(|(name, _)| arguments.len() == 1 || arguments.iter().any(|chosen| chosen == name))
     {
         println!("\n== {name}");
         part();
@@ -47,21 +48,40 @@ type Cost = [f64; 2];
 /// Runs a command under GNU time.
 fn measure(shop: &Shop, command: &Command) -> Cost {
     let mut timed = Command::new("time");
-    timed.args(["-f", "%M", "-o", "peak"]).arg(command.get_program()).args(command.get_args());
-    timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?)))).current_dir(&shop.folder);
+    timed
+        .args(["-f", "%M", "-o", "peak"])
+        .arg(command.get_program())
+        .args(command.get_args());
+    timed
+        .envs(
+            command
+                .get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        )
+        .current_dir(&shop.folder);
     let start = Instant::now();
     Shop::output(&mut timed).exits(0);
-    [start.elapsed().as_secs_f64(), shop.read("peak").trim().parse::<f64>().unwrap() / 1024.0]
+    [
+        start.elapsed().as_secs_f64(),
+        shop.read("peak").trim().parse::<f64>().unwrap() / 1024.0,
+    ]
 }
 
 /// Runs each contender in turn, several times, and returns the median of each of its figures.
 fn alternate<const N: usize, const FIGURES: usize>(
     mut run: impl FnMut(usize) -> [f64; FIGURES],
 ) -> [[f64; FIGURES]; N] {
-    let rounds: Vec<[[f64; FIGURES]; N]> = (0..ROUNDS).map(|_| std::array::from_fn(&mut run)).collect();
+    let rounds: Vec<[[f64; FIGURES]; N]> =
+        (0..ROUNDS).map(|_| std::array::from_fn(&mut run)).collect();
     std::array::from_fn(|contender| {
         std::array::from_fn(|figure| {
-            percentile(&mut rounds.iter().map(|round| round[contender][figure]).collect::<Vec<_>>(), 50)
+            percentile(
+                &mut rounds
+                    .iter()
+                    .map(|round| round[contender][figure])
+                    .collect::<Vec<_>>(),
+                50,
+            )
         })
     })
 }
@@ -76,6 +96,10 @@ fn show(what: &str, [seconds, memory]: Cost) {
 }
 
 fn target(what: &str, figure: f64, wanted: impl std::ops::RangeBounds<f64> + std::fmt::Debug) {
-    let verdict = if wanted.contains(&figure) { "met" } else { "MISSED" };
+    let verdict = if wanted.contains(&figure) {
+        "met"
+    } else {
+        "MISSED"
+    };
     println!("  {what}: {figure:.2}, target {wanted:?}: {verdict}");
 }

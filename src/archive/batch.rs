@@ -122,13 +122,17 @@ pub fn writer_properties() -> WriterProperties {
 
 fn schema(columns: &[&str]) -> SchemaRef {
     Arc::new(Schema::new(
-        columns.iter().map(|name| Field::new(*name, DataType::Utf8, false)).collect::<Vec<_>>(),
+        columns
+            .iter()
+            .map(|name| Field::new(*name, DataType::Utf8, false))
+            .collect::<Vec<_>>(),
     ))
 }
 
 fn writer(columns: &[&str], capacity: usize) -> ParquetResult<ArrowWriter<Vec<u8>>> {
-    let options =
-        ArrowWriterOptions::new().with_properties(writer_properties()).with_skip_arrow_metadata(true);
+    let options = ArrowWriterOptions::new()
+        .with_properties(writer_properties())
+        .with_skip_arrow_metadata(true);
     ArrowWriter::try_new_with_options(Vec::with_capacity(capacity), schema(columns), options)
 }
 
@@ -166,8 +170,15 @@ fn write(header: &Header, codes: &Codes) -> ParquetResult<Vec<u8>> {
                 .collect::<ParquetResult<Vec<_>>>()
         },
         || {
-            let full = if codes.len() >= ROW_GROUP { ROW_GROUP } else { 0 };
-            (constants(&header.origin, full), constants(&header.origin, codes.len() % ROW_GROUP))
+            let full = if codes.len() >= ROW_GROUP {
+                ROW_GROUP
+            } else {
+                0
+            };
+            (
+                constants(&header.origin, full),
+                constants(&header.origin, codes.len() % ROW_GROUP),
+            )
         },
     );
     let (full, last) = (full?, last?);
@@ -204,21 +215,30 @@ fn write(header: &Header, codes: &Codes) -> ParquetResult<Vec<u8>> {
 /// Encodes the columns that are the same in every row. Doing that once, and copying the result
 /// into each row group, costs far less than the codes do.
 fn constants(origin: &Origin, rows: usize) -> ParquetResult<(Bytes, Vec<ColumnChunkMetaData>)> {
-    let period = origin.period.map_or("unknown".to_owned(), |period| period.to_string());
-    let columns =
-        [&origin.job, &period, origin.kind.name()].map(|text| strings(text.repeat(rows).into(), text.len()));
+    let period = origin
+        .period
+        .map_or("unknown".to_owned(), |period| period.to_string());
+    let columns = [&origin.job, &period, origin.kind.name()]
+        .map(|text| strings(text.repeat(rows).into(), text.len()));
     let mut file = writer(&COLUMNS[1..], 0)?;
     file.write(&RecordBatch::try_new(
         schema(&COLUMNS[1..]),
         columns.into_iter().collect::<ParquetResult<_>>()?,
     )?)?;
-    let chunks = file.finish()?.row_groups().iter().flat_map(|group| group.columns().to_vec()).collect();
+    let chunks = file
+        .finish()?
+        .row_groups()
+        .iter()
+        .flat_map(|group| group.columns().to_vec())
+        .collect();
     Ok((std::mem::take(file.inner_mut()).into(), chunks))
 }
 
 /// Where the digest stands in a file, and what it should be.
 fn digest(file: &[u8]) -> Option<(usize, String)> {
-    let at = file.windows(DIGEST_TAG.len()).rposition(|window| window == DIGEST_TAG.as_bytes())?
+    let at = file
+        .windows(DIGEST_TAG.len())
+        .rposition(|window| window == DIGEST_TAG.as_bytes())?
         + DIGEST_TAG.len();
     let mut hasher = Xxh3::new();
     hasher.update(&file[..at]);
@@ -228,16 +248,21 @@ fn digest(file: &[u8]) -> Option<(usize, String)> {
 
 /// Reads the header from the end of a file, unverified. `None` if it is damaged.
 pub fn header(name: &str, tail: &Bytes) -> Result<Option<Header>> {
-    let json = ParquetMetaDataReader::new().parse_and_finish(tail).ok().and_then(|metadata| {
-        metadata
-            .file_metadata()
-            .key_value_metadata()?
-            .iter()
-            .find(|pair| pair.key == HEADER_KEY)?
-            .value
-            .clone()
-    });
-    json.map_or(Ok(None), |json| from_json(&format!("{name} in the archive"), json.as_bytes()))
+    let json = ParquetMetaDataReader::new()
+        .parse_and_finish(tail)
+        .ok()
+        .and_then(|metadata| {
+            metadata
+                .file_metadata()
+                .key_value_metadata()?
+                .iter()
+                .find(|pair| pair.key == HEADER_KEY)?
+                .value
+                .clone()
+        });
+    json.map_or(Ok(None), |json| {
+        from_json(&format!("{name} in the archive"), json.as_bytes())
+    })
 }
 
 /// `None` if the file is damaged. Its codes are not decoded unless its digest is right.
@@ -248,7 +273,11 @@ pub fn decode(name: &str, file: Bytes, width: usize) -> Result<Option<Batch>> {
     let whole = digest(&file).filter(|(at, digest)| file[*at..].starts_with(digest.as_bytes()));
     Ok(whole.and_then(|(_, digest)| {
         let codes = read_codes(file, width).filter(|codes| codes.len() as u64 == header.rows)?;
-        Some(Batch { header, digest, codes })
+        Some(Batch {
+            header,
+            digest,
+            codes,
+        })
     }))
 }
 
@@ -257,13 +286,20 @@ fn read_codes(file: Bytes, width: usize) -> Option<Codes> {
     let only_codes = ProjectionMask::leaves(builder.parquet_schema(), [0]);
     let rows = usize::try_from(builder.metadata().file_metadata().num_rows()).ok()?;
     let mut codes = Codes::with_capacity(width, rows.min(LARGEST_BATCH));
-    for group in builder.with_projection(only_codes).with_batch_size(ROW_GROUP).build().ok()? {
+    for group in builder
+        .with_projection(only_codes)
+        .with_batch_size(ROW_GROUP)
+        .build()
+        .ok()?
+    {
         let group = group.ok()?;
         let column = group.column(0).as_string_opt::<i32>()?;
         if column.offsets().lengths().any(|length| length != width) {
             return None;
         }
-        codes.push(&column.value_data()[column.value_offsets()[0] as usize..][..group.num_rows() * width]);
+        codes.push(
+            &column.value_data()[column.value_offsets()[0] as usize..][..group.num_rows() * width],
+        );
     }
     Some(codes)
 }
@@ -275,9 +311,23 @@ mod tests {
     fn file(rows: usize) -> (Bytes, Codes) {
         let mut codes = Codes::new(6);
         (0..rows).for_each(|number| codes.push(format!("{number:06}").as_bytes()));
-        let origin = Origin { job: "job".into(), period: None, kind: Kind::Import };
-        let (id, ledger, previous, rows) = ("id".into(), "f/all".into(), String::new(), rows as u64);
-        let header = Header { id, ledger, number: 1, previous, rows, total: rows, created: 0, origin };
+        let origin = Origin {
+            job: "job".into(),
+            period: None,
+            kind: Kind::Import,
+        };
+        let (id, ledger, previous, rows) =
+            ("id".into(), "f/all".into(), String::new(), rows as u64);
+        let header = Header {
+            id,
+            ledger,
+            number: 1,
+            previous,
+            rows,
+            total: rows,
+            created: 0,
+            origin,
+        };
         (encode(&header, &codes).unwrap().0, codes)
     }
 
@@ -297,8 +347,14 @@ mod tests {
         for at in 0..whole.len() {
             let mut changed = whole.to_vec();
             changed[at] ^= 0x41;
-            assert!(!matches!(decode("", changed.into(), 6), Ok(Some(_))), "byte {at}");
-            assert!(!matches!(decode("", whole.slice(..at), 6), Ok(Some(_))), "cut at {at}");
+            assert!(
+                !matches!(decode("", changed.into(), 6), Ok(Some(_))),
+                "byte {at}"
+            );
+            assert!(
+                !matches!(decode("", whole.slice(..at), 6), Ok(Some(_))),
+                "cut at {at}"
+            );
         }
     }
 }

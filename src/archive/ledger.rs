@@ -35,7 +35,12 @@ pub type File = (u64, u64);
 impl Archive {
     pub fn ledger(&self, format: &Format, space: &Space) -> Ledger {
         let folder = format!("{}/{}", format.name(), space.ledger);
-        Ledger { archive: self.clone(), folder, space: space.clone(), batches: Vec::new() }
+        Ledger {
+            archive: self.clone(),
+            folder,
+            space: space.clone(),
+            batches: Vec::new(),
+        }
     }
 }
 
@@ -93,11 +98,23 @@ impl Ledger {
 
     pub fn files(&self) -> Result<Vec<File>> {
         let batch = |(name, bytes): (String, u64)| {
-            let number = name.strip_prefix("batch-")?.strip_suffix(".parquet")?.parse().ok()?;
-            self.path(number).ends_with(&name).then_some((number, bytes))
+            let number = name
+                .strip_prefix("batch-")?
+                .strip_suffix(".parquet")?
+                .parse()
+                .ok()?;
+            self.path(number)
+                .ends_with(&name)
+                .then_some((number, bytes))
         };
-        let mut files: Vec<File> =
-            self.archive.store.list(&self.folder)?.files.into_iter().filter_map(batch).collect();
+        let mut files: Vec<File> = self
+            .archive
+            .store
+            .list(&self.folder)?
+            .files
+            .into_iter()
+            .filter_map(batch)
+            .collect();
         files.sort_unstable();
         Ok(files)
     }
@@ -105,7 +122,10 @@ impl Ledger {
     /// The batches' files, which must have no gap.
     fn list(&self) -> Result<Vec<File>> {
         let gap = |files: &[File]| {
-            (1..).zip(files).find(|(number, file)| file.0 != *number).map(|(number, _)| number)
+            (1..)
+                .zip(files)
+                .find(|(number, file)| file.0 != *number)
+                .map(|(number, _)| number)
         };
         let mut files = self.files()?;
         // A listing made while batches are being published can miss one and show the next.
@@ -138,12 +158,17 @@ impl Ledger {
     /// Refuses a ledger that does not lead through the marked batch. The mark must have been read first.
     pub fn vouch(&self, mark: Option<&Mark>) -> Result<()> {
         self.reaches(self.last_number(), mark)?;
-        let matches = |mark: &&Mark| self.batches.iter().rev().any(|known| known.digest == mark.digest);
+        let matches = |mark: &&Mark| {
+            self.batches
+                .iter()
+                .rev()
+                .any(|known| known.digest == mark.digest)
+        };
         match mark.filter(|mark| !matches(mark)) {
-            Some(Mark { number, .. }) => {
-                Err(self
-                    .refusal(format!("has another batch {number} of {} than Redis was sent", self.folder)))
-            }
+            Some(Mark { number, .. }) => Err(self.refusal(format!(
+                "has another batch {number} of {} than Redis was sent",
+                self.folder
+            ))),
             None => Ok(()),
         }
     }
@@ -162,29 +187,45 @@ impl Ledger {
             .zip(&self.batches)
             .find(|(at, known)| files.get(*at).map(|file| file.1) != Some(known.bytes));
         if let Some((_, known)) = changed {
-            return Err(self.refusal(format!("has lost or changed {}", self.path(known.header.number))));
+            return Err(self.refusal(format!(
+                "has lost or changed {}",
+                self.path(known.header.number)
+            )));
         }
         let mut unread = &files[self.batches.len()..];
         while !unread.is_empty() {
-            let sizes = unread.iter().scan(0, |sum, file| Some(std::mem::replace(sum, *sum + file.1)));
+            let sizes = unread
+                .iter()
+                .scan(0, |sum, file| Some(std::mem::replace(sum, *sum + file.1)));
             let group;
-            (group, unread) =
-                unread.split_at(sizes.take(READ_FILES).take_while(|&before| before < READ_BYTES).count());
+            (group, unread) = unread.split_at(
+                sizes
+                    .take(READ_FILES)
+                    .take_while(|&before| before < READ_BYTES)
+                    .count(),
+            );
             let paths: Vec<String> = group.iter().map(|file| self.path(file.0)).collect();
             for ((path, file), batch) in paths.iter().zip(group).zip(self.decode(&paths)?) {
-                let Batch { header, digest, codes } =
-                    batch.ok_or_else(|| self.archive.store.damaged(path))?;
+                let Batch {
+                    header,
+                    digest,
+                    codes,
+                } = batch.ok_or_else(|| self.archive.store.damaged(path))?;
                 if (&header.ledger, header.number, header.previous.as_str())
                     != (&self.folder, file.0, self.last_digest())
                 {
-                    return Err(
-                        self.refusal(format!("has a {path} that does not follow the batch before it"))
-                    );
+                    return Err(self.refusal(format!(
+                        "has a {path} that does not follow the batch before it"
+                    )));
                 }
                 if !visit(&header, &codes) {
                     return Err(self.refusal(format!("has a repeated or malformed code in {path}")));
                 }
-                self.batches.push(Known { header, digest, bytes: file.1 });
+                self.batches.push(Known {
+                    header,
+                    digest,
+                    bytes: file.1,
+                });
             }
         }
         Ok(())
@@ -203,7 +244,10 @@ impl Ledger {
         let paths: Vec<String> = self.list()?.iter().map(|file| self.path(file.0)).collect();
         let mut headers = Vec::new();
         for paths in paths.chunks(READ_FILES) {
-            for (path, tail) in paths.iter().zip(self.archive.store.get_all(paths, Some(FOOTER_BYTES))?) {
+            for (path, tail) in paths
+                .iter()
+                .zip(self.archive.store.get_all(paths, Some(FOOTER_BYTES))?)
+            {
                 let header = batch::header(path, &tail.unwrap_or_default())?;
                 headers.push(header.ok_or_else(|| self.archive.store.damaged(path))?);
             }
@@ -233,7 +277,11 @@ impl Ledger {
         if !self.archive.store.create(&self.path(header.number), file)? {
             return Ok(None);
         }
-        self.batches.push(Known { header, digest, bytes });
+        self.batches.push(Known {
+            header,
+            digest,
+            bytes,
+        });
         Ok(Some(id))
     }
 }

@@ -47,12 +47,17 @@ impl Archive {
         let Some(store) = Store::open(location)? else {
             return Ok(None);
         };
-        Ok(store.record::<Identity>(IDENTITY)?.map(|Identity { id }| Self { store, id }))
+        Ok(store
+            .record::<Identity>(IDENTITY)?
+            .map(|Identity { id }| Self { store, id }))
     }
 
     /// Whatever is there, to be read by a recovery although it has no id.
     pub fn remains(location: &Location) -> Result<Option<Self>> {
-        Ok(Store::open(location)?.map(|store| Self { store, id: String::new() }))
+        Ok(Store::open(location)?.map(|store| Self {
+            store,
+            id: String::new(),
+        }))
     }
 
     /// Creates an archive, or opens the one that is there. Ledgers that have lost their archive's
@@ -72,7 +77,12 @@ impl Archive {
             .hint("Restore that file, or see docs/operations.md#lost-archive."));
         }
         prove_create_if_absent(&store)?;
-        store.add_record(IDENTITY, &Identity { id: entropy::token()? })?;
+        store.add_record(
+            IDENTITY,
+            &Identity {
+                id: entropy::token()?,
+            },
+        )?;
         Self::open(location)?.ok_or_else(vanished)
     }
 
@@ -83,7 +93,9 @@ impl Archive {
     pub fn formats(&self) -> Result<Vec<Format>> {
         let mut formats = Vec::new();
         while let Some(Registered { format }) = self.store.record(&format_path(formats.len()))? {
-            formats.push(Format::new(format).map_err(|_| self.store.damaged(&format_path(formats.len())))?);
+            formats.push(
+                Format::new(format).map_err(|_| self.store.damaged(&format_path(formats.len())))?,
+            );
         }
         Ok(formats)
     }
@@ -92,12 +104,23 @@ impl Archive {
     /// to record it in, if it is new here.
     pub fn admit(&self, format: &Format) -> Result<Option<usize>> {
         let (known, name, location) = (self.formats()?, format.name(), self.location());
-        if known.iter().any(|other| other.definition() == format.definition()) {
+        if known
+            .iter()
+            .any(|other| other.definition() == format.definition())
+        {
             return Ok(None);
         }
         // Some file systems ignore case.
-        if let Some(other) = known.iter().find(|other| other.name().eq_ignore_ascii_case(name)) {
-            let Definition { pattern, alphabet, case_sensitive, .. } = other.definition();
+        if let Some(other) = known
+            .iter()
+            .find(|other| other.name().eq_ignore_ascii_case(name))
+        {
+            let Definition {
+                pattern,
+                alphabet,
+                case_sensitive,
+                ..
+            } = other.definition();
             let pattern = pattern.as_deref().unwrap_or(other.name());
             return Err(Error::refused(format!("the format {name} differs from the one in the archive \"{location}\""))
                 .hint(format!("There it has pattern {pattern:?}, alphabet {alphabet:?} and case_sensitive = {case_sensitive}."))
@@ -118,17 +141,30 @@ impl Archive {
         let mut tried = None;
         while let Some(place) = self.admit(format)? {
             if tried.replace(place) == Some(place) {
-                return Err(store::failed(self.location(), &"a file just written cannot be read"));
+                return Err(store::failed(
+                    self.location(),
+                    &"a file just written cannot be read",
+                ));
             }
-            self.store
-                .add_record(&format_path(place), &Registered { format: format.definition().clone() })?;
+            self.store.add_record(
+                &format_path(place),
+                &Registered {
+                    format: format.definition().clone(),
+                },
+            )?;
         }
         Ok(())
     }
 
     /// The names of a format's ledgers.
     pub fn ledgers(&self, format: &str) -> Result<Vec<String>> {
-        Ok(self.store.list(format)?.folders.into_iter().filter(|name| !name.starts_with('_')).collect())
+        Ok(self
+            .store
+            .list(format)?
+            .folders
+            .into_iter()
+            .filter(|name| !name.starts_with('_'))
+            .collect())
     }
 
     /// Refuses this archive if Redis has been served from another.
@@ -183,9 +219,14 @@ fn prove_create_if_absent(store: &Store) -> Result<()> {
         }
     };
     let first = store.create(&path, "first".into()).map_err(unsupported)?;
-    let honoured =
-        first && !store.create(&path, "second".into())? && store.get(&path)? == Some("first".into());
+    let honoured = first
+        && !store.create(&path, "second".into())?
+        && store.get(&path)? == Some("first".into());
     // A bucket may rightly forbid deleting.
     store.delete(&path).ok();
-    if honoured { Ok(()) } else { Err(unfit("ignores")) }
+    if honoured {
+        Ok(())
+    } else {
+        Err(unfit("ignores"))
+    }
 }

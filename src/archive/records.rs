@@ -28,13 +28,20 @@ pub(super) fn from_json<T: DeserializeOwned>(name: &str, json: &[u8]) -> Result<
 }
 
 pub(super) fn to_json(body: &impl Serialize) -> String {
-    serde_json::to_string(&Versioned { version: VERSION, body }).expect("records are plain data")
+    serde_json::to_string(&Versioned {
+        version: VERSION,
+        body,
+    })
+    .expect("records are plain data")
 }
 
 impl Store {
     pub(super) fn damaged(&self, path: &str) -> Error {
-        Error::refused(format!("{path} in the archive \"{}\" is damaged", self.location))
-            .hint("Restore it from a backup, or see docs/operations.md#lost-archive.")
+        Error::refused(format!(
+            "{path} in the archive \"{}\" is damaged",
+            self.location
+        ))
+        .hint("Restore it from a backup, or see docs/operations.md#lost-archive.")
     }
 
     fn decode<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> Result<T> {
@@ -42,13 +49,17 @@ impl Store {
     }
 
     pub(super) fn record<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
-        self.get(path)?.map(|json| self.decode(path, &json)).transpose()
+        self.get(path)?
+            .map(|json| self.decode(path, &json))
+            .transpose()
     }
 
     /// Those of the records that exist.
     fn records<T: DeserializeOwned>(&self, paths: &[String]) -> Result<Vec<T>> {
         let found = paths.iter().zip(self.get_all(paths, None)?);
-        found.filter_map(|(path, json)| Some(self.decode(path, &json?))).collect()
+        found
+            .filter_map(|(path, json)| Some(self.decode(path, &json?)))
+            .collect()
     }
 
     pub(super) fn add_record(&self, path: &str, body: &impl Serialize) -> Result<bool> {
@@ -67,17 +78,23 @@ pub struct Export {
 
 impl Archive {
     pub fn export(&self, format: &str, label: &str) -> Result<Option<Export>> {
-        self.store.record(&format!("{format}/_exports/{label}.json"))
+        self.store
+            .record(&format!("{format}/_exports/{label}.json"))
     }
 
     /// Returns false if the label is taken.
     pub fn add_export(&self, format: &str, label: &str, export: &Export) -> Result<bool> {
-        self.store.add_record(&format!("{format}/_exports/{label}.json"), export)
+        self.store
+            .add_record(&format!("{format}/_exports/{label}.json"), export)
     }
 
     pub fn export_labels(&self, format: &str) -> Result<Vec<String>> {
         let files = self.store.list(&format!("{format}/_exports"))?.files;
-        Ok(files.iter().filter_map(|(name, _)| name.strip_suffix(".json")).map(str::to_owned).collect())
+        Ok(files
+            .iter()
+            .filter_map(|(name, _)| name.strip_suffix(".json"))
+            .map(str::to_owned)
+            .collect())
     }
 }
 
@@ -94,17 +111,26 @@ impl Ledger {
 
     /// The first record of a run stands: a later one comes from a Redis that has rolled back.
     pub fn add_run(&self, run: &Run) -> Result<()> {
-        self.archive.store.add_record(&self.run_path(&run.id), run).map(drop)
+        self.archive
+            .store
+            .add_record(&self.run_path(&run.id), run)
+            .map(drop)
     }
 
     pub fn runs<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Run>> {
-        self.archive.store.records(&ids.map(|id| self.run_path(id)).collect::<Vec<_>>())
+        self.archive
+            .store
+            .records(&ids.map(|id| self.run_path(id)).collect::<Vec<_>>())
     }
 
     /// Named by its content, so that importing twice adds nothing.
     pub fn add_overlap(&self, codes: Vec<String>) -> Result<()> {
         let json = to_json(&Overlap { codes });
-        let path = format!("{}/_overlaps/{:032x}.json", self.folder, xxh3_128(json.as_bytes()));
+        let path = format!(
+            "{}/_overlaps/{:032x}.json",
+            self.folder,
+            xxh3_128(json.as_bytes())
+        );
         self.archive.store.create(&path, json.into()).map(drop)
     }
 
@@ -118,6 +144,12 @@ impl Ledger {
             .iter()
             .map(|(name, _)| format!("{folder}/{name}"))
             .collect();
-        Ok(self.archive.store.records(&paths)?.into_iter().flat_map(|Overlap { codes }| codes).collect())
+        Ok(self
+            .archive
+            .store
+            .records(&paths)?
+            .into_iter()
+            .flat_map(|Overlap { codes }| codes)
+            .collect())
     }
 }

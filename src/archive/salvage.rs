@@ -33,16 +33,26 @@ impl Ledger {
     /// Reads as far as the chain holds, and then whatever is whole, without changing anything.
     pub fn salvage(&mut self, mut visit: impl FnMut(&Codes) -> bool) -> Result<Salvage> {
         let files = self.files()?;
-        let sound: Vec<_> =
-            (1..).zip(&files).take_while(|(number, file)| file.0 == *number).map(|(_, file)| *file).collect();
+        let sound: Vec<_> = (1..)
+            .zip(&files)
+            .take_while(|(number, file)| file.0 == *number)
+            .map(|(_, file)| *file)
+            .collect();
         match self.read_files(&sound, |_, codes| visit(codes)) {
             Err(error) if error.kind() != ErrorKind::Refused => return Err(error),
             _ => {}
         }
-        let numbers: Vec<u64> =
-            files.iter().map(|file| file.0).filter(|&number| number > self.last_number()).collect();
-        let mut salvage =
-            Salvage { codes: Codes::new(self.space.width()), total: self.total(), files, numbers };
+        let numbers: Vec<u64> = files
+            .iter()
+            .map(|file| file.0)
+            .filter(|&number| number > self.last_number())
+            .collect();
+        let mut salvage = Salvage {
+            codes: Codes::new(self.space.width()),
+            total: self.total(),
+            files,
+            numbers,
+        };
         let mut counted = self.last_number();
         // An interrupted recovery may have set some aside already.
         let folder = format!("{}/{SET_ASIDE}", self.folder);
@@ -53,9 +63,12 @@ impl Ledger {
             .files
             .into_iter()
             .map(|(name, _)| (None, format!("{folder}/{name}")));
-        for (number, path) in
-            earlier.chain(salvage.numbers.iter().map(|&number| (Some(number), self.path(number))))
-        {
+        for (number, path) in earlier.chain(
+            salvage
+                .numbers
+                .iter()
+                .map(|&number| (Some(number), self.path(number))),
+        ) {
             if let Some(Batch { header, codes, .. }) = self.decode(&[path])?.remove(0) {
                 salvage.codes.push(codes.bytes());
                 if let Some(number) = number {
@@ -64,14 +77,20 @@ impl Ledger {
             }
         }
         let unreadable = salvage.numbers.last().map_or(0, |last| last - counted);
-        salvage.total = salvage.total.saturating_add(unreadable.saturating_mul(LARGEST_BATCH as u64));
+        salvage.total = salvage
+            .total
+            .saturating_add(unreadable.saturating_mul(LARGEST_BATCH as u64));
         Ok(salvage)
     }
 
     /// Moves the batches after the sound beginning out of the chain. Nothing is deleted.
     pub fn set_aside(&self, salvage: &Salvage) -> Result<()> {
         for &number in &salvage.numbers {
-            let to = format!("{}/{SET_ASIDE}/{number:06}-{}", self.folder, entropy::token()?);
+            let to = format!(
+                "{}/{SET_ASIDE}/{number:06}-{}",
+                self.folder,
+                entropy::token()?
+            );
             self.archive.store.rename(&self.path(number), &to)?;
         }
         Ok(())

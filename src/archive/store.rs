@@ -32,20 +32,32 @@ pub struct Listing {
 
 pub fn runtime() -> Result<&'static Runtime> {
     static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
-    let built = RUNTIME
-        .get_or_init(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
-    built.as_ref().map_err(|cause| Error::unreachable(format!("cannot start a thread: {cause}")))
+    let built = RUNTIME.get_or_init(|| {
+        tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+    });
+    built
+        .as_ref()
+        .map_err(|cause| Error::unreachable(format!("cannot start a thread: {cause}")))
 }
 
 impl Store {
     /// `None` for a folder that does not exist.
     pub fn open(location: &Location) -> Result<Option<Self>> {
         let inner: Arc<dyn ObjectStore> = match location {
-            Location::Folder(path) if !path.try_exists().map_err(|cause| failed(location, &cause))? => {
+            Location::Folder(path)
+                if !path
+                    .try_exists()
+                    .map_err(|cause| failed(location, &cause))? =>
+            {
                 return Ok(None);
             }
             Location::Folder(path) if !path.is_dir() => {
-                return Err(Error::input(format!("the archive \"{location}\" is a file, not a folder")));
+                return Err(Error::input(format!(
+                    "the archive \"{location}\" is a file, not a folder"
+                )));
             }
             Location::Folder(path) => Arc::new(
                 LocalFileSystem::new_with_prefix(path)
@@ -53,22 +65,31 @@ impl Store {
                     .with_fsync(true),
             ),
             Location::S3 { bucket, prefix } => s3(bucket, prefix).map_err(|cause| {
-                Error::input(format!("cannot use \"{location}\": {cause}")).hint("Check the AWS_* settings.")
+                Error::input(format!("cannot use \"{location}\": {cause}"))
+                    .hint("Check the AWS_* settings.")
             })?,
         };
-        Ok(Some(Self { location: location.clone(), inner }))
+        Ok(Some(Self {
+            location: location.clone(),
+            inner,
+        }))
     }
 
     fn wait<T>(&self, work: impl Future<Output = object_store::Result<T>>) -> Result<T> {
         let done = runtime()?.block_on(async { tokio::time::timeout(PATIENCE, work).await });
-        done.map_err(|cause| failed(&self.location, &cause))?.map_err(|cause| failed(&self.location, &cause))
+        done.map_err(|cause| failed(&self.location, &cause))?
+            .map_err(|cause| failed(&self.location, &cause))
     }
 
     pub fn list(&self, folder: &str) -> Result<Listing> {
         let found = self.wait(self.inner.list_with_delimiter(Some(&Path::from(folder))))?;
         let name = |path: &Path| path.filename().unwrap_or_default().to_owned();
         let mut listing = Listing {
-            files: found.objects.iter().map(|file| (name(&file.location), file.size)).collect(),
+            files: found
+                .objects
+                .iter()
+                .map(|file| (name(&file.location), file.size))
+                .collect(),
             folders: found.common_prefixes.iter().map(name).collect(),
         };
         listing.files.sort();
@@ -76,8 +97,22 @@ impl Store {
         Ok(listing)
     }
 
-    async fn fetch(&self, path: &str, range: Option<GetRange>) -> object_store::Result<Option<Bytes>> {
-        match self.inner.get_opts(&Path::from(path), GetOptions { range, ..GetOptions::default() }).await {
+    async fn fetch(
+        &self,
+        path: &str,
+        range: Option<GetRange>,
+    ) -> object_store::Result<Option<Bytes>> {
+        match self
+            .inner
+            .get_opts(
+                &Path::from(path),
+                GetOptions {
+                    range,
+                    ..GetOptions::default()
+                },
+            )
+            .await
+        {
             Ok(found) => found.bytes().await.map(Some),
             Err(object_store::Error::NotFound { .. }) => Ok(None),
             Err(error) => Err(error),
@@ -90,7 +125,9 @@ impl Store {
 
     /// Reads several files, or only their last `tail` bytes.
     pub fn get_all(&self, paths: &[String], tail: Option<u64>) -> Result<Vec<Option<Bytes>>> {
-        let reads = paths.iter().map(|path| self.fetch(path, tail.map(GetRange::Suffix)));
+        let reads = paths
+            .iter()
+            .map(|path| self.fetch(path, tail.map(GetRange::Suffix)));
         self.wait(stream::iter(reads).buffered(READS_AT_ONCE).try_collect())
     }
 
@@ -98,7 +135,15 @@ impl Store {
     /// there is this one. Callers that race put a random id in it.
     pub fn create(&self, path: &str, bytes: Bytes) -> Result<bool> {
         let created = self.wait(async {
-            match self.inner.put_opts(&Path::from(path), bytes.clone().into(), PutMode::Create.into()).await {
+            match self
+                .inner
+                .put_opts(
+                    &Path::from(path),
+                    bytes.clone().into(),
+                    PutMode::Create.into(),
+                )
+                .await
+            {
                 Err(object_store::Error::AlreadyExists { .. }) => Ok(false),
                 other => other.map(|_| true),
             }
@@ -117,30 +162,44 @@ impl Store {
 }
 
 fn s3(bucket: &str, prefix: &str) -> object_store::Result<Arc<dyn ObjectStore>> {
-    let retry =
-        RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(10), ..RetryConfig::default() };
+    let retry = RetryConfig {
+        max_retries: 3,
+        retry_timeout: Duration::from_secs(10),
+        ..RetryConfig::default()
+    };
     let mut builder = AmazonS3Builder::from_env()
         .with_bucket_name(bucket)
         .with_conditional_put(S3ConditionalPut::ETagMatch)
         .with_retry(retry);
     let endpoints = [AmazonS3ConfigKey::Endpoint, AmazonS3ConfigKey::S3Endpoint]
         .map(|key| builder.get_config_value(&key));
-    if endpoints.iter().flatten().any(|endpoint| endpoint.starts_with("http://")) {
-        builder = builder.with_config(AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp), "true");
+    if endpoints
+        .iter()
+        .flatten()
+        .any(|endpoint| endpoint.starts_with("http://"))
+    {
+        builder = builder.with_config(
+            AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp),
+            "true",
+        );
     }
-    Ok(Arc::new(PrefixStore::new(builder.build()?, Path::parse(prefix)?)))
+    Ok(Arc::new(PrefixStore::new(
+        builder.build()?,
+        Path::parse(prefix)?,
+    )))
 }
 
 pub fn failed(location: &Location, cause: &dyn std::fmt::Display) -> Error {
     // S3 appends an XML document, which may name the credentials.
     let cause = cause.to_string();
-    let code =
-        cause.split_once("<Code>").and_then(|(_, rest)| rest.split_once('<')).map_or("", |(code, _)| code);
+    let code = cause
+        .split_once("<Code>")
+        .and_then(|(_, rest)| rest.split_once('<'))
+        .map_or("", |(code, _)| code);
     let cause = cause.split("<?xml").next().unwrap_or_default().trim_end();
-    Error::unreachable(format!("the archive \"{location}\" failed: {cause} {code}").trim_end()).hint(
-        match location {
+    Error::unreachable(format!("the archive \"{location}\" failed: {cause} {code}").trim_end())
+        .hint(match location {
             Location::Folder(_) => "Check the disk's free space and the folder's permissions.",
             Location::S3 { .. } => "Check that the bucket exists, and the AWS_* settings.",
-        },
-    )
+        })
 }

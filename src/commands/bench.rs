@@ -11,10 +11,24 @@ pub fn draw_and_encode(job: &Job, batches: u64) -> Result<()> {
     let period = job.period_at(super::now());
     let space = job.format.space(period)?;
     let (filter, mut rng) = (job.filters.prepare(&space)?, entropy::rng()?);
-    let origin = Origin { job: job.name.clone(), period: Some(period), kind: Kind::Import };
+    let origin = Origin {
+        job: job.name.clone(),
+        period: Some(period),
+        kind: Kind::Import,
+    };
     let (id, ledger, previous) = Default::default();
-    let header = Header { id, ledger, number: 1, previous, rows: 0, total: 0, created: 0, origin };
+    let header = Header {
+        id,
+        ledger,
+        number: 1,
+        previous,
+        rows: 0,
+        total: 0,
+        created: 0,
+        origin,
+    };
     let mut drawer = Drawer::new(Taken::new(space));
-    (0..batches)
-        .try_for_each(|_| archive::encode(&header, &drawer.draw(LARGEST_BATCH, &filter, &mut rng)?).map(drop))
+    (0..batches).try_for_each(|_| {
+        archive::encode(&header, &drawer.draw(LARGEST_BATCH, &filter, &mut rng)?).map(drop)
+    })
 }

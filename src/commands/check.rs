@@ -42,7 +42,9 @@ pub fn check(site: &Site) -> Result<Report> {
     let archive = site.archive(Some(&site.marks));
     if let Some(archive) = report.or_problem(archive)?.flatten() {
         if let Location::Folder(path) = archive.location()
-            && path.metadata().is_ok_and(|folder| folder.permissions().mode() & 0o077 != 0)
+            && path
+                .metadata()
+                .is_ok_and(|folder| folder.permissions().mode() & 0o077 != 0)
         {
             let path = path.display();
             report.warn(
@@ -83,20 +85,43 @@ impl Report {
     }
 }
 
-fn check_format(site: &Site, archive: &Archive, format: &Format, report: &mut Report) -> Result<()> {
+fn check_format(
+    site: &Site,
+    archive: &Archive,
+    format: &Format,
+    report: &mut Report,
+) -> Result<()> {
     let marks = site.redis.marks(format.name());
     // Another job's format may be served by another Redis, but then this one has no records of it.
     let mut pools: BTreeSet<Pool> = marks.pools(None)?.into_iter().collect();
     if format.name() == site.job.format.name() {
-        pools.extend(site.job.horizon(now())?.into_iter().map(|period| site.job.pool(period)));
+        pools.extend(
+            site.job
+                .horizon(now())?
+                .into_iter()
+                .map(|period| site.job.pool(period)),
+        );
     }
-    let mut ledgers: BTreeMap<String, Vec<Pool>> =
-        archive.ledgers(format.name())?.into_iter().map(|name| (name, Vec::new())).collect();
+    let mut ledgers: BTreeMap<String, Vec<Pool>> = archive
+        .ledgers(format.name())?
+        .into_iter()
+        .map(|name| (name, Vec::new()))
+        .collect();
     // An ended period's ledger may have been deleted on purpose, if its date never recurs.
     let needed = |name: &String| {
-        format.recurs() || name.parse().is_ok_and(|period| !site.job.zone.has_ended(period, now()))
+        format.recurs()
+            || name
+                .parse()
+                .is_ok_and(|period| !site.job.zone.has_ended(period, now()))
     };
-    ledgers.extend(marks.evidence()?.marks.into_keys().filter(needed).map(|name| (name, Vec::new())));
+    ledgers.extend(
+        marks
+            .evidence()?
+            .marks
+            .into_keys()
+            .filter(needed)
+            .map(|name| (name, Vec::new())),
+    );
     for pool in pools {
         if let Ok(space) = format.space(pool.period) {
             ledgers.entry(space.ledger).or_default().push(pool);
@@ -142,12 +167,14 @@ fn check_ledger(
             );
         }
         let width = space.width();
-        let list = site.redis.scan(pool, |(codes, odd): &mut (Vec<u8>, u64), _, code| {
-            match code.len() == width {
-                true => codes.extend(code),
-                false => *odd += 1,
-            }
-        })?;
+        let list = site
+            .redis
+            .scan(pool, |(codes, odd): &mut (Vec<u8>, u64), _, code| {
+                match code.len() == width {
+                    true => codes.extend(code),
+                    false => *odd += 1,
+                }
+            })?;
         lists.push((pool, list));
     }
     let claimer = Claimer::new(archive.ledger(format, space), Some(marks))?;
@@ -156,7 +183,10 @@ fn check_ledger(
     report.codes += claimer.taken().count();
     if claimer.ledger.loss().sealed && (format.recurs() || !pools.is_empty()) {
         report.warn(
-            format!("{} is sealed, so it cannot be refilled", claimer.ledger.folder),
+            format!(
+                "{} is sealed, so it cannot be refilled",
+                claimer.ledger.folder
+            ),
             "See docs/operations.md#lost-archive.",
         );
     }
@@ -173,7 +203,10 @@ fn check_ledger(
                 false => strangers += 1,
             }
         }
-        for (count, trouble) in [(strangers, "that the archive lacks"), (repeats, "that are waiting twice")] {
+        for (count, trouble) in [
+            (strangers, "that the archive lacks"),
+            (repeats, "that are waiting twice"),
+        ] {
             if count > 0 {
                 report.problems.push(format!(
                     "{} has {} code(s) {trouble}\n  {}",
@@ -191,7 +224,10 @@ fn check_ledger(
 }
 
 fn replace(pool: &Pool) -> String {
-    format!("Something else wrote to it. Delete the key {}, and refill: that replaces the list.", pool.state)
+    format!(
+        "Something else wrote to it. Delete the key {}, and refill: that replaces the list.",
+        pool.state
+    )
 }
 
 /// Finds waiting codes that are known to be with someone already.
@@ -202,8 +238,12 @@ fn check_spent(
     pools: &[Pool],
     report: &mut Report,
 ) -> Result<()> {
-    let mut spent: BTreeSet<Vec<u8>> =
-        ledger.overlaps()?.into_iter().map(String::into_bytes).filter(|code| waiting.has(code)).collect();
+    let mut spent: BTreeSet<Vec<u8>> = ledger
+        .overlaps()?
+        .into_iter()
+        .map(String::into_bytes)
+        .filter(|code| waiting.has(code))
+        .collect();
     History::read(&ledger, None)?.trace(
         &mut ledger,
         |code| waiting.has(code),
@@ -215,10 +255,15 @@ fn check_spent(
     )?;
     // An import beside us may have purged them since.
     for pool in pools.iter().filter(|_| !spent.is_empty()) {
-        let count =
-            site.redis.scan(pool, |count: &mut u64, _, code| *count += u64::from(spent.contains(&code)))?;
+        let count = site.redis.scan(pool, |count: &mut u64, _, code| {
+            *count += u64::from(spent.contains(&code))
+        })?;
         if count > 0 {
-            let fact = format!("{} has {} code(s) that were imported or exported", pool.list, commas(count));
+            let fact = format!(
+                "{} has {} code(s) that were imported or exported",
+                pool.list,
+                commas(count)
+            );
             report.problems.push(format!(
                 "{fact}\n  Run the import again, or delete the key {} and refill.",
                 pool.state
@@ -231,7 +276,10 @@ fn check_spent(
 fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
     let job = &site.job;
     let current = job.pool(job.period_at(now()));
-    let (state, space) = (site.redis.glance(&current)?, job.format.space(current.period)?);
+    let (state, space) = (
+        site.redis.glance(&current)?,
+        job.format.space(current.period)?,
+    );
     let info = site.redis.info(&current.list);
     let policy = info.text("maxmemory_policy");
     if policy.starts_with("allkeys") && info.room().is_some() {
@@ -242,25 +290,37 @@ fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
     }
     if !state.detects_rollbacks() {
         let remedy = "After a restart or failover, delete each pool's list and state before services reconnect, and refill.";
-        report.warn("Redis shows no replication id, so a rollback can't be detected", remedy);
+        report.warn(
+            "Redis shows no replication id, so a rollback can't be detected",
+            remedy,
+        );
     }
     let guard = match job.on_demand {
-        true => "On-demand mode forgets codes when Redis does. Use mode = \"pooled\" with the guarded pop.",
+        true => {
+            "On-demand mode forgets codes when Redis does. Use mode = \"pooled\" with the guarded pop."
+        }
         false => "Use the guarded pop, and run `pool refill --watch`.",
     };
-    if info.number("aof_enabled") == 1 || site.redis.config(&current.list, "save").as_deref() != Some("") {
+    if info.number("aof_enabled") == 1
+        || site.redis.config(&current.list, "save").as_deref() != Some("")
+    {
         report.warn(
             "Redis may restart from a snapshot or a cut log, after which a plain LPOP repeats codes",
             guard,
         );
     }
     if info.number("connected_slaves") > 0 {
-        report.warn("Redis has replicas, and after a failover a plain LPOP repeats codes", guard);
+        report.warn(
+            "Redis has replicas, and after a failover a plain LPOP repeats codes",
+            guard,
+        );
     }
     if let Some(room) = info.room().filter(|_| !job.on_demand) {
         let mut shortfall = 0;
         for period in job.horizon(now())? {
-            shortfall += job.size.saturating_sub(site.redis.glance(&job.pool(period))?.length());
+            shortfall += job
+                .size
+                .saturating_sub(site.redis.glance(&job.pool(period))?.length());
         }
         // The next period's pool is loaded before the last is closed.
         let needed = redis_bytes(&space, shortfall + job.size);
@@ -281,8 +341,14 @@ fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
         );
     }
     if !job.zone_is_set && current.period.ymd().is_some() {
-        let fact = format!("the job sets no time zone, so it follows this host's, {}", job.zone.name());
-        report.warn(fact, "Set `timezone` in the job file, and the same in the services.");
+        let fact = format!(
+            "the job sets no time zone, so it follows this host's, {}",
+            job.zone.name()
+        );
+        report.warn(
+            fact,
+            "Set `timezone` in the job file, and the same in the services.",
+        );
     }
     site.warn_about(&current, &state);
     let guesses = space.capacity() / job.size as f64;
@@ -292,7 +358,10 @@ fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
             commas(job.size),
             amount(guesses)
         );
-        report.warn(fact, "Redeem a code only with its order, and limit attempts; or use the job `long`.");
+        report.warn(
+            fact,
+            "Redeem a code only with its order, and limit attempts; or use the job `long`.",
+        );
     }
     Ok(())
 }

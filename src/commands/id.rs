@@ -26,16 +26,23 @@ pub fn make(
     zone: Option<&str>,
 ) -> Result<Range<i64>> {
     if count > MOST {
-        return Err(Error::input("--count: at most 10,000,000 ids can be made at once"));
+        return Err(Error::input(
+            "--count: at most 10,000,000 ids can be made at once",
+        ));
     }
     let mut maker = Maker::new(prefix, site.redis.clone())?;
     maker.epoch = epoch.map_or(DEFAULT_EPOCH, unix_seconds);
-    maker.zone =
-        zone.map_or(Ok(site.job.zone.clone()), Zone::named).map_err(|error| error.at("--timezone"))?;
+    maker.zone = zone
+        .map_or(Ok(site.job.zone.clone()), Zone::named)
+        .map_err(|error| error.at("--timezone"))?;
     maker.make(count)
 }
 
 pub fn decode(id: i64, epoch: Option<SystemTime>) -> Result<Decoded> {
     let (second, counter) = order_id::decode(id, epoch.map_or(DEFAULT_EPOCH, unix_seconds))?;
-    Ok(Decoded { id: id.to_string(), time: show_instant(second), counter })
+    Ok(Decoded {
+        id: id.to_string(),
+        time: show_instant(second),
+        counter,
+    })
 }

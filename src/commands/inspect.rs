@@ -73,28 +73,56 @@ struct Inspector<'a> {
 }
 
 pub fn inspect(site: &Site, typed: &[String]) -> Result<Vec<Finding>> {
-    let mut inspector = Inspector { site, archive: None, redis: Some(&site.redis) };
+    let mut inspector = Inspector {
+        site,
+        archive: None,
+        redis: Some(&site.redis),
+    };
     let mut formats = vec![site.job.format.clone()];
     if !site.job.on_demand {
         let current = site.job.pool(site.job.period_at(super::now()));
-        match site.marks.archive().and_then(|_| site.redis.glance(&current)) {
+        match site
+            .marks
+            .archive()
+            .and_then(|_| site.redis.glance(&current))
+        {
             Ok(state) => site.warn_about(&current, &state),
             Err(error) => inspector.do_without_redis(error)?,
         }
         inspector.archive = site.archive(inspector.redis.map(|_| &site.marks))?;
-        let known = inspector.archive.as_ref().map(Archive::formats).transpose()?.unwrap_or_default();
-        formats.extend(known.into_iter().filter(|format| format.name() != site.job.format.name()));
+        let known = inspector
+            .archive
+            .as_ref()
+            .map(Archive::formats)
+            .transpose()?
+            .unwrap_or_default();
+        formats.extend(
+            known
+                .into_iter()
+                .filter(|format| format.name() != site.job.format.name()),
+        );
     }
 
-    let mut findings: Vec<Finding> = typed.iter().map(|typed| first_look(&formats, typed)).collect();
+    let mut findings: Vec<Finding> = typed
+        .iter()
+        .map(|typed| first_look(&formats, typed))
+        .collect();
     for format in &formats {
         let strangers = findings.iter().filter(|finding| !finding.is_ours());
-        let found = inspector.find(format, group(format, strangers.map(|finding| &finding.input)))?;
+        let found = inspector.find(
+            format,
+            group(format, strangers.map(|finding| &finding.input)),
+        )?;
         for finding in findings.iter_mut().filter(|finding| !finding.is_ours()) {
-            if let Some(known) =
-                format.parse(&finding.input).ok().and_then(|(code, _)| found.get(code.as_str()))
+            if let Some(known) = format
+                .parse(&finding.input)
+                .ok()
+                .and_then(|(code, _)| found.get(code.as_str()))
             {
-                *finding = Finding { input: finding.input.clone(), ..known.clone() };
+                *finding = Finding {
+                    input: finding.input.clone(),
+                    ..known.clone()
+                };
             }
         }
     }
@@ -110,23 +138,36 @@ pub fn inspect(site: &Site, typed: &[String]) -> Result<Vec<Finding>> {
 fn first_look(formats: &[Format], typed: &str) -> Finding {
     if let Some((code, _)) = formats.iter().find_map(|format| format.parse(typed).ok()) {
         let fault = Some("it is well-formed, but was never drawn or imported".to_owned());
-        return Finding { fault, ..Finding::new(typed, code.to_string(), code.period(), State::Unknown) };
+        return Finding {
+            fault,
+            ..Finding::new(typed, code.to_string(), code.period(), State::Unknown)
+        };
     }
-    let fits =
-        |format: &&Format| (format.lengths().0..=format.lengths().1).contains(&format.clean(typed).len());
+    let fits = |format: &&Format| {
+        (format.lengths().0..=format.lengths().1).contains(&format.clean(typed).len())
+    };
     let format = formats.iter().find(fits).unwrap_or(&formats[0]);
     let fault = format.parse(typed).err();
     Finding {
         position: fault.as_ref().and_then(|fault| fault.position()),
         fault: fault.map(|fault| fault.to_string()),
-        ..Finding::new(typed, format.clean(typed).into_iter().collect(), None, State::Malformed)
+        ..Finding::new(
+            typed,
+            format.clean(typed).into_iter().collect(),
+            None,
+            State::Malformed,
+        )
     }
 }
 
 fn group<'a>(format: &Format, typed: impl Iterator<Item = &'a String>) -> Wanted {
     let mut wanted = Wanted::new();
     for (code, space) in typed.filter_map(|typed| format.parse(typed).ok()) {
-        wanted.entry(space.ledger.clone()).or_insert((space, HashSet::new())).1.insert(code.as_str().into());
+        wanted
+            .entry(space.ledger.clone())
+            .or_insert((space, HashSet::new()))
+            .1
+            .insert(code.as_str().into());
     }
     wanted
 }
@@ -149,13 +190,26 @@ impl Inspector<'_> {
         for (space, codes) in wanted.into_values() {
             let text = |code: &[u8]| String::from_utf8_lossy(code).into_owned();
             let Some(archive) = &self.archive else {
-                for code in codes.iter().filter(|_| self.site.job.on_demand).map(|code| text(code)) {
-                    if self.site.redis.was_issued_on_demand(format.name(), &space.ledger, &code)? {
+                for code in codes
+                    .iter()
+                    .filter(|_| self.site.job.on_demand)
+                    .map(|code| text(code))
+                {
+                    if self
+                        .site
+                        .redis
+                        .was_issued_on_demand(format.name(), &space.ledger, &code)?
+                    {
                         found.insert(
                             code.clone(),
                             Finding::new("", code, space.ledger.parse().ok(), State::Issued),
                         );
-                    } else if self.site.redis.count_on_demand(format.name(), &space.ledger)? == 0 {
+                    } else if self
+                        .site
+                        .redis
+                        .count_on_demand(format.name(), &space.ledger)?
+                        == 0
+                    {
                         found.insert(
                             code.clone(),
                             Finding::lost(code, &space, "Redis has no record of its period"),
@@ -165,9 +219,13 @@ impl Inspector<'_> {
                 continue;
             };
             let mut ledger = archive.ledger(format, &space);
-            let mark = self.redis.and_then(|redis| redis.marks(format.name()).read(&space.ledger).ok()?.mark);
+            let mark = self
+                .redis
+                .and_then(|redis| redis.marks(format.name()).read(&space.ledger).ok()?.mark);
             let history = match History::read(&ledger, self.redis) {
-                Err(error) => self.do_without_redis(error).and_then(|()| History::read(&ledger, None))?,
+                Err(error) => self
+                    .do_without_redis(error)
+                    .and_then(|()| History::read(&ledger, None))?,
                 Ok(history) => history,
             };
             history.trace(
@@ -193,7 +251,11 @@ impl Inspector<'_> {
             if ledger.vouch(mark.as_ref()).is_err() || ledger.loss().missing > 0 {
                 for code in &codes {
                     found.entry(text(code)).or_insert_with(|| {
-                        Finding::lost(text(code), &space, "the archive has lost codes of its ledger")
+                        Finding::lost(
+                            text(code),
+                            &space,
+                            "the archive has lost codes of its ledger",
+                        )
                     });
                 }
             }
@@ -210,10 +272,19 @@ impl Inspector<'_> {
     }
 
     /// Only codes that a customer has: anything else would give away a secret.
-    fn suggest(&mut self, archive: &Archive, format: &Format, findings: &mut [Finding]) -> Result<()> {
-        let strangers = findings.iter_mut().filter(|finding| !finding.is_ours()).take(MOST_SUGGESTED);
-        let slips: Vec<_> =
-            strangers.map(|finding| (group(format, format.slips(&finding.input).iter()), finding)).collect();
+    fn suggest(
+        &mut self,
+        archive: &Archive,
+        format: &Format,
+        findings: &mut [Finding],
+    ) -> Result<()> {
+        let strangers = findings
+            .iter_mut()
+            .filter(|finding| !finding.is_ours())
+            .take(MOST_SUGGESTED);
+        let slips: Vec<_> = strangers
+            .map(|finding| (group(format, format.slips(&finding.input).iter()), finding))
+            .collect();
         let mut wanted = Wanted::new();
         for (name, (space, codes)) in slips.iter().flat_map(|(near, _)| near) {
             wanted
@@ -242,8 +313,11 @@ impl Inspector<'_> {
                 .values()
                 .flat_map(|(_, codes)| codes)
                 .filter_map(|code| found.get(str::from_utf8(code).ok()?));
-            let issued = known.filter(|known| matches!(known.state, State::Issued | State::Imported));
-            finding.suggestions.extend(issued.map(|known| known.code.clone()));
+            let issued =
+                known.filter(|known| matches!(known.state, State::Issued | State::Imported));
+            finding
+                .suggestions
+                .extend(issued.map(|known| known.code.clone()));
             finding.suggestions.sort();
         }
         Ok(())

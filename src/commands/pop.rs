@@ -31,21 +31,23 @@ pub fn pop(
         if let Ok(state) = site.redis.glance(&pool) {
             site.warn_about(&pool, &state);
             if state.length() > state.waiting() {
-                site.console
-                    .warn(&format!("{} is stale, so these codes may have been issued before", pool.list));
+                site.console.warn(&format!(
+                    "{} is stale, so these codes may have been issued before",
+                    pool.list
+                ));
             }
         }
     }
     let mut issued = 0;
     while issued < count {
-        let codes =
-            client.try_for(period, (count - issued).min(MOST_AT_ONCE as u64) as usize).map_err(|error| {
-                match error.kind() {
-                    ErrorKind::Empty if issued > 0 => {
-                        Error::at(error, format!("only {} of {} codes", commas(issued), commas(count)))
-                    }
-                    _ => error,
-                }
+        let codes = client
+            .try_for(period, (count - issued).min(MOST_AT_ONCE as u64) as usize)
+            .map_err(|error| match error.kind() {
+                ErrorKind::Empty if issued > 0 => Error::at(
+                    error,
+                    format!("only {} of {} codes", commas(issued), commas(count)),
+                ),
+                _ => error,
             })?;
         issued += codes.len() as u64;
         deliver(codes)?;

@@ -78,17 +78,27 @@ pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<
     site.require_pooled("recover")?;
     set_aside_stale_lists(site)?;
     let (format, location) = (&site.job.format, site.location()?);
-    let mut issued =
-        issued.map(|file| read::read(site, file, column, false)).transpose()?.map(|read| read.ledgers);
+    let mut issued = issued
+        .map(|file| read::read(site, file, column, false))
+        .transpose()?
+        .map(|read| read.ledgers);
     let remembering = site.marks.remembering();
     let evidence = remembering.evidence()?;
-    let Evidence { archive: known_id, marks } = evidence.clone();
+    let Evidence {
+        archive: known_id,
+        marks,
+    } = evidence.clone();
     let archive = Archive::open(&location)?;
     let archive_id = archive.as_ref().map(|archive| archive.id.clone());
-    let basis = Basis { marks: remembering, evidence, archive_id };
+    let basis = Basis {
+        marks: remembering,
+        evidence,
+        archive_id,
+    };
     // Without its id, what is left of an archive can still be read.
-    let readable =
-        archive.clone().map_or_else(|| Archive::remains(&location), |archive| Ok(Some(archive)))?;
+    let readable = archive
+        .clone()
+        .map_or_else(|| Archive::remains(&location), |archive| Ok(Some(archive)))?;
     let mut names: BTreeSet<String> = marks.keys().cloned().collect();
     if let Some(archive) = &readable {
         archive.admit(format)?;
@@ -105,11 +115,18 @@ pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<
 
     let mut ledgers = Vec::new();
     for space in names.iter().filter_map(|name| format.space_named(name)) {
-        let unknown = all_lost.then(|| Mark { number: UNREACHED, digest: "unknown".into(), total: 0 });
+        let unknown = all_lost.then(|| Mark {
+            number: UNREACHED,
+            digest: "unknown".into(),
+            total: 0,
+        });
         let mark = marks.get(&space.ledger).or(unknown.as_ref());
-        let from_file =
-            issued.as_mut().and_then(|ledgers: &mut BTreeMap<String, Found>| ledgers.remove(&space.ledger));
-        let ledger = readable.as_ref().map(|archive| archive.ledger(format, &space));
+        let from_file = issued
+            .as_mut()
+            .and_then(|ledgers: &mut BTreeMap<String, Found>| ledgers.remove(&space.ledger));
+        let ledger = readable
+            .as_ref()
+            .map(|archive| archive.ledger(format, &space));
         let foreign = adopts_archive && archive.is_some();
         if let Some(mut repair) = assess(site, space, ledger, mark, foreign, from_file)? {
             repair.needs_decision = repair.repeat_one_in.is_some()
@@ -135,17 +152,28 @@ fn assess(
     from_file: Option<Found>,
 ) -> Result<Option<Repair>> {
     let job = &site.job;
-    let ended =
-        !job.format.recurs() && space.ledger.parse().is_ok_and(|period| job.zone.has_ended(period, now()));
+    let ended = !job.format.recurs()
+        && space
+            .ledger
+            .parse()
+            .is_ok_and(|period| job.zone.has_ended(period, now()));
     let mut taken = Taken::new(space.clone());
-    let mut work = Work { space, salvage: None, found: Vec::new(), total: 0 };
+    let mut work = Work {
+        space,
+        salvage: None,
+        found: Vec::new(),
+        total: 0,
+    };
     let (mut missing, mut rows) = (mark.map_or(0, |mark| mark.total), 0);
     // Whether the mark is all there is to tell how many codes were drawn.
     let (mut by_mark, mut assumed) = (true, mark.is_some_and(|mark| mark.total == 0));
     if let Some(mut ledger) = ledger {
         let salvage = ledger.salvage(|codes| taken.take_all(codes))?;
         let agrees = ledger.vouch(mark).is_ok();
-        let lacks_issued = from_file.iter().flat_map(|found| found.codes.iter()).any(|code| !taken.has(code));
+        let lacks_issued = from_file
+            .iter()
+            .flat_map(|found| found.codes.iter())
+            .any(|code| !taken.has(code));
         if agrees && !salvage.is_needed() && !lacks_issued && (ended || !ledger.loss().sealed) {
             return Ok(None);
         }
@@ -155,9 +183,13 @@ fn assess(
             || (agrees && lacks_issued && !salvage.is_needed() && ledger.loss().missing == 0);
         rows = taken.count();
         // Only batches that led to the mark make up for what it counts.
-        let forked = !agrees && (foreign || mark.is_some_and(|mark| mark.number <= ledger.last_number()));
+        let forked =
+            !agrees && (foreign || mark.is_some_and(|mark| mark.number <= ledger.last_number()));
         let digests: Vec<&str> = ledger.digests().collect();
-        let shared = site.marks.trail(&work.space.ledger)?.shared_batches(&digests);
+        let shared = site
+            .marks
+            .trail(&work.space.ledger)?
+            .shared_batches(&digests);
         let unmarked = ledger
             .headers()
             .enumerate()
@@ -168,21 +200,44 @@ fn assess(
             .sum::<u64>();
         let counted = if forked { 0 } else { rows - unmarked };
         let covers_files = mark.is_some_and(|mark| mark.number >= salvage.last_number());
-        let by_files = if covers_files { ledger.total() } else { salvage.total };
-        missing = missing.saturating_sub(counted).max(by_files.saturating_sub(rows));
-        work.found.push((job.name.clone(), None, taken.take_free(salvage.codes.iter())));
+        let by_files = if covers_files {
+            ledger.total()
+        } else {
+            salvage.total
+        };
+        missing = missing
+            .saturating_sub(counted)
+            .max(by_files.saturating_sub(rows));
+        work.found.push((
+            job.name.clone(),
+            None,
+            taken.take_free(salvage.codes.iter()),
+        ));
         work.salvage = Some((ledger, salvage));
     }
 
     let mut waiting = 0;
-    let on_ledger = |period| job.format.space(period).is_ok_and(|space| space.ledger == work.space.ledger);
-    for pool in site.marks.pools(None)?.into_iter().filter(|pool| on_ledger(pool.period)) {
+    let on_ledger = |period| {
+        job.format
+            .space(period)
+            .is_ok_and(|space| space.ledger == work.space.ledger)
+    };
+    for pool in site
+        .marks
+        .pools(None)?
+        .into_iter()
+        .filter(|pool| on_ledger(pool.period))
+    {
         let state = site.redis.glance(&pool)?;
         waiting += state.waiting();
         // A Redis that has rolled back has an old mark too.
         assumed |= by_mark && state.verdict() == Verdict::Stale;
         let collect = |list: &mut Vec<u8>, _, code: Vec<u8>| {
-            list.extend(Some(code).filter(|code| code.len() == work.space.width()).unwrap_or_default());
+            list.extend(
+                Some(code)
+                    .filter(|code| code.len() == work.space.width())
+                    .unwrap_or_default(),
+            );
         };
         let mut list = site.redis.scan(&pool, collect)?;
         list.extend(site.redis.scan_stale(&pool, collect)?);
@@ -194,9 +249,14 @@ fn assess(
     }
     let before_file = taken.count();
     if let Some(Found { period, codes, .. }) = from_file {
-        work.found.push((job.name.clone(), period, taken.take_free(codes.iter())));
+        work.found
+            .push((job.name.clone(), period, taken.take_free(codes.iter())));
     }
-    let found = work.found.iter().map(|(.., codes)| codes.len() as u64).sum::<u64>();
+    let found = work
+        .found
+        .iter()
+        .map(|(.., codes)| codes.len() as u64)
+        .sum::<u64>();
     let missing = missing
         .saturating_sub(found)
         .max(if assumed { job.size } else { 0 })
@@ -210,9 +270,17 @@ fn assess(
         waiting,
         found,
         from_file: taken.count() - before_file,
-        loss: Loss { missing, assumed, sealed: missing > 0 },
+        loss: Loss {
+            missing,
+            assumed,
+            sealed: missing > 0,
+        },
         repeat_one_in: at_risk.then(|| (free / missing as f64).floor()),
-        repeats_per_pool: if at_risk { job.size as f64 * missing as f64 / free } else { 0.0 },
+        repeats_per_pool: if at_risk {
+            job.size as f64 * missing as f64 / free
+        } else {
+            0.0
+        },
         needs_decision: false,
         work,
     }))
@@ -225,7 +293,10 @@ impl Plan {
 
     /// Leaves the ledgers that miss codes open for drawing.
     pub fn accept_risk(&mut self) {
-        self.ledgers.iter_mut().filter(|repair| !repair.ended).for_each(|repair| repair.loss.sealed = false);
+        self.ledgers
+            .iter_mut()
+            .filter(|repair| !repair.ended)
+            .for_each(|repair| repair.loss.sealed = false);
     }
 
     /// If it is interrupted, refills stay refused and it can be run again.
@@ -235,8 +306,10 @@ impl Plan {
         archive.register(&site.job.format)?;
         let swap = |old: &Evidence, new: &Evidence| match site.marks.swap(old, new)? {
             true => Ok(()),
-            false => Err(Error::unreachable("Redis lost or changed its marks during the recovery")
-                .hint("Run `pool recover` again.")),
+            false => Err(
+                Error::unreachable("Redis lost or changed its marks during the recovery")
+                    .hint("Run `pool recover` again."),
+            ),
         };
         for Repair { work, loss, .. } in &mut self.ledgers {
             let name = &work.space.ledger;
@@ -247,15 +320,29 @@ impl Plan {
             let mut publish = |job: &str, period, bytes: &[u8], kind| {
                 let mut codes = Codes::new(work.space.width());
                 codes.push(bytes);
-                ledger.publish(&Origin { job: job.to_owned(), period, kind }, &codes)?.map(drop).ok_or_else(
-                    || {
-                        Error::unreachable(format!("another process wrote to the ledger {name} meanwhile"))
-                            .hint("Run `pool recover` again.")
-                    },
-                )
+                ledger
+                    .publish(
+                        &Origin {
+                            job: job.to_owned(),
+                            period,
+                            kind,
+                        },
+                        &codes,
+                    )?
+                    .map(drop)
+                    .ok_or_else(|| {
+                        Error::unreachable(format!(
+                            "another process wrote to the ledger {name} meanwhile"
+                        ))
+                        .hint("Run `pool recover` again.")
+                    })
             };
             // Each batch says how many are missing once it is in, so the total holds at every step.
-            let mut to_come: u64 = work.found.iter().map(|(.., codes)| codes.len() as u64).sum();
+            let mut to_come: u64 = work
+                .found
+                .iter()
+                .map(|(.., codes)| codes.len() as u64)
+                .sum();
             for (job, period, codes) in &work.found {
                 for bytes in codes.bytes().chunks(LARGEST_BATCH * codes.width()) {
                     to_come -= (bytes.len() / codes.width()) as u64;
@@ -263,7 +350,11 @@ impl Plan {
                         job,
                         *period,
                         bytes,
-                        Kind::Recovered(Loss { missing: loss.missing + to_come, sealed: true, ..*loss }),
+                        Kind::Recovered(Loss {
+                            missing: loss.missing + to_come,
+                            sealed: true,
+                            ..*loss
+                        }),
                     )?;
                 }
             }
@@ -272,11 +363,20 @@ impl Plan {
             let repaired = ledger.mark().map(|mark| (name.clone(), mark));
             swap(
                 &blocked,
-                &Evidence { archive: blocked.archive.clone(), marks: repaired.into_iter().collect() },
+                &Evidence {
+                    archive: blocked.archive.clone(),
+                    marks: repaired.into_iter().collect(),
+                },
             )?;
         }
         blocked.marks.clear();
-        swap(&blocked, &Evidence { archive: Some(archive.id), ..Evidence::default() })
+        swap(
+            &blocked,
+            &Evidence {
+                archive: Some(archive.id),
+                ..Evidence::default()
+            },
+        )
     }
 
     /// Stops refills of the ledgers to be repaired, unless the plan is out of date. Returns what
@@ -292,24 +392,42 @@ impl Plan {
         let remains = Archive::remains(&location)?;
         let mut same_archive = archive_id == self.basis.archive_id;
         for Repair { work, .. } in &self.ledgers {
-            let ledger = remains.as_ref().map(|archive| archive.ledger(&site.job.format, &work.space));
-            let files = ledger.map(|ledger| ledger.files()).transpose()?.unwrap_or_default();
-            same_archive &= files == work.salvage.as_ref().map_or(&[][..], |(_, salvage)| &salvage.files);
+            let ledger = remains
+                .as_ref()
+                .map(|archive| archive.ledger(&site.job.format, &work.space));
+            let files = ledger
+                .map(|ledger| ledger.files())
+                .transpose()?
+                .unwrap_or_default();
+            same_archive &= files
+                == work
+                    .salvage
+                    .as_ref()
+                    .map_or(&[][..], |(_, salvage)| &salvage.files);
         }
         if !same_archive {
             return Err(out_of_date("the archive has changed since it was made"));
         }
 
         let planned_on = &self.basis.evidence;
-        let mut blocked = Evidence { archive: planned_on.archive.clone(), ..Evidence::default() };
+        let mut blocked = Evidence {
+            archive: planned_on.archive.clone(),
+            ..Evidence::default()
+        };
         for Repair { work, .. } in &self.ledgers {
-            let mark = Mark { number: UNREACHED, digest: "recovering".into(), total: work.total };
+            let mark = Mark {
+                number: UNREACHED,
+                digest: "recovering".into(),
+                total: work.total,
+            };
             blocked.marks.insert(work.space.ledger.clone(), mark);
         }
         // Any new mark shows that the archive to be replaced is still in use.
         let in_use = self.basis.marks.evidence()? != *planned_on && self.adopts_archive;
         if in_use || !site.marks.swap(planned_on, &blocked)? {
-            return Err(out_of_date("another process has drawn or recorded codes since it was made"));
+            return Err(out_of_date(
+                "another process has drawn or recorded codes since it was made",
+            ));
         }
         Ok(blocked)
     }

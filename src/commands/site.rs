@@ -43,11 +43,21 @@ impl Site {
             job.redis = Some(Url::parse(&url).map_err(|error| error.at("--redis"))?);
         }
         if let Some(archive) = settings.archive {
-            job.archive =
-                Some(Location::parse(&archive, Path::new("")).map_err(|error| error.at("--archive"))?);
+            job.archive = Some(
+                Location::parse(&archive, Path::new("")).map_err(|error| error.at("--archive"))?,
+            );
         }
-        let redis = Redis::new(job.redis.clone().map_or_else(|| Url::parse(&settings.default_redis), Ok)?)?;
-        Ok(Self { marks: redis.marks(job.format.name()), job, redis, console })
+        let redis = Redis::new(
+            job.redis
+                .clone()
+                .map_or_else(|| Url::parse(&settings.default_redis), Ok)?,
+        )?;
+        Ok(Self {
+            marks: redis.marks(job.format.name()),
+            job,
+            redis,
+            console,
+        })
     }
 
     pub fn job_name(&self) -> &str {
@@ -55,7 +65,8 @@ impl Site {
     }
 
     pub(crate) fn location(&self) -> Result<Location> {
-        let default = || dirs::data_dir().map(|data| Location::Folder(data.join("pool").join("archive")));
+        let default =
+            || dirs::data_dir().map(|data| Location::Folder(data.join("pool").join("archive")));
         self.job.archive.clone().or_else(default).ok_or_else(|| {
             Error::input("this user has no data folder for the default archive")
                 .hint("Give --archive, or set HOME.")

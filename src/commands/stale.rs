@@ -20,13 +20,21 @@ pub struct Sweep {
 /// Sets aside every stale list of the job's format, whichever job it belongs to.
 pub fn set_aside_stale_lists(site: &Site) -> Result<Sweep> {
     let job = &site.job;
-    let set_aside = |pool: &Pool| site.redis.set_aside_if_stale(pool, job.zone.end(pool.period));
+    let set_aside = |pool: &Pool| {
+        site.redis
+            .set_aside_if_stale(pool, job.zone.end(pool.period))
+    };
     let current = job.pool(job.period_at(now()));
-    let mut sweep = Sweep { found_stale: set_aside(&current)?, ..Sweep::default() };
+    let mut sweep = Sweep {
+        found_stale: set_aside(&current)?,
+        ..Sweep::default()
+    };
 
     // In a cluster, the list of open pools can be lost or rolled back without the pools.
     let own = job.unclosed_periods(now(), crate::queue::state::CLOSING_DELAY);
-    sweep.pools.extend(own.into_iter().map(|period| job.pool(period)));
+    sweep
+        .pools
+        .extend(own.into_iter().map(|period| job.pool(period)));
     match site.marks.pools(None) {
         Ok(pools) => sweep.pools.extend(pools),
         Err(error) => sweep.failure = Some(error),

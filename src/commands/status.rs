@@ -52,7 +52,10 @@ pub fn status(site: &Site, date: Option<When>, with_accounts: bool) -> Result<Ve
     };
     // Asked first, so that an unreachable Redis is an error and not a warning about accounts.
     site.marks.archive()?;
-    let no_accounts = |error: Error| site.console.warn(&format!("there are no accounts, because {error}"));
+    let no_accounts = |error: Error| {
+        site.console
+            .warn(&format!("there are no accounts, because {error}"))
+    };
     let archive = (with_accounts && !job.on_demand)
         .then(|| site.archive(Some(&site.marks)).map_err(no_accounts).ok())
         .flatten();
@@ -60,7 +63,9 @@ pub fn status(site: &Site, date: Option<When>, with_accounts: bool) -> Result<Ve
     for period in periods {
         let mut pool = look(site, period, horizon.contains(&period), now)?;
         match &archive {
-            Some(Some(archive)) => add_accounts(site, archive, &mut pool).unwrap_or_else(no_accounts),
+            Some(Some(archive)) => {
+                add_accounts(site, archive, &mut pool).unwrap_or_else(no_accounts)
+            }
             Some(None) => pool.accounts = Some(Accounts::default()),
             None => {}
         }
@@ -84,8 +89,14 @@ fn look(site: &Site, period: Period, due: bool, now: i64) -> Result<PoolStatus> 
         _ => Health::Ok,
     };
     let drawn = match job.on_demand {
-        true => site.redis.count_on_demand(job.format.name(), &space.ledger)?,
-        false => site.marks.read(&space.ledger)?.mark.map_or(0, |mark| mark.total),
+        true => site
+            .redis
+            .count_on_demand(job.format.name(), &space.ledger)?,
+        false => site
+            .marks
+            .read(&space.ledger)?
+            .mark
+            .map_or(0, |mark| mark.total),
     };
     let span = job.zone.span(period).unwrap_or(i64::MIN..i64::MAX);
     let per_second = state.rate(span.start).filter(|_| health != Health::Ended);
@@ -104,7 +115,11 @@ fn look(site: &Site, period: Period, due: bool, now: i64) -> Result<PoolStatus> 
         space_left: (space.capacity() - drawn as f64).max(0.0),
         per_second,
         dry_in_seconds: dry_in.map(|seconds| seconds as u64),
-        accounts: job.on_demand.then(|| Accounts { drawn, issued: drawn, ..Accounts::default() }),
+        accounts: job.on_demand.then(|| Accounts {
+            drawn,
+            issued: drawn,
+            ..Accounts::default()
+        }),
     })
 }
 

@@ -27,7 +27,10 @@ pub struct Drawer {
 
 impl Drawer {
     pub fn new(taken: Taken) -> Self {
-        Self { taken, last_free: None }
+        Self {
+            taken,
+            last_free: None,
+        }
     }
 
     /// Frees codes that were drawn but never claimed.
@@ -54,7 +57,8 @@ impl Drawer {
             if drawn.len() >= count || (drawn.len() - before) * WORTH_GUESSING >= pieces * PIECE {
                 continue;
             }
-            let listable = |&size: &u64| size <= taken::SMALL_SPACE || size / 2 <= self.taken.count();
+            let listable =
+                |&size: &u64| size <= taken::SMALL_SPACE || size / 2 <= self.taken.count();
             if let Some(size) = self.taken.space.size().filter(listable) {
                 self.last_free = Some(self.list_free(size, filter));
             } else if guessed > (drawn.len() + HOPELESS) * HOPELESS {
@@ -66,10 +70,15 @@ impl Drawer {
             self.taken.release(drawn.slice(count..drawn.len()));
             drawn.truncate(count);
         }
-        while let Some(free) = self.last_free.as_mut().filter(|free| !free.is_empty() && drawn.len() < count)
+        while let Some(free) = self
+            .last_free
+            .as_mut()
+            .filter(|free| !free.is_empty() && drawn.len() < count)
         {
             let picks = free.len().min(count - drawn.len());
-            let indexes = (0..picks).map(|_| free.swap_remove(rng.random_range(0..free.len()))).collect();
+            let indexes = (0..picks)
+                .map(|_| free.swap_remove(rng.random_range(0..free.len())))
+                .collect();
             // Another process may have claimed some since the list was made.
             self.take_and_render(indexes, &mut drawn);
         }
@@ -82,7 +91,9 @@ impl Drawer {
         let space = &self.taken.space;
         let Some(size) = space.size() else {
             let mut codes = Codes::new(space.width());
-            let blanks = codes.grow(pieces * PIECE).par_chunks_mut(PIECE * space.width());
+            let blanks = codes
+                .grow(pieces * PIECE)
+                .par_chunks_mut(PIECE * space.width());
             blanks.zip(rngs).for_each(|(piece, mut rng)| {
                 for code in piece.chunks_exact_mut(space.width()) {
                     code.copy_from_slice(space.blank());
@@ -92,13 +103,19 @@ impl Drawer {
             return drawn.push(self.taken.take_free(codes.iter()).bytes());
         };
         let mut indexes = vec![0; pieces * PIECE];
-        indexes.par_chunks_mut(PIECE).zip(rngs).for_each(|(piece, mut rng)| {
-            // Half the random bytes will do for most spaces.
-            match u32::try_from(size).ok().and_then(|size| Uniform::new(0, size).ok()) {
-                Some(small) => piece.fill_with(|| rng.sample(small).into()),
-                None => piece.fill_with(|| rng.random_range(0..size)),
-            }
-        });
+        indexes
+            .par_chunks_mut(PIECE)
+            .zip(rngs)
+            .for_each(|(piece, mut rng)| {
+                // Half the random bytes will do for most spaces.
+                match u32::try_from(size)
+                    .ok()
+                    .and_then(|size| Uniform::new(0, size).ok())
+                {
+                    Some(small) => piece.fill_with(|| rng.sample(small).into()),
+                    None => piece.fill_with(|| rng.random_range(0..size)),
+                }
+            });
         self.take_and_render(indexes, drawn);
     }
 
@@ -106,12 +123,19 @@ impl Drawer {
         // The one step that runs on a single thread.
         indexes.retain(|&index| self.taken.take_key(index));
         let space = &self.taken.space;
-        let blanks = drawn.grow(indexes.len()).par_chunks_mut(PIECE * space.width());
-        blanks.zip(indexes.par_chunks(PIECE)).for_each(|(codes, indexes)| space.render_all(indexes, codes));
+        let blanks = drawn
+            .grow(indexes.len())
+            .par_chunks_mut(PIECE * space.width());
+        blanks
+            .zip(indexes.par_chunks(PIECE))
+            .for_each(|(codes, indexes)| space.render_all(indexes, codes));
     }
 
     fn list_free(&self, size: u64, filter: &Filter) -> Vec<u64> {
-        let (space, starts) = (&self.taken.space, (0..size).step_by(PIECE).collect::<Vec<_>>());
+        let (space, starts) = (
+            &self.taken.space,
+            (0..size).step_by(PIECE).collect::<Vec<_>>(),
+        );
         let free_from = |start: u64| {
             let mut code = space.blank().to_vec();
             (start..size.min(start + PIECE as u64)).filter(move |&index| {
@@ -127,11 +151,16 @@ impl Drawer {
 
 /// The places, from `start` on and in order, of the codes that the filter does not allow.
 fn rejects(filter: &Filter, codes: &Codes, start: usize) -> Vec<usize> {
-    let pieces = codes.slice(start..codes.len()).par_chunks(PIECE * codes.width()).enumerate();
+    let pieces = codes
+        .slice(start..codes.len())
+        .par_chunks(PIECE * codes.width())
+        .enumerate();
     pieces
         .flat_map_iter(|(number, piece)| {
             let placed = (start + number * PIECE..).zip(piece.chunks_exact(codes.width()));
-            placed.filter(|(_, code)| !filter.allows(code)).map(|(at, _)| at)
+            placed
+                .filter(|(_, code)| !filter.allows(code))
+                .map(|(at, _)| at)
         })
         .collect()
 }

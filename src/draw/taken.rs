@@ -23,7 +23,11 @@ enum Keys {
 
 impl Taken {
     pub fn new(space: Space) -> Self {
-        Self { space, keys: Keys::Set(HashSet::new()), count: 0 }
+        Self {
+            space,
+            keys: Keys::Set(HashSet::new()),
+            count: 0,
+        }
     }
 
     pub fn count(&self) -> u64 {
@@ -32,13 +36,16 @@ impl Taken {
 
     /// The size of the space, if a bitmap of it suits this many codes.
     fn bitmap_for(&self, codes: u64) -> Option<u64> {
-        self.space.size().filter(|&size| size <= SMALL_SPACE || size / 8 <= codes * BYTES_IN_A_SET)
+        self.space
+            .size()
+            .filter(|&size| size <= SMALL_SPACE || size / 8 <= codes * BYTES_IN_A_SET)
     }
 
     /// The most memory that holding `more` further codes needs.
     pub fn bytes_for(&self, more: u64) -> u64 {
         let codes = self.count + more;
-        self.bitmap_for(codes).map_or(codes * BYTES_IN_A_SET, |size| size / 8)
+        self.bitmap_for(codes)
+            .map_or(codes * BYTES_IN_A_SET, |size| size / 8)
     }
 
     pub fn reserve(&mut self, more: u64) {
@@ -58,7 +65,11 @@ impl Taken {
     #[inline]
     pub fn key(&self, code: &[u8]) -> Option<u64> {
         let index = self.space.index(code)?;
-        Some(if self.space.size().is_some() { index } else { xxh3_64(code) })
+        Some(if self.space.size().is_some() {
+            index
+        } else {
+            xxh3_64(code)
+        })
     }
 
     #[inline]
@@ -93,16 +104,22 @@ impl Taken {
     pub fn take_free<'a>(&mut self, codes: impl ExactSizeIterator<Item = &'a [u8]>) -> Codes {
         self.reserve(codes.len() as u64);
         let mut free = Codes::new(self.space.width());
-        codes.filter(|code| self.take(code)).for_each(|code| free.push(code));
+        codes
+            .filter(|code| self.take(code))
+            .for_each(|code| free.push(code));
         free
     }
 
     /// Takes a batch's codes. Returns false if one is not of this space, or was not free.
     pub fn take_all(&mut self, codes: &Codes) -> bool {
         self.reserve(codes.len() as u64);
-        let keys: Vec<Option<u64>> =
-            codes.bytes().par_chunks_exact(codes.width()).map(|code| self.key(code)).collect();
-        keys.into_iter().all(|key| key.is_some_and(|key| self.take_key(key)))
+        let keys: Vec<Option<u64>> = codes
+            .bytes()
+            .par_chunks_exact(codes.width())
+            .map(|code| self.key(code))
+            .collect();
+        keys.into_iter()
+            .all(|key| key.is_some_and(|key| self.take_key(key)))
     }
 
     /// Frees codes that were taken but never claimed.
@@ -110,7 +127,9 @@ impl Taken {
         for code in codes.chunks_exact(self.space.width()) {
             self.count -= 1;
             match (self.key(code), &mut self.keys) {
-                (Some(key), Keys::Bitmap(words)) => words[(key / 64) as usize] &= !(1 << (key % 64)),
+                (Some(key), Keys::Bitmap(words)) => {
+                    words[(key / 64) as usize] &= !(1 << (key % 64))
+                }
                 (Some(key), Keys::Set(set)) => drop(set.remove(&key)),
                 (None, _) => {}
             }

@@ -4,11 +4,17 @@ use crate::period::Period;
 use std::collections::HashSet;
 
 fn verify(date: &str) -> Space {
-    Format::built_in("verify").unwrap().space(date.parse().unwrap()).unwrap()
+    Format::built_in("verify")
+        .unwrap()
+        .space(date.parse().unwrap())
+        .unwrap()
 }
 
 fn digits(text: &str) -> Space {
-    pattern(text, "0123456789").unwrap().space(Period::ALL).unwrap()
+    pattern(text, "0123456789")
+        .unwrap()
+        .space(Period::ALL)
+        .unwrap()
 }
 
 fn draw(space: &Space, count: usize, filters: &Filters, seed: u64) -> Result<Codes> {
@@ -20,22 +26,34 @@ fn draw(space: &Space, count: usize, filters: &Filters, seed: u64) -> Result<Cod
 }
 
 fn blocking(words: &[&str]) -> Filters {
-    Filters { block: words.iter().map(|word| word.to_string()).collect(), ..Filters::default() }
+    Filters {
+        block: words.iter().map(|word| word.to_string()).collect(),
+        ..Filters::default()
+    }
 }
 
 /// Holds the counts to five standard deviations of the chi-squared statistic.
 fn assert_uniform(counts: &[u64]) {
     let expected = counts.iter().sum::<u64>() as f64 / counts.len() as f64;
-    let chi: f64 = counts.iter().map(|&count| (count as f64 - expected).powi(2) / expected).sum();
+    let chi: f64 = counts
+        .iter()
+        .map(|&count| (count as f64 - expected).powi(2) / expected)
+        .sum();
     let freedom = (counts.len() - 1) as f64;
-    assert!(chi < freedom + 5.0 * (2.0 * freedom).sqrt(), "chi-squared {chi} with {freedom} degrees");
+    assert!(
+        chi < freedom + 5.0 * (2.0 * freedom).sqrt(),
+        "chi-squared {chi} with {freedom} degrees"
+    );
 }
 
 #[test]
 fn characters_are_uniform_and_a_code_says_nothing_of_the_next() {
     let space = verify("2026-12-26");
     let codes = draw(&space, 300_000, &Filters::default(), 1).unwrap();
-    let indexes: Vec<u64> = codes.iter().map(|code| space.index(code).unwrap()).collect();
+    let indexes: Vec<u64> = codes
+        .iter()
+        .map(|code| space.index(code).unwrap())
+        .collect();
     assert_eq!(indexes.iter().collect::<HashSet<_>>().len(), 300_000);
     for shift in [0, 5, 10, 15, 20] {
         let digit = |index: u64| (index >> shift) as usize % 32;
@@ -57,7 +75,9 @@ fn the_last_free_codes_come_in_every_order_equally() {
         let mut drawer = Drawer::new(Taken::new(space.clone()));
         drawer.taken.reserve(1);
         (3..100_000).for_each(|index| assert!(drawer.taken.take_key(index)));
-        let codes = drawer.draw(5, &Filter::default(), &mut ChaCha20Rng::seed_from_u64(seed)).unwrap();
+        let codes = drawer
+            .draw(5, &Filter::default(), &mut ChaCha20Rng::seed_from_u64(seed))
+            .unwrap();
         *orders.entry(codes.bytes().to_vec()).or_insert(0) += 1;
     }
     assert_eq!(orders.len(), 6);
@@ -69,7 +89,10 @@ fn a_space_is_filled_to_its_last_allowed_code() {
     let codes = draw(&digits("######?"), 1_000_000, &Filters::default(), 2).unwrap();
     assert_eq!(codes.iter().collect::<HashSet<_>>().len(), 1_000_000);
     let codes = draw(&digits("#####"), 100_000, &blocking(&["7"]), 3).unwrap();
-    assert_eq!((codes.len(), codes.iter().collect::<HashSet<_>>().len()), (59_049, 59_049));
+    assert_eq!(
+        (codes.len(), codes.iter().collect::<HashSet<_>>().len()),
+        (59_049, 59_049)
+    );
 }
 
 #[test]
@@ -77,7 +100,13 @@ fn a_blocked_word_may_use_a_date_character() {
     let space = verify("2027-01-19");
     let count = |filters| {
         let codes = draw(&space, 1_000_000, &filters, 4).unwrap();
-        (codes.len(), codes.iter().filter(|code| code.windows(3).any(|three| three == b"NMB")).count())
+        (
+            codes.len(),
+            codes
+                .iter()
+                .filter(|code| code.windows(3).any(|three| three == b"NMB"))
+                .count(),
+        )
     };
     assert!((850..1100).contains(&count(Filters::default()).1));
     assert_eq!(count(blocking(&["nmb"])), (1_000_000, 0));
@@ -88,25 +117,56 @@ fn rude_words_and_numbers_can_be_left_out() {
     let all = |text, alphabet, filters| {
         let space = pattern(text, alphabet).unwrap().space(Period::ALL).unwrap();
         let codes = draw(&space, 1000, &filters, 5).unwrap();
-        codes.iter().map(|code| String::from_utf8(code.to_vec()).unwrap()).collect::<Vec<_>>()
+        codes
+            .iter()
+            .map(|code| String::from_utf8(code.to_vec()).unwrap())
+            .collect::<Vec<_>>()
     };
-    let polite = all("###", "AS", Filters { rude: true, ..Filters::default() });
+    let polite = all(
+        "###",
+        "AS",
+        Filters {
+            rude: true,
+            ..Filters::default()
+        },
+    );
     assert!(polite.len() == 7 && !polite.contains(&"ASS".into()));
-    let text = all("###", "1E", Filters { spreadsheet: true, ..Filters::default() });
+    let text = all(
+        "###",
+        "1E",
+        Filters {
+            spreadsheet: true,
+            ..Filters::default()
+        },
+    );
     assert!(text.len() == 6 && !text.contains(&"1E1".into()) && !text.contains(&"111".into()));
 }
 
 #[test]
 fn a_filter_that_leaves_too_few_ends_in_a_message() {
-    let hopeless = draw(&digits("############"), 100_000, &blocking(&["0", "1", "2", "3", "4"]), 6);
-    assert!(hopeless.err().unwrap().to_string().contains("too few codes"));
+    let hopeless = draw(
+        &digits("############"),
+        100_000,
+        &blocking(&["0", "1", "2", "3", "4"]),
+        6,
+    );
+    assert!(
+        hopeless
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("too few codes")
+    );
     assert!(draw(&digits("BAD-###"), 1, &blocking(&["BAD"]), 6).is_err());
 }
 
 #[test]
 fn a_space_beyond_128_bits_is_drawn_from() {
     let alphabet: String = ('!'..='`').collect();
-    let space = pattern(&"#".repeat(30), &alphabet).unwrap().space(Period::ALL).unwrap();
+    let space = pattern(&"#".repeat(30), &alphabet)
+        .unwrap()
+        .space(Period::ALL)
+        .unwrap();
     let codes = draw(&space, 20_000, &Filters::default(), 7).unwrap();
     let mut taken = Taken::new(space);
     assert!(taken.take_all(&codes) && !taken.take_all(&codes));
@@ -129,7 +189,13 @@ fn blind_draws_collide_as_the_birthday_problem_says() {
             }
         }
         let expected = rate * count as f64 * 100.0;
-        println!("{count} codes collide at {}", collisions / (count as f64 * 100.0));
-        assert!((collisions - expected).abs() < 3.0 * expected.sqrt(), "{collisions} in draws of {count}");
+        println!(
+            "{count} codes collide at {}",
+            collisions / (count as f64 * 100.0)
+        );
+        assert!(
+            (collisions - expected).abs() < 3.0 * expected.sqrt(),
+            "{collisions} in draws of {count}"
+        );
     }
 }

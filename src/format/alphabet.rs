@@ -18,7 +18,9 @@ impl Alphabet {
     pub fn new(text: &str, case_sensitive: bool) -> Result<Self> {
         let fault = |cause: String| Error::input(format!("the alphabet {} {cause}", quoted(text)));
         if text.len() < 2 || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(fault("needs two or more visible ASCII characters, and no others".into()));
+            return Err(fault(
+                "needs two or more visible ASCII characters, and no others".into(),
+            ));
         }
         let mut values = [None; 256];
         for (value, byte) in text.bytes().enumerate() {
@@ -26,7 +28,8 @@ impl Alphabet {
                 return Err(fault(format!("has {:?} twice", char::from(byte))));
             }
         }
-        let in_both_cases = |c: char| c.is_ascii_lowercase() && text.contains(c.to_ascii_uppercase());
+        let in_both_cases =
+            |c: char| c.is_ascii_lowercase() && text.contains(c.to_ascii_uppercase());
         if !case_sensitive && text.contains(in_both_cases) {
             return Err(fault("has a letter in both cases".into())
                 .hint("MySQL's usual collations, and people, take those for one letter.")
@@ -34,7 +37,11 @@ impl Alphabet {
         }
         let order = text.len();
         let table = (0..order * order).map(|at| multiply(order, at / order, at % order) as u8);
-        Ok(Self { chars: text.into(), values, table: table.collect() })
+        Ok(Self {
+            chars: text.into(),
+            values,
+            table: table.collect(),
+        })
     }
 
     #[inline]
@@ -90,7 +97,11 @@ fn multiply(order: usize, x: usize, y: usize) -> usize {
     let (even, odd) = (1 << bits, order >> bits);
     let modulus = [0, 0, 0b111, 0b1011, 0b1_0011, 0b10_0101, 0b100_0011][bits as usize];
     let doubled = x % even * 2;
-    let reduced = if doubled >= even { doubled ^ modulus } else { doubled };
+    let reduced = if doubled >= even {
+        doubled ^ modulus
+    } else {
+        doubled
+    };
     (2 * (x / even) + y / even) % odd * even + (reduced ^ (y % even))
 }
 
@@ -107,14 +118,26 @@ mod tests {
             let times = |x, y| multiply(order, x, y);
             for sum in 0..order {
                 for (a, b) in (0..order).flat_map(|a| (0..a).map(move |b| (a, b))) {
-                    assert_ne!(times(sum, a), times(sum, b), "a wrong character, order {order}");
+                    assert_ne!(
+                        times(sum, a),
+                        times(sum, b),
+                        "a wrong character, order {order}"
+                    );
                     assert_ne!(times(a, sum), times(b, sum), "values merge, order {order}");
                     swaps += 1;
                     missed += usize::from(times(times(sum, a), b) == times(times(sum, b), a));
                 }
             }
             let one_pair = swaps / (order * (order - 1) / 2);
-            assert_eq!(missed, if order % 4 == 2 && order != 10 { one_pair } else { 0 }, "order {order}");
+            assert_eq!(
+                missed,
+                if order % 4 == 2 && order != 10 {
+                    one_pair
+                } else {
+                    0
+                },
+                "order {order}"
+            );
         }
     }
 

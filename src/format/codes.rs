@@ -13,11 +13,17 @@ impl Codes {
     }
 
     pub fn with_capacity(width: usize, count: usize) -> Self {
-        Self { width, bytes: Vec::with_capacity(width * count) }
+        Self {
+            width,
+            bytes: Vec::with_capacity(width * count),
+        }
     }
 
     pub fn of_one(code: &[u8]) -> Self {
-        Self { width: code.len(), bytes: code.to_vec() }
+        Self {
+            width: code.len(),
+            bytes: code.to_vec(),
+        }
     }
 
     /// Appends one code, or several that lie back to back.

@@ -53,7 +53,11 @@ pub struct Format {
 
 impl Format {
     pub fn built_in(name: &str) -> Result<Self> {
-        let alphabet = if name == "short" { alphabet::DIGITS } else { alphabet::VERIFY };
+        let alphabet = if name == "short" {
+            alphabet::DIGITS
+        } else {
+            alphabet::VERIFY
+        };
         Self::new(Definition {
             name: name.into(),
             pattern: None,
@@ -78,18 +82,27 @@ impl Format {
             (_, Some(pattern)) => pattern::parse(pattern)?,
         };
         check_name("a format's name", name)?;
-        let alphabet = Arc::new(Alphabet::new(&definition.alphabet, definition.case_sensitive)?);
+        let alphabet = Arc::new(Alphabet::new(
+            &definition.alphabet,
+            definition.case_sensitive,
+        )?);
         let choices = |slot: &Slot| match *slot {
             Slot::Literal(byte) => vec![byte],
             Slot::Random | Slot::Check => alphabet.chars.clone(),
             Slot::Date { field, place } => {
-                let occurs = |digit: &u8| field.range().any(|value| field.digit(value, place) == *digit);
+                let occurs = |digit: &u8| {
+                    field
+                        .range()
+                        .any(|value| field.digit(value, place) == *digit)
+                };
                 field.digits().iter().copied().filter(occurs).collect()
             }
         };
         let unguarded = |slot: &Slot| {
             matches!(slot, Slot::Date { .. })
-                && choices(slot).iter().any(|&byte| alphabet.value(byte).is_none())
+                && choices(slot)
+                    .iter()
+                    .any(|&byte| alphabet.value(byte).is_none())
         };
         if slots.contains(&Slot::Check) && slots.iter().any(unguarded) {
             return Err(Error::input(
@@ -104,7 +117,12 @@ impl Format {
         } else {
             vec![slots.iter().map(choices).collect()]
         };
-        Ok(Self { definition, alphabet, slots, shapes })
+        Ok(Self {
+            definition,
+            alphabet,
+            slots,
+            shapes,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -154,9 +172,18 @@ impl Format {
     }
 
     fn years(&self) -> RangeInclusive<u32> {
-        let all = if self.is_short() { short::YEARS } else { 1..=9999 };
-        let ranges = self.fields().filter(|field| field.is_year()).map(Field::range);
-        ranges.fold(all, |a, b| *a.start().max(b.start())..=*a.end().min(b.end()))
+        let all = if self.is_short() {
+            short::YEARS
+        } else {
+            1..=9999
+        };
+        let ranges = self
+            .fields()
+            .filter(|field| field.is_year())
+            .map(Field::range);
+        ranges.fold(all, |a, b| {
+            *a.start().max(b.start())..=*a.end().min(b.end())
+        })
     }
 
     pub fn space(&self, period: Period) -> Result<Space> {
@@ -165,8 +192,15 @@ impl Format {
         };
         let years = self.years();
         if !years.contains(&date.year()) {
-            return Err(Error::input(format!("the format {} has no codes for {date}", self.name()))
-                .hint(format!("Its years are {} to {}.", years.start(), years.end())));
+            return Err(Error::input(format!(
+                "the format {} has no codes for {date}",
+                self.name()
+            ))
+            .hint(format!(
+                "Its years are {} to {}.",
+                years.start(),
+                years.end()
+            )));
         }
         Ok(self.space_on(date, period.hour().unwrap_or(0)))
     }
@@ -176,7 +210,11 @@ impl Format {
         let mut ledger = String::new();
         if self.is_short() {
             ledger = short::prefix(date, hour);
-            slots = ledger.bytes().map(Slot::Literal).chain([Slot::Random; short::RANDOM]).collect();
+            slots = ledger
+                .bytes()
+                .map(Slot::Literal)
+                .chain([Slot::Random; short::RANDOM])
+                .collect();
         }
         let mut blank = vec![b'#'; slots.len()];
         for (byte, slot) in blank.iter_mut().zip(&slots) {
@@ -210,14 +248,21 @@ impl Format {
         if self.is_short() {
             let periods = short::periods(str::from_utf8(chars).ok()?);
             let first = *periods.first()?;
-            return Some((self.space(first).ok()?, (periods.len() == 1).then_some(first)));
+            return Some((
+                self.space(first).ok()?,
+                (periods.len() == 1).then_some(first),
+            ));
         }
         let digits = self.slots.iter().filter_map(|slot| match slot {
             Slot::Date { field, place } => Some((*field, *place)),
             _ => None,
         });
         let value = |wanted: Field| -> Option<u32> {
-            let mut own = digits.clone().zip(chars).filter(|((field, _), _)| *field == wanted).peekable();
+            let mut own = digits
+                .clone()
+                .zip(chars)
+                .filter(|((field, _), _)| *field == wanted)
+                .peekable();
             own.peek()?;
             own.try_fold(wanted.origin(), |sum, ((_, place), byte)| {
                 let digit = wanted.digits().iter().position(|digit| digit == byte)?;
@@ -228,15 +273,24 @@ impl Format {
         let hour = value(Field::Hour).unwrap_or(0);
         let date_in = |year: u32| match value(Field::Ordinal).or(value(Field::CompactOrdinal)) {
             Some(ordinal) => Date::from_ordinal(year, ordinal),
-            None => Date::new(year, value(Field::Month).unwrap_or(1), value(Field::Day).unwrap_or(1)),
+            None => Date::new(
+                year,
+                value(Field::Month).unwrap_or(1),
+                value(Field::Day).unwrap_or(1),
+            ),
         };
         let renders_them = |date: &Date| {
-            let rendered = digits.clone().map(|(field, place)| field.digit(field.value(*date, hour), place));
+            let rendered = digits
+                .clone()
+                .map(|(field, place)| field.digit(field.value(*date, hour), place));
             self.years().contains(&date.year()) && hour < 24 && rendered.eq(chars.iter().copied())
         };
         // Without a year, try a leap year and a common one.
-        let date =
-            year.map_or([2024, 2025], |year| [year; 2]).into_iter().filter_map(date_in).find(renders_them)?;
+        let date = year
+            .map_or([2024, 2025], |year| [year; 2])
+            .into_iter()
+            .filter_map(date_in)
+            .find(renders_them)?;
         let period = (!self.recurs()).then(|| Period::new(self.grain(), date, hour));
         Some((self.space_on(date, hour), period))
     }
@@ -247,9 +301,14 @@ impl Format {
             // `verify` and `short` name different things.
             return false;
         }
-        let share =
-            |(a, b): (&Vec<u8>, &Vec<u8>)| a.iter().any(|a| b.iter().any(|b| a.eq_ignore_ascii_case(b)));
-        let mut pairs = self.shapes.iter().flat_map(|a| other.shapes.iter().map(move |b| (a, b)));
+        let share = |(a, b): (&Vec<u8>, &Vec<u8>)| {
+            a.iter()
+                .any(|a| b.iter().any(|b| a.eq_ignore_ascii_case(b)))
+        };
+        let mut pairs = self
+            .shapes
+            .iter()
+            .flat_map(|a| other.shapes.iter().map(move |b| (a, b)));
         let alike = |a: &[Vec<u8>], b: &[Vec<u8>]| a.len() == b.len() && a.iter().zip(b).all(share);
         pairs.any(|(a, b)| alike(a, b) || alike(&self.ungrouped(a), &other.ungrouped(b)))
     }

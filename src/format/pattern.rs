@@ -98,19 +98,33 @@ impl Field {
 pub fn verify() -> Vec<Slot> {
     let date = |field, place| Slot::Date { field, place };
     let (year, day, random) = (Field::CompactYear, Field::CompactOrdinal, Slot::Random);
-    vec![random, date(year, 0), random, date(day, 1), random, date(day, 0), random, random]
+    vec![
+        random,
+        date(year, 0),
+        random,
+        date(day, 1),
+        random,
+        date(day, 0),
+        random,
+        random,
+    ]
 }
 
 pub fn parse(pattern: &str) -> Result<Vec<Slot>> {
     let fault = |cause: &str| Error::input(format!("the pattern {} {cause}", quoted(pattern)));
-    if !pattern.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') || pattern.trim() != pattern {
+    if !pattern
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() || byte == b' ')
+        || pattern.trim() != pattern
+    {
         return Err(fault("must be visible ASCII, with spaces only inside it"));
     }
     let mut slots = Vec::new();
     let mut rest = pattern.as_bytes();
     loop {
-        if let Some(&(name, field, width)) =
-            FIELDS.iter().find(|(name, ..)| rest.starts_with(name.as_bytes()))
+        if let Some(&(name, field, width)) = FIELDS
+            .iter()
+            .find(|(name, ..)| rest.starts_with(name.as_bytes()))
         {
             if slots.contains(&Slot::Date { field, place: 0 }) {
                 return Err(fault(&format!("has {name} twice")));
@@ -125,10 +139,14 @@ pub fn parse(pattern: &str) -> Result<Vec<Slot>> {
             [b'?', ..] => (Slot::Check, 1),
             [b'\\', escaped, ..] => (Slot::Literal(*escaped), 2),
             [b'{' | b'}' | b'\\', ..] => {
-                return Err(fault("has an unknown date field, or a stray brace or backslash").hint(format!(
-                    "The fields are {}. A backslash makes the next character literal.",
-                    FIELDS.map(|(name, ..)| name).join(" ")
-                )));
+                return Err(
+                    fault("has an unknown date field, or a stray brace or backslash").hint(
+                        format!(
+                            "The fields are {}. A backslash makes the next character literal.",
+                            FIELDS.map(|(name, ..)| name).join(" ")
+                        ),
+                    ),
+                );
             }
             [literal, ..] => (Slot::Literal(*literal), 1),
         };
@@ -140,7 +158,9 @@ pub fn parse(pattern: &str) -> Result<Vec<Slot>> {
     } else if slots.iter().filter(|slot| **slot == Slot::Check).count() > 1 {
         Err(fault("has more than one check character").hint("Keep one ?."))
     } else if slots.len() > LONGEST {
-        Err(fault(&format!("makes codes longer than {LONGEST} characters")))
+        Err(fault(&format!(
+            "makes codes longer than {LONGEST} characters"
+        )))
     } else {
         Ok(slots)
     }

@@ -27,7 +27,11 @@ pub fn periods(text: &str) -> Vec<Period> {
         let ordinals = (week.saturating_sub(2) * 7..=week * 7).chain(360..=366);
         let dates = ordinals.filter_map(|ordinal| Date::from_ordinal(year, ordinal));
         let fits = |date: &Date| YEARS.contains(&year) && hour < 24 && prefix(*date, hour) == text;
-        periods.extend(dates.filter(fits).map(|date| Period::new(Grain::Hour, date, hour)));
+        periods.extend(
+            dates
+                .filter(fits)
+                .map(|date| Period::new(Grain::Hour, date, hour)),
+        );
     }
     periods.sort();
     periods.dedup();

@@ -21,7 +21,12 @@ pub struct Space {
 }
 
 impl Space {
-    pub(super) fn new(ledger: String, alphabet: Arc<Alphabet>, slots: &[Slot], blank: Vec<u8>) -> Self {
+    pub(super) fn new(
+        ledger: String,
+        alphabet: Arc<Alphabet>,
+        slots: &[Slot],
+        blank: Vec<u8>,
+    ) -> Self {
         let positions = |wanted: fn(Slot) -> bool| -> Vec<usize> {
             (0..slots.len()).filter(|&at| wanted(slots[at])).collect()
         };
@@ -54,7 +59,8 @@ impl Space {
 
     /// The codes left when `taken` are gone, or `u64::MAX` if there are more than that.
     pub fn left(&self, taken: u64) -> u64 {
-        self.size.map_or(u64::MAX, |size| size.saturating_sub(taken))
+        self.size
+            .map_or(u64::MAX, |size| size.saturating_sub(taken))
     }
 
     /// A code to pass to [`Self::render`] or [`Self::sample`], which set only what varies.
@@ -64,7 +70,11 @@ impl Space {
 
     /// The characters that a position can hold.
     pub fn choices(&self, at: usize) -> &[u8] {
-        if self.fixed.contains(&at) { &self.blank[at..=at] } else { &self.alphabet.chars }
+        if self.fixed.contains(&at) {
+            &self.blank[at..=at]
+        } else {
+            &self.alphabet.chars
+        }
     }
 
     #[inline]
@@ -89,7 +99,10 @@ impl Space {
     /// Fills `codes`, whatever it held.
     pub fn render_all(&self, indexes: &[u64], codes: &mut [u8]) {
         codes.copy_from_slice(&self.blank.repeat(indexes.len()));
-        codes.chunks_exact_mut(self.width()).zip(indexes).for_each(|(code, &index)| self.render(index, code));
+        codes
+            .chunks_exact_mut(self.width())
+            .zip(indexes)
+            .for_each(|(code, &index)| self.render(index, code));
     }
 
     /// Renders a code chosen uniformly.
@@ -121,7 +134,8 @@ impl Space {
 
     #[inline]
     pub(super) fn checks_out(&self, code: &[u8]) -> bool {
-        self.check.is_none() || self.alphabet.fold(self.guarded.iter().map(|&at| code[at])) == Some(0)
+        self.check.is_none()
+            || self.alphabet.fold(self.guarded.iter().map(|&at| code[at])) == Some(0)
     }
 
     /// The inverse of [`Self::render`], or `None` for a code of some other space.
@@ -136,7 +150,11 @@ impl Space {
         }
         let radix = self.alphabet.chars.len() as u64;
         self.random.iter().try_fold(0u64, |index, &at| {
-            Some(index.wrapping_mul(radix).wrapping_add(self.alphabet.value(code[at])?.into()))
+            Some(
+                index
+                    .wrapping_mul(radix)
+                    .wrapping_add(self.alphabet.value(code[at])?.into()),
+            )
         })
     }
 }

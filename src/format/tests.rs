@@ -2,7 +2,12 @@ use super::*;
 
 pub fn pattern(pattern: &str, alphabet: &str) -> Result<Format> {
     let (name, pattern) = ("test".into(), Some(pattern.into()));
-    Format::new(Definition { name, pattern, alphabet: alphabet.into(), case_sensitive: false })
+    Format::new(Definition {
+        name,
+        pattern,
+        alphabet: alphabet.into(),
+        case_sensitive: false,
+    })
 }
 
 fn rows(csv: &str) -> impl Iterator<Item = (Period, &str)> {
@@ -24,8 +29,14 @@ fn verify_matches_its_vectors() {
     for (period, shape) in rows(include_str!("../../tests/vectors/verify.csv")) {
         let space = format.space(period).unwrap();
         assert_eq!(space.blank(), shape.replace('?', "#").as_bytes());
-        assert_eq!((space.size(), &space.ledger), (Some(33_554_432), &period.to_string()));
-        assert_eq!(format.parse(&render(&space, 12_345)).unwrap().0.period(), Some(period));
+        assert_eq!(
+            (space.size(), &space.ledger),
+            (Some(33_554_432), &period.to_string())
+        );
+        assert_eq!(
+            format.parse(&render(&space, 12_345)).unwrap().0.period(),
+            Some(period)
+        );
     }
     for outside in ["2018-12-31", "2051-01-01"] {
         assert!(format.space(outside.parse().unwrap()).is_err());
@@ -37,33 +48,60 @@ fn short_matches_its_vectors() {
     let format = Format::built_in("short").unwrap();
     for (period, prefix) in rows(include_str!("../../tests/vectors/short.csv")) {
         let space = format.space(period).unwrap();
-        assert_eq!((space.ledger.as_str(), render(&space, 7)), (prefix, format!("{prefix}007")));
+        assert_eq!(
+            (space.ledger.as_str(), render(&space, 7)),
+            (prefix, format!("{prefix}007"))
+        );
         assert!(short::periods(prefix).contains(&period), "{period}");
     }
-    assert_eq!(format.parse("60015123").unwrap().0.period(), None, "two hours share this prefix");
+    assert_eq!(
+        format.parse("60015123").unwrap().0.period(),
+        None,
+        "two hours share this prefix"
+    );
 }
 
 #[test]
 fn every_period_leads_back_to_its_ledger() {
-    let patterns =
-        ["{YYYY}{MM}{DD}##", "{MM}{DD}-##", "{DD}{HH}#", "{YY}{DDD}{HH}#?", "{YY}#", "{DDD}{MM}#", "A#"];
+    let patterns = [
+        "{YYYY}{MM}{DD}##",
+        "{MM}{DD}-##",
+        "{DD}{HH}#",
+        "{YY}{DDD}{HH}#?",
+        "{YY}#",
+        "{DDD}{MM}#",
+        "A#",
+    ];
     let formats = patterns.map(|text| pattern(text, alphabet::DIGITS).unwrap());
-    for format in formats.into_iter().chain(["verify", "short"].map(|name| Format::built_in(name).unwrap())) {
+    for format in formats
+        .into_iter()
+        .chain(["verify", "short"].map(|name| Format::built_in(name).unwrap()))
+    {
         for day in 0..800 {
             let date = Date::new(2020, 1, 1).unwrap().plus(day).unwrap();
-            let space = format.space(Period::new(format.grain(), date, day as u32 % 24)).unwrap();
-            assert_eq!(format.space_named(&space.ledger).unwrap().blank(), space.blank());
+            let space = format
+                .space(Period::new(format.grain(), date, day as u32 % 24))
+                .unwrap();
+            assert_eq!(
+                format.space_named(&space.ledger).unwrap().blank(),
+                space.blank()
+            );
             let (code, found) = format.parse(&render(&space, 3)).unwrap();
-            assert_eq!((found.index(code.as_str().as_bytes()), found.ledger), (Some(3), space.ledger));
+            assert_eq!(
+                (found.index(code.as_str().as_bytes()), found.ledger),
+                (Some(3), space.ledger)
+            );
         }
     }
 }
 
 #[test]
 fn the_check_character_catches_every_wrong_character_and_every_swap() {
-    for (text, alphabet) in
-        [("###?", alphabet::VERIFY), ("####?", alphabet::DIGITS), ("#?##", alphabet::DIGITS)]
-    {
+    for (text, alphabet) in [
+        ("###?", alphabet::VERIFY),
+        ("####?", alphabet::DIGITS),
+        ("#?##", alphabet::DIGITS),
+    ] {
         let space = pattern(text, alphabet).unwrap().space(Period::ALL).unwrap();
         for index in 0..space.size().unwrap() {
             let code = render(&space, index).into_bytes();
@@ -94,19 +132,34 @@ fn bad_definitions_name_their_fault() {
         ("{MM}#?", alphabet::VERIFY, "cannot guard"),
         (&"#".repeat(65), "01", "longer than 64"),
     ] {
-        assert!(pattern(text, alphabet).unwrap_err().to_string().contains(cause), "{text}");
+        assert!(
+            pattern(text, alphabet)
+                .unwrap_err()
+                .to_string()
+                .contains(cause),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn overlapping_formats_are_found() {
-    let (verify, short) = (Format::built_in("verify").unwrap(), Format::built_in("short").unwrap());
+    let (verify, short) = (
+        Format::built_in("verify").unwrap(),
+        Format::built_in("short").unwrap(),
+    );
     let new = |text| pattern(text, alphabet::VERIFY).unwrap();
     assert!(new("########").overlaps(&verify));
-    assert!(new("####-####").overlaps(&verify), "people leave dashes out");
+    assert!(
+        new("####-####").overlaps(&verify),
+        "people leave dashes out"
+    );
     assert!(new("######").overlaps(&short));
     assert!(new("sale#").overlaps(&new("SALE#")));
-    assert!(!new("###Z####").overlaps(&verify), "no day of the year has a Z there");
+    assert!(
+        !new("###Z####").overlaps(&verify),
+        "no day of the year has a Z there"
+    );
     assert!(!new("A###").overlaps(&new("B###")));
     assert!(!verify.overlaps(&short));
 }
@@ -120,10 +173,20 @@ fn typed_codes_get_their_case_and_dashes_back() {
 
 #[test]
 fn text_that_spreadsheets_change_is_recognised() {
-    for code in ["283146E5", "28314655", "1DEC2026", "MAR26", "12-25", "=A1B", "TRUE", "11PM", "2SEPT"] {
+    for code in [
+        "283146E5", "28314655", "1DEC2026", "MAR26", "12-25", "=A1B", "TRUE", "11PM", "2SEPT",
+    ] {
         assert!(spreadsheet_misreads(code.as_bytes()), "{code}");
     }
-    for code in ["K81C28XP", "E8314655", "2831465E", "28E146E5", "1DE2026", "SALE-1234", "281C2865"] {
+    for code in [
+        "K81C28XP",
+        "E8314655",
+        "2831465E",
+        "28E146E5",
+        "1DE2026",
+        "SALE-1234",
+        "281C2865",
+    ] {
         assert!(!spreadsheet_misreads(code.as_bytes()), "{code}");
     }
 }

@@ -66,7 +66,11 @@ impl Fault {
     }
 
     fn new(cause: Cause, index: Option<usize>, message: String) -> Self {
-        Self { cause, position: index.map(|index| index + 1), message }
+        Self {
+            cause,
+            position: index.map(|index| index + 1),
+            message,
+        }
     }
 }
 
@@ -84,7 +88,12 @@ fn is_invisible(c: char) -> bool {
 impl Format {
     /// Every character that counts in some code, in order.
     pub fn characters(&self) -> Vec<char> {
-        let all = self.shapes.iter().flatten().flatten().map(|&byte| char::from(byte));
+        let all = self
+            .shapes
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|&byte| char::from(byte));
         let mut characters: Vec<char> = all.filter(|&c| !self.is_separator(c)).collect();
         characters.sort_unstable();
         characters.dedup();
@@ -116,13 +125,21 @@ impl Format {
     }
 
     pub(super) fn ungrouped(&self, shape: &[Vec<u8>]) -> Vec<Vec<u8>> {
-        shape.iter().filter(|choices| !self.groups(choices)).cloned().collect()
+        shape
+            .iter()
+            .filter(|choices| !self.groups(choices))
+            .cloned()
+            .collect()
     }
 
     /// The shortest and longest code, not counting dashes and spaces.
     pub fn lengths(&self) -> (usize, usize) {
-        let length = |shape: &Vec<Vec<u8>>| shape.iter().filter(|choices| !self.groups(choices)).count();
-        (length(&self.shapes[0]), length(&self.shapes[self.shapes.len() - 1]))
+        let length =
+            |shape: &Vec<Vec<u8>>| shape.iter().filter(|choices| !self.groups(choices)).count();
+        (
+            length(&self.shapes[0]),
+            length(&self.shapes[self.shapes.len() - 1]),
+        )
     }
 
     /// Puts each typed character in its place. The date and the check character are not yet checked.
@@ -130,10 +147,16 @@ impl Format {
         let chars = self.clean(typed);
         let (shortest, longest) = self.lengths();
         if !(shortest..=longest).contains(&chars.len()) {
-            let expected =
-                if shortest == longest { longest.to_string() } else { format!("{shortest} to {longest}") };
-            let message =
-                format!("it has {} characters, but a {} code has {expected}", chars.len(), self.name());
+            let expected = if shortest == longest {
+                longest.to_string()
+            } else {
+                format!("{shortest} to {longest}")
+            };
+            let message = format!(
+                "it has {} characters, but a {} code has {expected}",
+                chars.len(),
+                self.name()
+            );
             return Err(Fault::new(Cause::Length, None, message));
         }
         let shape = &self.shapes[chars.len() - shortest];
@@ -150,17 +173,25 @@ impl Format {
                 _ => &self.alphabet.chars,
             };
             let typed = chars[index];
-            let other_case = if self.definition.case_sensitive { typed } else { typed.to_ascii_lowercase() };
+            let other_case = if self.definition.case_sensitive {
+                typed
+            } else {
+                typed.to_ascii_lowercase()
+            };
             let look_alike = match typed.to_ascii_uppercase() {
                 'I' | 'L' => '1',
                 'O' => '0',
                 _ => typed,
             };
-            let mut readings =
-                [typed, other_case, look_alike].into_iter().filter_map(|c| u8::try_from(c).ok());
+            let mut readings = [typed, other_case, look_alike]
+                .into_iter()
+                .filter_map(|c| u8::try_from(c).ok());
             let Some(byte) = readings.find(|byte| choices.contains(byte)) else {
-                let message =
-                    format!("position {} is {typed:?}, which no {} code has there", index + 1, self.name());
+                let message = format!(
+                    "position {} is {typed:?}, which no {} code has there",
+                    index + 1,
+                    self.name()
+                );
                 return Err(Fault::new(Cause::Character, Some(index), message));
             };
             code.push(byte);
@@ -174,27 +205,49 @@ impl Format {
         if self.is_short() {
             return code[..code.len() - short::RANDOM].to_vec();
         }
-        let dated = code.iter().zip(&self.slots).filter(|(_, slot)| matches!(slot, Slot::Date { .. }));
+        let dated = code
+            .iter()
+            .zip(&self.slots)
+            .filter(|(_, slot)| matches!(slot, Slot::Date { .. }));
         dated.map(|(byte, _)| *byte).collect()
     }
 
     pub fn parse(&self, typed: &str) -> Result<(Code, Space), Fault> {
         let code = self.arrange(typed)?;
-        let index_of = |at: usize| code[..at].iter().filter(|&&byte| !self.is_separator(byte.into())).count();
+        let index_of = |at: usize| {
+            code[..at]
+                .iter()
+                .filter(|&&byte| !self.is_separator(byte.into()))
+                .count()
+        };
         let Some((space, period)) = self.dated(&self.date_chars(&code)) else {
             // Blame a character that no date has, or else the last of the date.
             let shape = self.shapes.iter().find(|shape| shape.len() == code.len());
-            let alien = shape.and_then(|shape| (0..code.len()).find(|&at| !shape[at].contains(&code[at])));
-            let last = self.slots.iter().rposition(|slot| matches!(slot, Slot::Date { .. }));
+            let alien =
+                shape.and_then(|shape| (0..code.len()).find(|&at| !shape[at].contains(&code[at])));
+            let last = self
+                .slots
+                .iter()
+                .rposition(|slot| matches!(slot, Slot::Date { .. }));
             let index = index_of(alien.or(last).unwrap_or(0));
-            let message = format!("its date characters name no date: see position {}", index + 1);
+            let message = format!(
+                "its date characters name no date: see position {}",
+                index + 1
+            );
             return Err(Fault::new(Cause::Date, Some(index), message));
         };
         if !space.checks_out(&code) {
-            let message = "the check character does not match, so a character is wrong or two are swapped";
+            let message =
+                "the check character does not match, so a character is wrong or two are swapped";
             return Err(Fault::new(Cause::Check, None, message.into()));
         }
-        Ok((Code { text: code.into_iter().map(char::from).collect(), period }, space))
+        Ok((
+            Code {
+                text: code.into_iter().map(char::from).collect(),
+                period,
+            },
+            space,
+        ))
     }
 
     /// Texts that are one wrong, missing, extra or swapped character away from what was typed.

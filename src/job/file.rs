@@ -42,18 +42,24 @@ struct WithTable {
 
 pub fn read(path: &Path) -> Result<Job> {
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    let read = std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
     let shown = quoted(&path.to_string_lossy());
     match read {
         Err(cause) if cause.kind() == ErrorKind::NotFound => {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
-            Err(Error::input(format!("there is no job {shown}"))
-                .hint(format!("Give --job the path of a job file, or a built-in job: {names}.")))
+            Err(
+                Error::input(format!("there is no job {shown}")).hint(format!(
+                    "Give --job the path of a job file, or a built-in job: {names}."
+                )),
+            )
         }
-        Err(cause) => Err(Error::input(format!("cannot read the job file {shown}: {cause}"))),
-        Ok(length) if length as u64 > LARGEST_FILE => {
-            Err(Error::input(format!("{shown} is over 1 MiB, too large for a job file")))
-        }
+        Err(cause) => Err(Error::input(format!(
+            "cannot read the job file {shown}: {cause}"
+        ))),
+        Ok(length) if length as u64 > LARGEST_FILE => Err(Error::input(format!(
+            "{shown} is over 1 MiB, too large for a job file"
+        ))),
         Ok(_) => parse(&encoding_rs::UTF_8.decode(&bytes).0, path),
     }
 }
@@ -65,8 +71,16 @@ struct Source<'a> {
 
 impl Source<'_> {
     fn place(&self, offset: usize) -> String {
-        let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        format!("{} line {line}", self.path.display()).trim_start().to_owned()
+        let line = self
+            .text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
+        format!("{} line {line}", self.path.display())
+            .trim_start()
+            .to_owned()
     }
 
     fn toml<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
@@ -78,32 +92,51 @@ impl Source<'_> {
         })
     }
 
-    fn key<T, U>(&self, raw: Option<Spanned<T>>, check: impl FnOnce(T) -> Result<U>) -> Result<Option<U>> {
+    fn key<T, U>(
+        &self,
+        raw: Option<Spanned<T>>,
+        check: impl FnOnce(T) -> Result<U>,
+    ) -> Result<Option<U>> {
         let checked = raw.map(|raw| (raw.span().start, check(raw.into_inner())));
-        checked.map(|(offset, result)| result.map_err(|error| error.at(self.place(offset)))).transpose()
+        checked
+            .map(|(offset, result)| result.map_err(|error| error.at(self.place(offset))))
+            .transpose()
     }
 }
 
 pub fn parse(text: &str, path: &Path) -> Result<Job> {
-    let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = text
+        .trim_start_matches('\u{FEFF}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     let source = Source { text: &text, path };
     let raw: Raw = source.toml()?;
 
-    let table = raw.format.as_ref().is_some_and(|format| format.get_ref().is_table());
+    let table = raw
+        .format
+        .as_ref()
+        .is_some_and(|format| format.get_ref().is_table());
     let definition = table.then(|| source.toml::<WithTable>()).transpose()?;
     let format = source.key(raw.format, |value| match (definition, value) {
-        (Some(table), _) if table.format.pattern.is_none() => Err(Error::input("[format] needs a pattern")),
+        (Some(table), _) if table.format.pattern.is_none() => {
+            Err(Error::input("[format] needs a pattern"))
+        }
         (Some(table), _) => Format::new(table.format),
         (None, Value::String(name)) => Format::built_in(&name),
-        _ => Err(Error::input("format is \"verify\", \"short\" or a [format] table")),
+        _ => Err(Error::input(
+            "format is \"verify\", \"short\" or a [format] table",
+        )),
     })?;
     let format = format.map_or_else(|| Format::built_in("verify"), Ok)?;
 
-    let name = match source.key(raw.name, |name| check_name("a job's name", &name).map(|()| name))? {
+    let name = match source.key(raw.name, |name| {
+        check_name("a job's name", &name).map(|()| name)
+    })? {
         Some(name) => name,
         None => {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            check_name("a job's name", &stem).map_err(|error| error.hint("Set `name` in the job file."))?;
+            check_name("a job's name", &stem)
+                .map_err(|error| error.hint("Set `name` in the job file."))?;
             stem.into_owned()
         }
     };
@@ -119,25 +152,31 @@ pub fn parse(text: &str, path: &Path) -> Result<Job> {
         ahead: source.key(raw.ahead, ahead)?.unwrap_or(2),
         redis: source.key(raw.redis, |url| Url::parse(&url))?,
         archive: source.key(raw.archive, |archive| Location::parse(&archive, folder))?,
-        on_demand: source.key(raw.mode, |mode| is_on_demand(&mode, &format))?.unwrap_or(false),
+        on_demand: source
+            .key(raw.mode, |mode| is_on_demand(&mode, &format))?
+            .unwrap_or(false),
         filters: Filters {
             block: source
-                .key(raw.block, |words| words.iter().map(|word| blocked(word)).collect())?
+                .key(raw.block, |words| {
+                    words.iter().map(|word| blocked(word)).collect()
+                })?
                 .unwrap_or_default(),
             rude: raw.block_rude,
             spreadsheet: raw.block_spreadsheet,
         },
         format,
     };
-    let size =
-        source.key(raw.size, |value| count(value).and_then(|size| job.check_size(size).map(|()| size)))?;
+    let size = source.key(raw.size, |value| {
+        count(value).and_then(|size| job.check_size(size).map(|()| size))
+    })?;
     job.size = size.unwrap_or(job.size);
     job.low_water = source.key(raw.low_water, |value| match value {
         Value::Integer(0) => Ok(0),
         value => match count(value)? {
-            low if low > job.size => {
-                Err(Error::input(format!("low_water is above the size of {}", job.size)))
-            }
+            low if low > job.size => Err(Error::input(format!(
+                "low_water is above the size of {}",
+                job.size
+            ))),
             low => Ok(low),
         },
     })?;
@@ -148,34 +187,43 @@ fn count(value: Value) -> Result<u64> {
     match value {
         Value::Integer(number) => parse_count(&number.to_string()),
         Value::String(text) => parse_count(&text),
-        other => Err(Error::input(format!("expected a whole number, found {}", other.type_str()))),
+        other => Err(Error::input(format!(
+            "expected a whole number, found {}",
+            other.type_str()
+        ))),
     }
 }
 
 fn ahead(days: i64) -> Result<u32> {
     match days {
         0..=FURTHEST_AHEAD => Ok(days as u32),
-        _ => Err(Error::input(format!("ahead is {days}, but must be 0 to {FURTHEST_AHEAD} days"))),
+        _ => Err(Error::input(format!(
+            "ahead is {days}, but must be 0 to {FURTHEST_AHEAD} days"
+        ))),
     }
 }
 
 fn is_on_demand(mode: &str, format: &Format) -> Result<bool> {
     match mode {
         "pooled" => Ok(false),
-        "on-demand" if format.recurs() => {
-            Err(Error::input(format!("on-demand mode cannot serve {}, whose dates recur", format.name()))
-                .hint("It forgets a period's codes afterwards. Use mode = \"pooled\"."))
-        }
+        "on-demand" if format.recurs() => Err(Error::input(format!(
+            "on-demand mode cannot serve {}, whose dates recur",
+            format.name()
+        ))
+        .hint("It forgets a period's codes afterwards. Use mode = \"pooled\".")),
         "on-demand" => Ok(true),
-        _ => Err(Error::input(format!("mode is {}, but must be \"pooled\" or \"on-demand\"", quoted(mode)))),
+        _ => Err(Error::input(format!(
+            "mode is {}, but must be \"pooled\" or \"on-demand\"",
+            quoted(mode)
+        ))),
     }
 }
 
 fn blocked(word: &str) -> Result<String> {
     match plain(word) {
-        word if word.is_empty() => {
-            Err(Error::input("block has an empty entry, which every code would match"))
-        }
+        word if word.is_empty() => Err(Error::input(
+            "block has an empty entry, which every code would match",
+        )),
         word => Ok(word),
     }
 }

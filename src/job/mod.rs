@@ -119,7 +119,10 @@ impl Job {
     pub(crate) fn periods(&self, when: When, now: i64) -> Result<Vec<Period>> {
         let periods = when.periods(self.format.grain(), &self.zone, now);
         let known = |periods: Vec<Period>| {
-            periods.iter().try_for_each(|period| self.format.space(*period).map(drop)).map(|()| periods)
+            periods
+                .iter()
+                .try_for_each(|period| self.format.space(*period).map(drop))
+                .map(|()| periods)
         };
         periods.and_then(known).map_err(|error| error.at("--date"))
     }
@@ -130,8 +133,10 @@ impl Job {
         let last = periods[periods.len() - 1];
         periods.retain(|period| !self.zone.has_ended(*period, now));
         if periods.is_empty() {
-            return Err(Error::input(format!("--date: {last} has ended in {}", self.zone.name()))
-                .hint(format!("It is {} there now.", self.period_at(now))));
+            return Err(
+                Error::input(format!("--date: {last} has ended in {}", self.zone.name()))
+                    .hint(format!("It is {} there now.", self.period_at(now))),
+            );
         }
         Ok(periods)
     }
@@ -140,7 +145,9 @@ impl Job {
     pub(crate) fn issuing_period(&self, when: Option<When>, now: i64) -> Result<Period> {
         match when {
             None => Ok(self.period_at(now)),
-            Some(when) if when.is_range() => Err(Error::input("--date: give one day here, not a range")),
+            Some(when) if when.is_range() => {
+                Err(Error::input("--date: give one day here, not a range"))
+            }
             Some(when) => Ok(self.open_periods(when, now)?[0]),
         }
     }
@@ -148,15 +155,20 @@ impl Job {
     /// The periods that should be loaded: the current one first, then `ahead` days.
     pub(crate) fn horizon(&self, now: i64) -> Result<Vec<Period>> {
         self.format.space(self.period_at(now))?;
-        let mut periods = When::through(self.ahead).periods(self.format.grain(), &self.zone, now)?;
-        periods.retain(|period| !self.zone.has_ended(*period, now) && self.format.space(*period).is_ok());
+        let mut periods =
+            When::through(self.ahead).periods(self.format.grain(), &self.zone, now)?;
+        periods.retain(|period| {
+            !self.zone.has_ended(*period, now) && self.format.space(*period).is_ok()
+        });
         Ok(periods)
     }
 
     /// The periods that should be loaded, and those that ended in the last `delay` seconds.
     pub(crate) fn unclosed_periods(&self, now: i64, delay: i64) -> Vec<Period> {
-        let mut periods: Vec<Period> =
-            (now - delay..=now).step_by(1800).map(|instant| self.period_at(instant)).collect();
+        let mut periods: Vec<Period> = (now - delay..=now)
+            .step_by(1800)
+            .map(|instant| self.period_at(instant))
+            .collect();
         periods.extend(self.horizon(now).unwrap_or_default());
         periods
     }
@@ -176,8 +188,10 @@ impl Job {
         } else {
             format!("the limit of {}", commas(LARGEST))
         };
-        Err(Error::input(format!("{} codes is more than {limit}", commas(size)))
-            .hint("Ask for fewer, or see docs/formats.md for a larger format."))
+        Err(
+            Error::input(format!("{} codes is more than {limit}", commas(size)))
+                .hint("Ask for fewer, or see docs/formats.md for a larger format."),
+        )
     }
 }
 
@@ -189,19 +203,29 @@ impl Location {
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("s3") => {
                 let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
                 if rest.contains('@') || check_name("a bucket", bucket).is_err() {
-                    return Err(Error::input("an archive on S3 is written s3://bucket/prefix")
-                        .hint("Credentials go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."));
+                    return Err(
+                        Error::input("an archive on S3 is written s3://bucket/prefix")
+                            .hint("Credentials go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."),
+                    );
                 }
-                Ok(Self::S3 { bucket: bucket.into(), prefix: prefix.trim_matches('/').into() })
+                Ok(Self::S3 {
+                    bucket: bucket.into(),
+                    prefix: prefix.trim_matches('/').into(),
+                })
             }
             Some(("file", path)) => Ok(Self::Folder(path.into())),
-            Some((scheme, _)) => Err(Error::input(format!("an archive cannot be on {}", quoted(scheme)))
-                .hint("Give a folder, or s3://bucket/prefix.")),
+            Some((scheme, _)) => Err(Error::input(format!(
+                "an archive cannot be on {}",
+                quoted(scheme)
+            ))
+            .hint("Give a folder, or s3://bucket/prefix.")),
             None if text.trim().is_empty() => Err(Error::input("the archive's name is empty")),
-            None => Ok(Self::Folder(match (text.strip_prefix("~/"), std::env::home_dir()) {
-                (Some(rest), Some(home)) => home.join(rest),
-                _ => base.join(text),
-            })),
+            None => Ok(Self::Folder(
+                match (text.strip_prefix("~/"), std::env::home_dir()) {
+                    (Some(rest), Some(home)) => home.join(rest),
+                    _ => base.join(text),
+                },
+            )),
         }
     }
 }

@@ -32,7 +32,8 @@ impl Date {
     }
 
     fn checked(date: Option<NaiveDate>) -> Option<Self> {
-        date.filter(|date| (1..=9999).contains(&date.year())).map(Self)
+        date.filter(|date| (1..=9999).contains(&date.year()))
+            .map(Self)
     }
 
     pub fn plus(self, days: i64) -> Option<Self> {
@@ -89,10 +90,16 @@ pub struct Period {
 }
 
 impl Period {
-    pub(crate) const ALL: Self = Self { date: None, hour: None };
+    pub(crate) const ALL: Self = Self {
+        date: None,
+        hour: None,
+    };
 
     pub(crate) fn new(grain: Grain, date: Date, hour: u32) -> Self {
-        Self { date: (grain != Grain::All).then_some(date), hour: (grain == Grain::Hour).then_some(hour) }
+        Self {
+            date: (grain != Grain::All).then_some(date),
+            hour: (grain == Grain::Hour).then_some(hour),
+        }
     }
 
     pub(crate) fn date(self) -> Option<Date> {
@@ -101,7 +108,8 @@ impl Period {
 
     /// The year, month and day, if the format has a date.
     pub fn ymd(self) -> Option<(u32, u32, u32)> {
-        self.date.map(|date| (date.year(), date.month(), date.day()))
+        self.date
+            .map(|date| (date.year(), date.month(), date.day()))
     }
 
     /// The hour, 0 to 23, if the format is hourly.
@@ -128,7 +136,10 @@ impl FromStr for Period {
             return Ok(Self::ALL);
         }
         let (date, hour) = when::parse_date(text)?;
-        Ok(Self { date: Some(date), hour })
+        Ok(Self {
+            date: Some(date),
+            hour,
+        })
     }
 }
 
@@ -140,6 +151,8 @@ impl serde::Serialize for Period {
 
 impl<'de> serde::Deserialize<'de> for Period {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
     }
 }

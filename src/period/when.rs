@@ -24,7 +24,11 @@ enum Day {
 impl When {
     /// Today and `days` more.
     pub fn through(days: u32) -> Self {
-        Self { first: Day::FromToday(0), last: Day::FromToday(days.into()), hour: None }
+        Self {
+            first: Day::FromToday(0),
+            last: Day::FromToday(days.into()),
+            hour: None,
+        }
     }
 
     pub fn is_range(self) -> bool {
@@ -37,15 +41,15 @@ impl When {
             return Ok(vec![Period::ALL]);
         }
         if self.hour.is_some() && grain != Grain::Hour {
-            return Err(Error::input("this job has one pool a day").hint("Give a date without an hour."));
+            return Err(
+                Error::input("this job has one pool a day").hint("Give a date without an hour.")
+            );
         }
         let resolve = |day| match day {
             Day::On(date) => Ok(date),
-            Day::FromToday(days) => zone
-                .local(now)
-                .0
-                .plus(days)
-                .ok_or_else(|| Error::input(format!("{days:+} days from today is off the calendar"))),
+            Day::FromToday(days) => zone.local(now).0.plus(days).ok_or_else(|| {
+                Error::input(format!("{days:+} days from today is off the calendar"))
+            }),
         };
         let (first, last) = (resolve(self.first)?, resolve(self.last)?);
         let days: Vec<Date> = std::iter::successors(Some(first), |day| day.plus(1))
@@ -53,13 +57,22 @@ impl When {
             .take(LONGEST_RANGE + 1)
             .collect();
         if !(1..=LONGEST_RANGE).contains(&days.len()) {
-            return Err(Error::input(format!("{first}..{last} is not a usable range"))
-                .hint(format!("Put the earlier day first, and span at most {LONGEST_RANGE} days.")));
+            return Err(
+                Error::input(format!("{first}..{last} is not a usable range")).hint(format!(
+                    "Put the earlier day first, and span at most {LONGEST_RANGE} days."
+                )),
+            );
         }
-        let mut periods: Vec<Period> = days.iter().flat_map(|day| zone.periods_of(grain, *day)).collect();
+        let mut periods: Vec<Period> = days
+            .iter()
+            .flat_map(|day| zone.periods_of(grain, *day))
+            .collect();
         periods.retain(|period| self.hour.is_none() || period.hour() == self.hour);
         if periods.is_empty() {
-            return Err(Error::input(format!("the clocks of {} skip that time on {first}", zone.name())));
+            return Err(Error::input(format!(
+                "the clocks of {} skip that time on {first}",
+                zone.name()
+            )));
         }
         Ok(periods)
     }
@@ -71,11 +84,11 @@ impl FromStr for When {
     fn from_str(typed: &str) -> Result<Self> {
         let text = plain(typed).to_lowercase();
         let (first, last) = text.split_once("..").unwrap_or((&text, &text));
-        let ((first, hour), (last, last_hour)) = (parse_day(first.trim())?, parse_day(last.trim())?);
+        let ((first, hour), (last, last_hour)) =
+            (parse_day(first.trim())?, parse_day(last.trim())?);
         if hour != last_hour || (hour.is_some() && first != last) {
-            return Err(
-                Error::input("a range is of whole days").hint("Write it like 2026-12-01..2026-12-25.")
-            );
+            return Err(Error::input("a range is of whole days")
+                .hint("Write it like 2026-12-01..2026-12-25."));
         }
         Ok(Self { first, last, hour })
     }
@@ -98,7 +111,9 @@ fn parse_day(text: &str) -> Result<(Day, Option<u32>)> {
 pub(super) fn parse_date(text: &str) -> Result<(Date, Option<u32>)> {
     let separators = ['-', '/', '.', ' ', 't', 'T', '年', '月', '日'];
     let mut fields: Vec<&str> = text.trim_end_matches('日').split(separators).collect();
-    let numeric = fields.iter().all(|field| field.bytes().all(|byte| byte.is_ascii_digit()));
+    let numeric = fields
+        .iter()
+        .all(|field| field.bytes().all(|byte| byte.is_ascii_digit()));
     if let (true, compact) = (numeric && fields[0].len() == 8, fields[0]) {
         fields.splice(..1, [&compact[..4], &compact[4..6], &compact[6..]]);
     }
@@ -109,7 +124,9 @@ pub(super) fn parse_date(text: &str) -> Result<(Date, Option<u32>)> {
     };
     match numbers.as_deref() {
         Some([_, _, _]) if numeric && fields[0].len() != 4 => Err(fault("is ambiguous")),
-        Some(&[year, month, day, ref hour @ ..]) if numeric && fields[0].len() == 4 && hour.len() < 2 => {
+        Some(&[year, month, day, ref hour @ ..])
+            if numeric && fields[0].len() == 4 && hour.len() < 2 =>
+        {
             let hour = hour.first().copied();
             let date = Date::new(year, month, day).filter(|_| hour < Some(24));
             Ok((date.ok_or_else(|| fault("is not in the calendar"))?, hour))
@@ -125,8 +142,14 @@ mod tests {
 
     fn days(typed: &str, zone: &str, now: &str) -> Result<String> {
         let now = unix_seconds(parse_instant(now)?);
-        let periods = typed.parse::<When>()?.periods(Grain::Day, &Zone::named(zone)?, now)?;
-        Ok(periods.iter().map(Period::to_string).collect::<Vec<_>>().join(" "))
+        let periods = typed
+            .parse::<When>()?
+            .periods(Grain::Day, &Zone::named(zone)?, now)?;
+        Ok(periods
+            .iter()
+            .map(Period::to_string)
+            .collect::<Vec<_>>()
+            .join(" "))
     }
 
     #[test]
@@ -139,10 +162,22 @@ mod tests {
             ("UTC", "2028-02-28T12:00:00Z", "2028-02-29"),
             ("UTC", "2027-02-28T12:00:00Z", "2027-03-01"),
             // Adding 24 hours would skip a day in the first, and stay on one in the second.
-            ("America/New_York", "2026-03-07T23:30:00-05:00", "2026-03-08"),
-            ("America/New_York", "2026-11-01T00:30:00-04:00", "2026-11-02"),
+            (
+                "America/New_York",
+                "2026-03-07T23:30:00-05:00",
+                "2026-03-08",
+            ),
+            (
+                "America/New_York",
+                "2026-11-01T00:30:00-04:00",
+                "2026-11-02",
+            ),
         ] {
-            assert_eq!(days("tomorrow", zone, now).unwrap(), tomorrow, "{now} in {zone}");
+            assert_eq!(
+                days("tomorrow", zone, now).unwrap(),
+                tomorrow,
+                "{now} in {zone}"
+            );
         }
     }
 
@@ -172,7 +207,10 @@ mod tests {
             ("tomorrow..today", "earlier day first"),
             ("2026-12-26T14", "one pool a day"),
         ] {
-            assert!(read(typed).unwrap_err().to_string().contains(cause), "{typed}");
+            assert!(
+                read(typed).unwrap_err().to_string().contains(cause),
+                "{typed}"
+            );
         }
     }
 

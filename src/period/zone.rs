@@ -34,7 +34,10 @@ impl Zone {
         let local = self.0.to_datetime(instant);
         let ordinal = local.day_of_year().unsigned_abs();
         let date = Date::from_ordinal(local.year().unsigned_abs().into(), ordinal.into());
-        (date.expect("a timestamp is before the year 10000"), local.hour().unsigned_abs().into())
+        (
+            date.expect("a timestamp is before the year 10000"),
+            local.hour().unsigned_abs().into(),
+        )
     }
 
     pub fn period_at(&self, grain: Grain, instant: i64) -> Period {
@@ -46,9 +49,13 @@ impl Zone {
     pub fn periods_of(&self, grain: Grain, date: Date) -> Vec<Period> {
         let hours = if grain == Grain::Hour { 0..24 } else { 0..1 };
         let happens = |period: &Period| {
-            self.span(*period).is_none_or(|span| self.period_at(grain, span.start) == *period)
+            self.span(*period)
+                .is_none_or(|span| self.period_at(grain, span.start) == *period)
         };
-        hours.map(|hour| Period::new(grain, date, hour)).filter(happens).collect()
+        hours
+            .map(|hour| Period::new(grain, date, hour))
+            .filter(happens)
+            .collect()
     }
 
     /// From a period's first second to the one after its last. `all` has no span.
@@ -59,7 +66,9 @@ impl Zone {
         let hours = if period.hour().is_some() { 1 } else { 24 };
         let next = first.saturating_add(SignedDuration::from_hours(hours));
         let seconds = |instant: Result<Timestamp, _>| instant.unwrap_or(Timestamp::MAX).as_second();
-        let last = self.0.to_ambiguous_timestamp(next - SignedDuration::from_secs(1));
+        let last = self
+            .0
+            .to_ambiguous_timestamp(next - SignedDuration::from_secs(1));
         let end = match last.offset() {
             AmbiguousOffset::Fold { .. } => seconds(last.later()) + 1,
             _ => seconds(self.0.to_timestamp(next)),
@@ -86,14 +95,19 @@ pub fn unix_seconds(time: SystemTime) -> i64 {
 /// Reads an RFC 3339 time, or a date as its midnight in UTC.
 pub fn parse_instant(text: &str) -> Result<SystemTime> {
     let midnight = |_| format!("{text}T00:00:00Z").parse::<Timestamp>();
-    text.parse().or_else(midnight).and_then(SystemTime::try_from).map_err(|_| {
-        Error::input(format!("{} is not a time with an offset", quoted(text)))
-            .hint("Write it like 2023-01-01T00:00:00Z or 2023-01-01T00:00:00+08:00.")
-    })
+    text.parse()
+        .or_else(midnight)
+        .and_then(SystemTime::try_from)
+        .map_err(|_| {
+            Error::input(format!("{} is not a time with an offset", quoted(text)))
+                .hint("Write it like 2023-01-01T00:00:00Z or 2023-01-01T00:00:00+08:00.")
+        })
 }
 
 pub fn show_instant(instant: i64) -> String {
-    Timestamp::from_second(instant).unwrap_or(Timestamp::MAX).to_string()
+    Timestamp::from_second(instant)
+        .unwrap_or(Timestamp::MAX)
+        .to_string()
 }
 
 #[cfg(test)]
@@ -101,7 +115,10 @@ mod tests {
     use super::*;
 
     fn hours_in(zone: &str, period: &str) -> f64 {
-        let span = Zone::named(zone).unwrap().span(period.parse().unwrap()).unwrap();
+        let span = Zone::named(zone)
+            .unwrap()
+            .span(period.parse().unwrap())
+            .unwrap();
         (span.end - span.start) as f64 / 3600.0
     }
 
@@ -122,9 +139,15 @@ mod tests {
         let zone = Zone::named("America/New_York").unwrap();
         let hours = |month, day| -> Vec<u32> {
             let periods = zone.periods_of(Grain::Hour, Date::new(2026, month, day).unwrap());
-            periods.iter().map(|period| period.hour().unwrap()).collect()
+            periods
+                .iter()
+                .map(|period| period.hour().unwrap())
+                .collect()
         };
         assert_eq!(hours(11, 1), (0..24).collect::<Vec<_>>());
-        assert_eq!(hours(3, 8), (0..24).filter(|&hour| hour != 2).collect::<Vec<_>>());
+        assert_eq!(
+            hours(3, 8),
+            (0..24).filter(|&hour| hour != 2).collect::<Vec<_>>()
+        );
     }
 }

@@ -17,7 +17,9 @@ impl Evidence {
     /// A recovery may lower a mark's batch number and change its digest, but nothing lowers its
     /// count of codes. So that count tells a loss from a recovery that knew what we know.
     pub fn is_ahead_of(&self, ledger: &str, mark: Option<&Mark>) -> bool {
-        self.marks.get(ledger).is_some_and(|known| mark.is_none_or(|mark| mark.total < known.total))
+        self.marks
+            .get(ledger)
+            .is_some_and(|known| mark.is_none_or(|mark| mark.total < known.total))
     }
 
     /// What Redis should hold: what it has now, and what it has forgotten of this evidence.
@@ -38,9 +40,19 @@ mod tests {
     use super::*;
 
     fn evidence(archive: Option<&str>, mark: Option<(u64, u64)>) -> Evidence {
-        let mark = mark.map(|(number, total)| Mark { number, digest: number.to_string(), total });
-        let marks = mark.into_iter().map(|mark| ("all".to_owned(), mark)).collect();
-        Evidence { archive: archive.map(str::to_owned), marks }
+        let mark = mark.map(|(number, total)| Mark {
+            number,
+            digest: number.to_string(),
+            total,
+        });
+        let marks = mark
+            .into_iter()
+            .map(|mark| ("all".to_owned(), mark))
+            .collect();
+        Evidence {
+            archive: archive.map(str::to_owned),
+            marks,
+        }
     }
 
     #[test]
@@ -49,10 +61,18 @@ mod tests {
         for (case, in_redis, keeps_its_own) in [
             ("emptied", evidence(None, None), false),
             ("rolled back", evidence(Some("a"), Some((4, 400))), false),
-            ("recovered without knowing the count", evidence(Some("a"), Some((7, 499))), false),
+            (
+                "recovered without knowing the count",
+                evidence(Some("a"), Some((7, 499))),
+                false,
+            ),
             ("refilled", evidence(Some("a"), Some((6, 600))), true),
             ("recovered", evidence(Some("a"), Some((2, 500))), true),
-            ("recovered into a new archive", evidence(Some("b"), Some((1, 500))), true),
+            (
+                "recovered into a new archive",
+                evidence(Some("b"), Some((1, 500))),
+                true,
+            ),
         ] {
             let expected = if keeps_its_own { &in_redis } else { &known };
             assert_eq!(&known.restored(&in_redis), expected, "{case}");

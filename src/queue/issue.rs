@@ -70,10 +70,17 @@ impl Redis {
         count: u64,
         cluster: bool,
     ) -> Result<Reserved> {
-        let (tag, life) = if cluster { (counter, DAILY_GUARD_SECONDS) } else { (prefix, 0) };
+        let (tag, life) = if cluster {
+            (counter, DAILY_GUARD_SECONDS)
+        } else {
+            (prefix, 0)
+        };
         let guard = format!("pool:id:{{{tag}}}");
-        let (now_ms, last, wait_ms): (i64, i64, u64) =
-            self.eval(&ORDER_ID, &[counter, &guard], (count, day.start, day.end, life))?;
+        let (now_ms, last, wait_ms): (i64, i64, u64) = self.eval(
+            &ORDER_ID,
+            &[counter, &guard],
+            (count, day.start, day.end, life),
+        )?;
         Ok(Reserved {
             second: now_ms / 1000,
             last: (last != 0).then_some(last),

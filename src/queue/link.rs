@@ -25,7 +25,10 @@ pub struct Script {
 
 impl Script {
     pub(super) fn new(body: &'static str) -> Self {
-        Self { body, hash: redis::Script::new(body).get_hash().to_owned() }
+        Self {
+            body,
+            hash: redis::Script::new(body).get_hash().to_owned(),
+        }
     }
 }
 
@@ -35,7 +38,11 @@ pub struct Info(HashMap<String, String>);
 impl Info {
     fn parse(text: &str) -> Self {
         let fields = text.lines().filter_map(|line| line.split_once(':'));
-        Self(fields.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
+        Self(
+            fields
+                .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                .collect(),
+        )
     }
 
     pub fn text(&self, field: &str) -> &str {
@@ -48,8 +55,12 @@ impl Info {
 
     /// The bytes left below `maxmemory`, if that is set.
     pub fn room(&self) -> Option<u64> {
-        let used = self.number("used_memory").saturating_sub(self.number("mem_not_counted_for_evict"));
-        Some(self.number("maxmemory")).filter(|&limit| limit > 0).map(|limit| limit.saturating_sub(used))
+        let used = self
+            .number("used_memory")
+            .saturating_sub(self.number("mem_not_counted_for_evict"));
+        Some(self.number("maxmemory"))
+            .filter(|&limit| limit > 0)
+            .map(|limit| limit.saturating_sub(used))
     }
 }
 
@@ -98,26 +109,44 @@ impl Redis {
         keys: &[&str],
         args: impl ToRedisArgs,
     ) -> Result<T> {
-        let command =
-            |name, script: &str| redis::cmd(name).arg(script).arg(keys.len()).arg(keys).arg(&args).take();
-        self.route(keys[0], &command("EVALSHA", &script.hash), Some(&|| command("EVAL", script.body)))
+        let command = |name, script: &str| {
+            redis::cmd(name)
+                .arg(script)
+                .arg(keys.len())
+                .arg(keys)
+                .arg(&args)
+                .take()
+        };
+        self.route(
+            keys[0],
+            &command("EVALSHA", &script.hash),
+            Some(&|| command("EVAL", script.body)),
+        )
     }
 
     /// `INFO` from the server that had `key` when it was last used.
     pub fn info(&self, key: &str) -> Info {
-        Info::parse(&self.call::<String>(key, &redis::cmd("INFO")).unwrap_or_default())
+        Info::parse(
+            &self
+                .call::<String>(key, &redis::cmd("INFO"))
+                .unwrap_or_default(),
+        )
     }
 
     /// A setting, if the server is willing to tell.
     pub fn config(&self, key: &str, name: &str) -> Option<String> {
-        let reply: Result<(String, String)> = self.call(key, redis::cmd("CONFIG").arg("GET").arg(name));
+        let reply: Result<(String, String)> =
+            self.call(key, redis::cmd("CONFIG").arg("GET").arg(name));
         reply.ok().map(|(_, value)| value)
     }
 
     /// False only if no refill can be using this URL: nothing listens there, or it wants a password.
     pub fn may_be_in_use(&self) -> bool {
         let address = &self.0.url.seeds[0];
-        match self.dial(address, false).and_then(|mut connection| redis::cmd("TIME").exec(&mut connection)) {
+        match self
+            .dial(address, false)
+            .and_then(|mut connection| redis::cmd("TIME").exec(&mut connection))
+        {
             Err(error) => !error.is_connection_refusal() && !says(&error, "NOAUTH"),
             Ok(()) => true,
         }
@@ -142,18 +171,19 @@ impl Redis {
             let address = asking.take().map_or_else(|| self.locate(key), Ok)?;
             let error = match self.checkout(&address)? {
                 Err(error) => error,
-                Ok(mut connection) => match send(&mut connection, in_full.as_ref().unwrap_or(command), asked)
-                {
-                    Ok(reply) => {
-                        self.checkin(address, connection);
-                        return Ok(reply);
+                Ok(mut connection) => {
+                    match send(&mut connection, in_full.as_ref().unwrap_or(command), asked) {
+                        Ok(reply) => {
+                            self.checkin(address, connection);
+                            return Ok(reply);
+                        }
+                        Err(error) if error.code().is_none() => error,
+                        Err(error) => {
+                            self.checkin(address.clone(), connection);
+                            error
+                        }
                     }
-                    Err(error) if error.code().is_none() => error,
-                    Err(error) => {
-                        self.checkin(address.clone(), connection);
-                        error
-                    }
-                },
+                }
             };
 
             let again = match (error.code(), error.redirect_node()) {
@@ -172,7 +202,9 @@ impl Redis {
                 }
                 (Some("TRYAGAIN" | "LOADING"), _) => true,
                 (code, _)
-                    if error.is_io_error() || says(&error, "READONLY") || code == Some("CLUSTERDOWN") =>
+                    if error.is_io_error()
+                        || says(&error, "READONLY")
+                        || code == Some("CLUSTERDOWN") =>
                 {
                     // A new connection may reach a new master behind the same name.
                     lock(&self.0.idle).retain(|(idle, _)| *idle != address);
@@ -224,7 +256,10 @@ impl Redis {
         let mut failure = Error::unreachable(format!("no sentinel knows a master named {name:?}"))
             .hint("Check the name at the end of the Redis URL.");
         for sentinel in sentinels {
-            let question = redis::cmd("SENTINEL").arg("get-master-addr-by-name").arg(name).take();
+            let question = redis::cmd("SENTINEL")
+                .arg("get-master-addr-by-name")
+                .arg(name)
+                .take();
             match self
                 .dial(&sentinel, true)
                 .and_then(|mut to| question.query::<Option<(String, u16)>>(&mut to))
@@ -245,13 +280,18 @@ impl Redis {
             return Ok(Ok(idle.remove(at).1));
         }
         drop(idle);
-        let (connection, info) =
-            match self.dial(address, false).and_then(|connection| self.greet(address, connection)) {
-                Ok(greeted) => greeted,
-                Err(error) => return Ok(Err(error)),
-            };
+        let (connection, info) = match self
+            .dial(address, false)
+            .and_then(|connection| self.greet(address, connection))
+        {
+            Ok(greeted) => greeted,
+            Err(error) => return Ok(Err(error)),
+        };
         let version = info.text("redis_version");
-        let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+        let numbers: Vec<u32> = version
+            .split('.')
+            .map_while(|number| number.parse().ok())
+            .collect();
         if !numbers.is_empty() && numbers < vec![6, 2] {
             return Err(Error::unreachable(format!(
                 "Redis at {address} is version {version}, which is too old"
@@ -270,7 +310,11 @@ impl Redis {
     }
 
     fn dial(&self, address: &Address, sentinel: bool) -> RedisResult<Connection> {
-        let timeout = if sentinel { self.0.timeout.min(SENTINEL_TIMEOUT) } else { self.0.timeout };
+        let timeout = if sentinel {
+            self.0.timeout.min(SENTINEL_TIMEOUT)
+        } else {
+            self.0.timeout
+        };
         let settings = self.0.url.settings(address, sentinel)?;
         let client = match &self.0.certificates {
             Some(certificates) => redis::Client::build_with_tls(settings, certificates.clone())?,
@@ -283,11 +327,19 @@ impl Redis {
     }
 
     /// Learns the server's version and, in a cluster, the nodes to try when this one is gone.
-    fn greet(&self, address: &Address, mut connection: Connection) -> RedisResult<(Connection, Info)> {
-        let info = Info::parse(&optional::<String>(&mut connection, redis::cmd("INFO").arg("server"))?);
+    fn greet(
+        &self,
+        address: &Address,
+        mut connection: Connection,
+    ) -> RedisResult<(Connection, Info)> {
+        let info = Info::parse(&optional::<String>(
+            &mut connection,
+            redis::cmd("INFO").arg("server"),
+        )?);
         if [info.text("redis_mode"), info.text("server_mode")].contains(&"cluster") {
             lock(&self.0.routes).cluster = true;
-            let slots: Vec<Vec<Value>> = optional(&mut connection, redis::cmd("CLUSTER").arg("SLOTS"))?;
+            let slots: Vec<Vec<Value>> =
+                optional(&mut connection, redis::cmd("CLUSTER").arg("SLOTS"))?;
             for node in slots.iter().flat_map(|range| range.iter().skip(2)) {
                 if let Some([host, Value::Int(port), ..]) = node.as_sequence() {
                     let host = String::from_redis_value_ref(host).unwrap_or_default();
@@ -299,7 +351,11 @@ impl Redis {
     }
 }
 
-fn send<T: FromRedisValue>(connection: &mut Connection, command: &Cmd, asked: bool) -> RedisResult<T> {
+fn send<T: FromRedisValue>(
+    connection: &mut Connection,
+    command: &Cmd,
+    asked: bool,
+) -> RedisResult<T> {
     if asked {
         redis::cmd("ASKING").exec(connection)?;
     }
@@ -307,8 +363,15 @@ fn send<T: FromRedisValue>(connection: &mut Connection, command: &Cmd, asked: bo
 }
 
 /// Runs a command that the server may refuse.
-fn optional<T: FromRedisValue + Default>(connection: &mut Connection, command: &Cmd) -> RedisResult<T> {
-    command
-        .query(connection)
-        .or_else(|error| if error.code().is_some() { Ok(T::default()) } else { Err(error) })
+fn optional<T: FromRedisValue + Default>(
+    connection: &mut Connection,
+    command: &Cmd,
+) -> RedisResult<T> {
+    command.query(connection).or_else(|error| {
+        if error.code().is_some() {
+            Ok(T::default())
+        } else {
+            Err(error)
+        }
+    })
 }

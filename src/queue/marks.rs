@@ -33,7 +33,11 @@ impl Mark {
         let mut parts = text.split(' ');
         let mut read = || {
             let (number, digest) = (parts.next()?.parse().ok()?, parts.next()?.to_owned());
-            Some(Self { number, digest, total: parts.next()?.parse().ok()? })
+            Some(Self {
+                number,
+                digest,
+                total: parts.next()?.parse().ok()?,
+            })
         };
         read().ok_or_else(|| {
             Error::refused("a ledger's mark in Redis is unreadable")
@@ -69,7 +73,13 @@ fn trail_field(ledger: &str) -> String {
 impl Redis {
     pub fn marks(&self, format: &str) -> Marks {
         let (hash, pools) = (format_key(format), format!("pool:open:{{{format}}}"));
-        Marks { redis: self.clone(), format: format.to_owned(), hash, pools, memory: None }
+        Marks {
+            redis: self.clone(),
+            format: format.to_owned(),
+            hash,
+            pools,
+            memory: None,
+        }
     }
 }
 
@@ -77,7 +87,10 @@ impl Marks {
     /// The same records, through a handle that remembers all it reads. If Redis then forgets the
     /// archive's id or goes back on a mark, the next read puts it back.
     pub fn remembering(&self) -> Self {
-        Self { memory: Some(Arc::default()), ..self.clone() }
+        Self {
+            memory: Some(Arc::default()),
+            ..self.clone()
+        }
     }
 
     fn run(
@@ -88,11 +101,22 @@ impl Marks {
         new: Option<(&Mark, &Trail)>,
     ) -> Result<Witness> {
         let new = new.map(|(mark, trail)| (mark.encode(), trail_field(ledger), trail.encode()));
-        let args = (archive, mark_field(ledger), old.map(Mark::encode).unwrap_or_default(), new);
-        let (archive, mark, on_demand): (_, Option<String>, _) =
-            self.redis.eval(&MARK, &[&self.hash, &issued_key(&self.format, ledger)], args)?;
-        let mut witness =
-            Witness { archive, mark: mark.as_deref().map(Mark::decode).transpose()?, on_demand };
+        let args = (
+            archive,
+            mark_field(ledger),
+            old.map(Mark::encode).unwrap_or_default(),
+            new,
+        );
+        let (archive, mark, on_demand): (_, Option<String>, _) = self.redis.eval(
+            &MARK,
+            &[&self.hash, &issued_key(&self.format, ledger)],
+            args,
+        )?;
+        let mut witness = Witness {
+            archive,
+            mark: mark.as_deref().map(Mark::decode).transpose()?,
+            on_demand,
+        };
         if !self.remember(witness.archive.as_ref(), ledger, witness.mark.as_ref()) {
             let mut restored = self.evidence()?;
             witness.archive = restored.archive;
@@ -111,7 +135,9 @@ impl Marks {
             return false;
         }
         memory.archive = archive.cloned();
-        memory.marks.extend(mark.map(|mark| (ledger.to_owned(), mark.clone())));
+        memory
+            .marks
+            .extend(mark.map(|mark| (ledger.to_owned(), mark.clone())));
         true
     }
 
@@ -133,9 +159,14 @@ impl Marks {
 
     /// Empty if only the first release has marked the ledger.
     pub fn trail(&self, ledger: &str) -> Result<Trail> {
-        let command = redis::cmd("HGET").arg(&self.hash).arg(trail_field(ledger)).take();
+        let command = redis::cmd("HGET")
+            .arg(&self.hash)
+            .arg(trail_field(ledger))
+            .take();
         let text: Option<String> = self.redis.call(&self.hash, &command)?;
-        Ok(text.and_then(|text| Trail::decode(&text)).unwrap_or_default())
+        Ok(text
+            .and_then(|text| Trail::decode(&text))
+            .unwrap_or_default())
     }
 
     /// After a recovery has rewritten the ledger.
@@ -150,7 +181,11 @@ impl Marks {
     /// Brings the memory of some ledgers up to date, in one small round trip.
     pub fn refresh(&self, ledgers: &[String]) -> Result<()> {
         let fields: Vec<String> = ledgers.iter().map(|ledger| mark_field(ledger)).collect();
-        let command = redis::cmd("HMGET").arg(&self.hash).arg(&fields).arg("archive").take();
+        let command = redis::cmd("HMGET")
+            .arg(&self.hash)
+            .arg(&fields)
+            .arg("archive")
+            .take();
         let mut values: Vec<Option<String>> = self.redis.call(&self.hash, &command)?;
         let archive = values.pop().flatten();
         for (ledger, mark) in ledgers.iter().zip(values) {
@@ -176,16 +211,25 @@ impl Marks {
                 return Ok(restored);
             }
         }
-        Err(Error::unreachable(format!("{} kept changing while lost marks were put back", self.hash)))
+        Err(Error::unreachable(format!(
+            "{} kept changing while lost marks were put back",
+            self.hash
+        )))
     }
 
     fn read_evidence(&self) -> Result<Evidence> {
-        let mut fields: BTreeMap<String, String> =
-            self.redis.call(&self.hash, redis::cmd("HGETALL").arg(&self.hash))?;
-        let mut evidence = Evidence { archive: fields.remove("archive"), ..Evidence::default() };
+        let mut fields: BTreeMap<String, String> = self
+            .redis
+            .call(&self.hash, redis::cmd("HGETALL").arg(&self.hash))?;
+        let mut evidence = Evidence {
+            archive: fields.remove("archive"),
+            ..Evidence::default()
+        };
         for (field, value) in &fields {
             if let Some(ledger) = field.strip_prefix(&mark_field("")) {
-                evidence.marks.insert(ledger.to_owned(), Mark::decode(value)?);
+                evidence
+                    .marks
+                    .insert(ledger.to_owned(), Mark::decode(value)?);
             }
         }
         Ok(evidence)
@@ -204,7 +248,10 @@ impl Marks {
     }
 
     fn set(&self, field: &str, value: &str) -> Result<()> {
-        self.redis.call(&self.hash, redis::cmd("HSET").arg(&self.hash).arg(field).arg(value))
+        self.redis.call(
+            &self.hash,
+            redis::cmd("HSET").arg(&self.hash).arg(field).arg(value),
+        )
     }
 
     pub fn note_refill(&self, job: &str, now: i64) -> Result<()> {
@@ -212,23 +259,42 @@ impl Marks {
     }
 
     pub fn last_refill(&self, job: &str) -> Result<Option<i64>> {
-        self.redis.call(&self.hash, redis::cmd("HGET").arg(&self.hash).arg(format!("refilled:{job}")))
+        self.redis.call(
+            &self.hash,
+            redis::cmd("HGET")
+                .arg(&self.hash)
+                .arg(format!("refilled:{job}")),
+        )
     }
 
     /// Lists a pool, so that any job's refill can close it and any import can purge it.
     pub fn enlist(&self, pool: &Pool, end: Option<i64>) -> Result<()> {
         let score = end.map_or("+inf".to_owned(), |end| end.to_string());
-        self.redis.call(&self.pools, redis::cmd("ZADD").arg(&self.pools).arg(score).arg(&pool.list))
+        self.redis.call(
+            &self.pools,
+            redis::cmd("ZADD")
+                .arg(&self.pools)
+                .arg(score)
+                .arg(&pool.list),
+        )
     }
 
     pub fn delist(&self, pool: &Pool) -> Result<()> {
-        self.redis.call(&self.pools, redis::cmd("ZREM").arg(&self.pools).arg(&pool.list))
+        self.redis.call(
+            &self.pools,
+            redis::cmd("ZREM").arg(&self.pools).arg(&pool.list),
+        )
     }
 
     /// Every job's pools, or those that ended by an instant.
     pub fn pools(&self, ended_by: Option<i64>) -> Result<Vec<Pool>> {
         let last = ended_by.map_or("+inf".to_owned(), |instant| instant.to_string());
-        let range = redis::cmd("ZRANGE").arg(&self.pools).arg("-inf").arg(last).arg("BYSCORE").take();
+        let range = redis::cmd("ZRANGE")
+            .arg(&self.pools)
+            .arg("-inf")
+            .arg(last)
+            .arg("BYSCORE")
+            .take();
         let lists: Vec<String> = self.redis.call(&self.pools, &range)?;
         let pool = |list: &String| {
             let (job, period) = list.strip_prefix("pool:")?.split_once(':')?;

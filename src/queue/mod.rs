@@ -47,7 +47,12 @@ pub struct Pool {
 impl Pool {
     pub fn new(job: &str, period: Period) -> Self {
         let list = format!("pool:{job}:{period}");
-        Self { job: job.to_owned(), period, state: format!("pool:state:{{{list}}}"), list }
+        Self {
+            job: job.to_owned(),
+            period,
+            state: format!("pool:state:{{{list}}}"),
+            list,
+        }
     }
 
     /// Where the list is kept once it is stale, until the pool is replaced or closed.

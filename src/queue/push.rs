@@ -42,7 +42,8 @@ impl Turn {
     }
 
     fn update(&self, lease_ms: u64, fields: &[(&str, i64)]) -> Result<bool> {
-        self.redis.eval(&TURN, &[&self.pool.state], (&self.token, lease_ms, fields))
+        self.redis
+            .eval(&TURN, &[&self.pool.state], (&self.token, lease_ms, fields))
     }
 
     /// Extends the lease, and tells whether the turn is still ours.
@@ -52,7 +53,8 @@ impl Turn {
 
     /// Holds the pool to `cap` codes until the instant `until`.
     pub fn set_cap(&self, cap: u64, until: i64) -> Result<()> {
-        self.update(Self::LEASE_MS, &[("cap", cap as i64), ("cap_until", until)]).map(drop)
+        self.update(Self::LEASE_MS, &[("cap", cap as i64), ("cap_until", until)])
+            .map(drop)
     }
 
     /// Lets the next refill start at once. If this fails, the lease runs out instead.
@@ -86,21 +88,42 @@ impl Turn {
     }
 
     /// `MULTI`, `RPUSH`, the script, `EXEC`. The codes stay out of Lua, which is slow to take them.
-    fn encode(&self, batch: &str, offset: usize, chunk: &[u8], width: usize, request: &mut Vec<u8>) {
+    fn encode(
+        &self,
+        batch: &str,
+        offset: usize,
+        chunk: &[u8],
+        width: usize,
+        request: &mut Vec<u8>,
+    ) {
         let (Pool { list, state, .. }, count) = (&self.pool, chunk.len() / width);
         request.clear();
         redis::cmd("MULTI").write_packed_command(request);
-        request.extend(format!("*{}\r\n$5\r\nRPUSH\r\n${}\r\n{list}\r\n", count + 2, list.len()).bytes());
+        request.extend(
+            format!(
+                "*{}\r\n$5\r\nRPUSH\r\n${}\r\n{list}\r\n",
+                count + 2,
+                list.len()
+            )
+            .bytes(),
+        );
         let blank = format!("${width}\r\n{:width$}\r\n", "");
         let mut codes = blank.as_bytes().repeat(count);
-        for (slot, code) in codes.chunks_exact_mut(blank.len()).zip(chunk.chunks_exact(width)) {
+        for (slot, code) in codes
+            .chunks_exact_mut(blank.len())
+            .zip(chunk.chunks_exact(width))
+        {
             slot[blank.len() - width - 2..][..width].copy_from_slice(code);
         }
         request.append(&mut codes);
         // In full: NOSCRIPT inside a transaction would leave the chunk unchecked.
         let last = &chunk[chunk.len() - width..];
         let mut script = redis::cmd("EVAL");
-        script.arg(PUSH.body).arg((2, list, state)).arg((&self.token, batch, offset, count)).arg(last);
+        script
+            .arg(PUSH.body)
+            .arg((2, list, state))
+            .arg((&self.token, batch, offset, count))
+            .arg(last);
         script.write_packed_command(request);
         redis::cmd("EXEC").write_packed_command(request);
     }

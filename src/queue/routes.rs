@@ -21,17 +21,29 @@ pub struct Routes {
 
 impl Routes {
     pub fn new(nodes: Vec<Address>) -> Self {
-        Self { nodes, master: None, cluster: false, asked: None, moved: HashMap::new() }
+        Self {
+            nodes,
+            master: None,
+            cluster: false,
+            asked: None,
+            moved: HashMap::new(),
+        }
     }
 
     pub fn find(&self, key: &str) -> Address {
-        self.moved.get(key).or(self.master.as_ref()).unwrap_or(&self.nodes[0]).clone()
+        self.moved
+            .get(key)
+            .or(self.master.as_ref())
+            .unwrap_or(&self.nodes[0])
+            .clone()
     }
 
     /// Whether this caller should ask the sentinels. The others go on with the last answer.
     pub fn ask_now(&mut self) -> bool {
-        let due =
-            self.master.is_none() || self.asked.is_none_or(|asked| asked.elapsed() >= SENTINEL_INTERVAL);
+        let due = self.master.is_none()
+            || self
+                .asked
+                .is_none_or(|asked| asked.elapsed() >= SENTINEL_INTERVAL);
         if due {
             self.asked = Some(Instant::now());
         }

@@ -15,12 +15,20 @@ const ATTEMPTS: usize = 20;
 impl Redis {
     /// Folds over a list's codes and their positions, from the tail. Each code that waits throughout
     /// is seen exactly once: if an import or a rollback shifts them, the fold starts again.
-    pub fn scan<T: Default>(&self, pool: &Pool, visit: impl FnMut(&mut T, i64, Vec<u8>)) -> Result<T> {
+    pub fn scan<T: Default>(
+        &self,
+        pool: &Pool,
+        visit: impl FnMut(&mut T, i64, Vec<u8>),
+    ) -> Result<T> {
         self.scan_key(pool, &pool.list, visit)
     }
 
     /// As [`Self::scan`], over the list that was set aside when the pool went stale.
-    pub fn scan_stale<T: Default>(&self, pool: &Pool, visit: impl FnMut(&mut T, i64, Vec<u8>)) -> Result<T> {
+    pub fn scan_stale<T: Default>(
+        &self,
+        pool: &Pool,
+        visit: impl FnMut(&mut T, i64, Vec<u8>),
+    ) -> Result<T> {
         self.scan_key(pool, &pool.stale_list(), visit)
     }
 
@@ -52,7 +60,12 @@ impl Redis {
 
     /// Voids pushes in flight, then takes the unwanted codes out of a list. Returns how many.
     /// A stale list is set aside instead. `end` is when the pool's period ends.
-    pub fn purge(&self, pool: &Pool, end: Option<i64>, unwanted: impl Fn(&[u8]) -> bool) -> Result<u64> {
+    pub fn purge(
+        &self,
+        pool: &Pool,
+        end: Option<i64>,
+        unwanted: impl Fn(&[u8]) -> bool,
+    ) -> Result<u64> {
         self.call::<()>(&pool.list, redis::cmd("HDEL").arg(&pool.state).arg("turn"))?;
         let mut removed = 0;
         for _ in 0..ATTEMPTS {

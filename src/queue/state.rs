@@ -69,7 +69,10 @@ pub struct Pushed {
 
 impl Snapshot {
     fn text(&self, field: &str) -> Option<&str> {
-        self.0.get(field).map(String::as_str).filter(|text| !text.is_empty())
+        self.0
+            .get(field)
+            .map(String::as_str)
+            .filter(|text| !text.is_empty())
     }
 
     fn number<T: std::str::FromStr>(&self, field: &str) -> Option<T> {
@@ -102,7 +105,11 @@ impl Snapshot {
 
     /// The codes that can be issued.
     pub fn waiting(&self) -> u64 {
-        if self.verdict() == Verdict::Live { self.length() } else { 0 }
+        if self.verdict() == Verdict::Live {
+            self.length()
+        } else {
+            0
+        }
     }
 
     /// The codes that have entered the list, less those that imports took out.
@@ -120,7 +127,8 @@ impl Snapshot {
     }
 
     pub fn detects_rollbacks(&self) -> bool {
-        self.text("server").is_some_and(|identity| !identity.starts_with("none"))
+        self.text("server")
+            .is_some_and(|identity| !identity.starts_with("none"))
     }
 
     /// The zone that the pool was opened in, and when its period ends there.
@@ -130,12 +138,15 @@ impl Snapshot {
 
     /// The size that the pool is held to while Redis keeps losing codes.
     pub fn cap(&self) -> Option<u64> {
-        self.number("cap").filter(|_| self.number("cap_until") > Some(self.now()))
+        self.number("cap")
+            .filter(|_| self.number("cap_until") > Some(self.now()))
     }
 
     /// Codes popped a second since the last top-up, or since `start` if that is later.
     pub fn rate(&self, start: i64) -> Option<f64> {
-        let since = self.number::<i64>("left_at")?.max(start.saturating_mul(1000));
+        let since = self
+            .number::<i64>("left_at")?
+            .max(start.saturating_mul(1000));
         let seconds = (self.count("now_ms") as i64 - since) as f64 / 1000.0;
         let popped = self.count("left").saturating_sub(self.length());
         (self.verdict() == Verdict::Live && seconds >= 1.0).then(|| popped as f64 / seconds)
@@ -148,25 +159,39 @@ impl Snapshot {
             None => (self.text("verdict")?, self.length()),
         };
         // A list that is gone may not have been drained, so go by its last known length.
-        let left = if verdict != "live" && left == 0 { self.count("left") } else { left };
+        let left = if verdict != "live" && left == 0 {
+            self.count("left")
+        } else {
+            left
+        };
         let end = match (verdict == "live" && left <= self.offered(), self.verdict()) {
             (true, Verdict::Closed) => End::Closed,
             (true, _) => End::Open,
             (false, _) => End::Lost,
         };
         let prefixed = |prefix| {
-            self.0.iter().filter_map(move |(field, value)| Some((field.strip_prefix(prefix)?, value)))
+            self.0
+                .iter()
+                .filter_map(move |(field, value)| Some((field.strip_prefix(prefix)?, value)))
         };
         let batches = prefixed("batch:").filter_map(|(id, value)| {
             let (start, count) = value.split_once(' ')?;
-            Some((id.to_owned(), Pushed { start: start.parse().ok()?, count: count.parse().ok()? }))
+            Some((
+                id.to_owned(),
+                Pushed {
+                    start: start.parse().ok()?,
+                    count: count.parse().ok()?,
+                },
+            ))
         });
         Some(Run {
             id: self.text("run")?.to_owned(),
             end,
             issued: self.offered().saturating_sub(left),
             batches: batches.collect(),
-            removed: prefixed("removed:").flat_map(|(_, codes)| codes.lines().map(str::to_owned)).collect(),
+            removed: prefixed("removed:")
+                .flat_map(|(_, codes)| codes.lines().map(str::to_owned))
+                .collect(),
             turn: self.text("turn").map(str::to_owned),
         })
     }
@@ -185,25 +210,42 @@ type Fields = HashMap<String, String>;
 impl Redis {
     /// Enough to tell whether a pool needs a refill.
     pub fn glance(&self, pool: &Pool) -> Result<Snapshot> {
-        self.eval(&LOOK, &[&pool.list, &pool.state], 0).map(Snapshot)
+        self.eval(&LOOK, &[&pool.list, &pool.state], 0)
+            .map(Snapshot)
     }
 
     /// The whole state.
     pub fn look(&self, pool: &Pool) -> Result<Snapshot> {
-        self.eval(&LOOK, &[&pool.list, &pool.state], 1).map(Snapshot)
+        self.eval(&LOOK, &[&pool.list, &pool.state], 1)
+            .map(Snapshot)
     }
 
     /// Takes a stale list away from plain `LPOP`s. Returns whether the pool was newly found stale.
     pub fn set_aside_if_stale(&self, pool: &Pool, end: Option<i64>) -> Result<bool> {
         let end = end.map(|end| end.to_string()).unwrap_or_default();
-        self.eval(&SET_ASIDE, &[&pool.list, &pool.state, &pool.stale_list()], end)
+        self.eval(
+            &SET_ASIDE,
+            &[&pool.list, &pool.state, &pool.stale_list()],
+            end,
+        )
     }
 
     /// Opens a pool, unless another refill has the turn.
     pub fn open(&self, job: &Job, pool: &Pool) -> Result<Option<Opened>> {
         let token = entropy::token()?;
-        let end = job.zone.end(pool.period).map(|end| end.to_string()).unwrap_or_default();
-        let args = (&token, Turn::LEASE_MS, job.format.name(), end, job.zone.name(), CLOSING_DELAY);
+        let end = job
+            .zone
+            .end(pool.period)
+            .map(|end| end.to_string())
+            .unwrap_or_default();
+        let args = (
+            &token,
+            Turn::LEASE_MS,
+            job.format.name(),
+            end,
+            job.zone.name(),
+            CLOSING_DELAY,
+        );
         let reply: Option<(Fields, Fields)> =
             self.eval(&OPEN, &[&pool.list, &pool.state, &pool.stale_list()], args)?;
         Ok(reply.map(|(state, dropped)| Opened {
@@ -215,7 +257,11 @@ impl Redis {
 
     /// Closes a pool if its time has come. Called again with its run, it removes the state too.
     pub fn close(&self, pool: &Pool, recorded_run: &str) -> Result<Snapshot> {
-        self.eval(&CLOSE, &[&pool.list, &pool.state, &pool.stale_list()], (CLOSING_DELAY, recorded_run))
-            .map(Snapshot)
+        self.eval(
+            &CLOSE,
+            &[&pool.list, &pool.state, &pool.stale_list()],
+            (CLOSING_DELAY, recorded_run),
+        )
+        .map(Snapshot)
     }
 }

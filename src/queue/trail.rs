@@ -16,7 +16,10 @@ impl Trail {
     /// From the digests of all of a ledger's batches, in order.
     pub fn of<'a>(digests: impl ExactSizeIterator<Item = &'a str>) -> Self {
         let skipped = digests.len().saturating_sub(MAX_BATCHES);
-        let digests = digests.skip(skipped).map(|digest| digest[..DIGEST_LENGTH].to_owned()).collect();
+        let digests = digests
+            .skip(skipped)
+            .map(|digest| digest[..DIGEST_LENGTH].to_owned())
+            .collect();
         Self { skipped, digests }
     }
 
@@ -37,7 +40,10 @@ impl Trail {
 
     pub(super) fn decode(text: &str) -> Option<Self> {
         let mut words = text.split_whitespace();
-        Some(Self { skipped: words.next()?.parse().ok()?, digests: words.map(str::to_owned).collect() })
+        Some(Self {
+            skipped: words.next()?.parse().ok()?,
+            digests: words.map(str::to_owned).collect(),
+        })
     }
 }
 
@@ -48,14 +54,21 @@ mod tests {
     #[test]
     fn a_ledger_shares_its_batches_up_to_where_it_forks() {
         let digests = |count, fork| -> Vec<String> {
-            (0..count).map(|at| format!("{}{at:07}0", if at < fork { 'a' } else { 'b' })).collect()
+            (0..count)
+                .map(|at| format!("{}{at:07}0", if at < fork { 'a' } else { 'b' }))
+                .collect()
         };
         let marked = digests(200, 200);
         let trail = Trail::decode(&Trail::of(marked.iter().map(String::as_str)).encode()).unwrap();
-        for (count, fork, shared) in [(150, 150, 150), (150, 149, 149), (150, 10, 0), (20, 20, 20)] {
+        for (count, fork, shared) in [(150, 150, 150), (150, 149, 149), (150, 10, 0), (20, 20, 20)]
+        {
             let own = digests(count, fork);
             let own: Vec<&str> = own.iter().map(String::as_str).collect();
-            assert_eq!(trail.shared_batches(&own), shared, "{count} batches, forked after {fork}");
+            assert_eq!(
+                trail.shared_batches(&own),
+                shared,
+                "{count} batches, forked after {fork}"
+            );
         }
     }
 }

@@ -3,8 +3,8 @@
 use crate::error::{Error, Result};
 use percent_encoding::percent_decode_str;
 use redis::{
-    ClientTlsConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisConnectionInfo, RedisResult,
-    TlsCertificates, io::tcp::TcpSettings,
+    ClientTlsConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisConnectionInfo,
+    RedisResult, TlsCertificates, io::tcp::TcpSettings,
 };
 use std::{fmt, path::PathBuf, time::Duration};
 
@@ -49,10 +49,17 @@ fn decode(text: &str) -> Option<String> {
 
 impl Url {
     pub fn parse(text: &str) -> Result<Self> {
-        let (scheme, rest) = text.trim().split_once("://").ok_or_else(|| fault("has no scheme"))?;
+        let (scheme, rest) = text
+            .trim()
+            .split_once("://")
+            .ok_or_else(|| fault("has no scheme"))?;
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         let mut url = Self::default();
-        match scheme.to_ascii_lowercase().replace("valkey", "redis").as_str() {
+        match scheme
+            .to_ascii_lowercase()
+            .replace("valkey", "redis")
+            .as_str()
+        {
             "unix" | "redis+unix" => {
                 let path = match rest.rfind("@/").filter(|_| !rest.starts_with('/')) {
                     Some(at) => {
@@ -64,7 +71,9 @@ impl Url {
                 if !path.starts_with('/') {
                     return Err(fault("needs the socket's full path"));
                 }
-                url.seeds.push(Address::Unix(decode(path).ok_or_else(|| fault("has no path"))?.into()));
+                url.seeds.push(Address::Unix(
+                    decode(path).ok_or_else(|| fault("has no path"))?.into(),
+                ));
             }
             scheme @ ("redis" | "rediss" | "redis+sentinel" | "rediss+sentinel") => {
                 url.tls = scheme.starts_with("rediss");
@@ -84,7 +93,10 @@ impl Url {
 
     fn read_login(&mut self, login: &str) {
         let (user, password) = login.split_once(':').unwrap_or(("", login));
-        self.login = Login { user: decode(user), password: decode(password) };
+        self.login = Login {
+            user: decode(user),
+            password: decode(password),
+        };
     }
 
     fn read_hosts(&mut self, text: &str, sentinel: bool) -> Result<()> {
@@ -93,7 +105,8 @@ impl Url {
         let (hosts, mut path) = text.split_once('/').unwrap_or((text, ""));
         for host in hosts.split(',') {
             let address = Address::parse(host, if sentinel { 26379 } else { 6379 });
-            self.seeds.push(address.ok_or_else(|| fault("has a bad host or port"))?);
+            self.seeds
+                .push(address.ok_or_else(|| fault("has a bad host or port"))?);
         }
         if sentinel {
             let (master, db) = path.split_once('/').unwrap_or((path, ""));
@@ -105,7 +118,10 @@ impl Url {
 
     fn read_db(&mut self, db: &str) -> Result<()> {
         if !db.is_empty() {
-            self.db = db.parse::<u16>().map_err(|_| fault("has a bad database number"))?.into();
+            self.db = db
+                .parse::<u16>()
+                .map_err(|_| fault("has a bad database number"))?
+                .into();
         }
         Ok(())
     }
@@ -125,8 +141,12 @@ impl Url {
             "cert" => self.cert = decode(value),
             "key" => self.key = decode(value),
             "timeout" => {
-                let seconds = value.parse().ok().filter(|seconds| (0.01..=600.0).contains(seconds));
-                let seconds = seconds.ok_or_else(|| fault("needs a timeout of 0.01 to 600 seconds"))?;
+                let seconds = value
+                    .parse()
+                    .ok()
+                    .filter(|seconds| (0.01..=600.0).contains(seconds));
+                let seconds =
+                    seconds.ok_or_else(|| fault("needs a timeout of 0.01 to 600 seconds"))?;
                 self.timeout = Some(Duration::from_secs_f64(seconds));
             }
             _ => return Err(fault("has an option that docs/reference.md does not list")),
@@ -139,22 +159,42 @@ impl Url {
             return Ok(None);
         }
         // Fails only if the program has chosen a provider already.
-        rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+        rustls::crypto::aws_lc_rs::default_provider()
+            .install_default()
+            .ok();
         let read = |path: &Option<String>| {
-            let unreadable =
-                |path, cause| Error::input(format!("cannot read {path:?}, named in the Redis URL: {cause}"));
-            path.as_ref().map(|path| std::fs::read(path).map_err(|cause| unreadable(path, cause))).transpose()
+            let unreadable = |path, cause| {
+                Error::input(format!(
+                    "cannot read {path:?}, named in the Redis URL: {cause}"
+                ))
+            };
+            path.as_ref()
+                .map(|path| std::fs::read(path).map_err(|cause| unreadable(path, cause)))
+                .transpose()
         };
         let identity = read(&self.cert)?.zip(read(&self.key)?);
         Ok(Some(TlsCertificates {
-            client_tls: identity.map(|(client_cert, client_key)| ClientTlsConfig { client_cert, client_key }),
+            client_tls: identity.map(|(client_cert, client_key)| ClientTlsConfig {
+                client_cert,
+                client_key,
+            }),
             root_cert: read(&self.ca)?,
         }))
     }
 
-    pub(super) fn settings(&self, address: &Address, sentinel: bool) -> RedisResult<ConnectionInfo> {
-        let (login, db) = if sentinel { (&self.sentinel_login, 0) } else { (&self.login, self.db) };
-        let mut redis = RedisConnectionInfo::default().set_db(db).set_skip_set_lib_name();
+    pub(super) fn settings(
+        &self,
+        address: &Address,
+        sentinel: bool,
+    ) -> RedisResult<ConnectionInfo> {
+        let (login, db) = if sentinel {
+            (&self.sentinel_login, 0)
+        } else {
+            (&self.login, self.db)
+        };
+        let mut redis = RedisConnectionInfo::default()
+            .set_db(db)
+            .set_skip_set_lib_name();
         if let Some(user) = &login.user {
             redis = redis.set_username(user).set_password("");
         }
@@ -163,13 +203,19 @@ impl Url {
         }
         let address = match address.clone() {
             Address::Unix(path) => ConnectionAddr::Unix(path),
-            Address::Tcp(host, port) if self.tls => {
-                ConnectionAddr::TcpTls { host, port, insecure: false, tls_params: None }
-            }
+            Address::Tcp(host, port) if self.tls => ConnectionAddr::TcpTls {
+                host,
+                port,
+                insecure: false,
+                tls_params: None,
+            },
             Address::Tcp(host, port) => ConnectionAddr::Tcp(host, port),
         };
         let tcp = TcpSettings::default().set_nodelay(true);
-        Ok(address.into_connection_info()?.set_redis_settings(redis).set_tcp_settings(tcp))
+        Ok(address
+            .into_connection_info()?
+            .set_redis_settings(redis)
+            .set_tcp_settings(tcp))
     }
 }
 
@@ -180,7 +226,10 @@ impl Address {
             _ => (text, default_port),
         };
         let host = host.trim_matches(['[', ']']);
-        let valid = !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
+        let valid = !host.is_empty()
+            && host
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
         valid.then(|| Self::Tcp(host.into(), port))
     }
 
@@ -204,7 +253,9 @@ impl fmt::Display for Address {
 
 impl fmt::Debug for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Url").field("seeds", &self.seeds).finish_non_exhaustive()
+        f.debug_struct("Url")
+            .field("seeds", &self.seeds)
+            .finish_non_exhaustive()
     }
 }
 
@@ -214,9 +265,19 @@ mod tests {
 
     #[test]
     fn a_sentinel_url_has_all_its_parts_read() {
-        let url = Url::parse("rediss+sentinel://me:p@s/s%3F@a:1,[::1]/main/3?sentinel_password=x").unwrap();
-        assert_eq!(url.seeds, [Address::Tcp("a".into(), 1), Address::Tcp("::1".into(), 26379)]);
-        assert_eq!((url.master.as_deref(), url.db, url.tls), (Some("main"), 3, true));
+        let url = Url::parse("rediss+sentinel://me:p@s/s%3F@a:1,[::1]/main/3?sentinel_password=x")
+            .unwrap();
+        assert_eq!(
+            url.seeds,
+            [
+                Address::Tcp("a".into(), 1),
+                Address::Tcp("::1".into(), 26379)
+            ]
+        );
+        assert_eq!(
+            (url.master.as_deref(), url.db, url.tls),
+            (Some("main"), 3, true)
+        );
         assert_eq!(url.login.password.as_deref(), Some("p@s/s?"));
         assert_eq!(url.sentinel_login.password.as_deref(), Some("x"));
     }
@@ -230,7 +291,10 @@ mod tests {
             "redis://:a?hunter2@h",
             "redis+sentinel://:hunter2@h",
         ] {
-            assert!(!Url::parse(bad).unwrap_err().to_string().contains("hunter2"), "{bad}");
+            assert!(
+                !Url::parse(bad).unwrap_err().to_string().contains("hunter2"),
+                "{bad}"
+            );
         }
         for good in ["redis://:hunter2@h", "unix://:hunter2@/run/redis.sock"] {
             assert!(!format!("{:?}", Url::parse(good).unwrap()).contains("hunter2"));

@@ -6,14 +6,17 @@ use serde_json::{Value, json};
 /// Makes Redis believe that today's pool ended three hours ago.
 pub fn end_today(shop: &Shop) {
     let end = shop.redis.get::<(i64, i64)>("TIME").0 - 3 * 3600;
-    shop.redis.run(&format!("HSET {} end {end}", shop.state_key()));
-    shop.redis.run(&format!("ZADD pool:open:{{verify}} {end} {}", shop.key()));
+    shop.redis
+        .run(&format!("HSET {} end {end}", shop.state_key()));
+    shop.redis
+        .run(&format!("ZADD pool:open:{{verify}} {end} {}", shop.key()));
 }
 
 /// Issued, unused, burned and uncertain, which must add up to what the archive holds.
 fn accounts(shop: &Shop) -> [u64; 4] {
     let pool = shop.run("status --json --date today").pool();
-    let parts = ["issued", "unused", "burned", "uncertain"].map(|part| pool[part].as_u64().unwrap());
+    let parts =
+        ["issued", "unused", "burned", "uncertain"].map(|part| pool[part].as_u64().unwrap());
     assert_eq!(pool["drawn"], parts.iter().sum::<u64>());
     parts
 }
@@ -22,7 +25,12 @@ fn inspect_all(shop: &Shop, codes: &[String]) -> Vec<String> {
     let found = shop.feed("inspect --json", codes.join("\n")).lines();
     found
         .iter()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap()["state"].as_str().unwrap().to_owned())
+        .map(|line| {
+            serde_json::from_str::<Value>(line).unwrap()["state"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        })
         .collect()
 }
 
@@ -55,8 +63,13 @@ fn every_code_is_followed_through_a_rollback_an_import_and_the_closing() {
 
     end_today(&shop);
     shop.job("renamed", "size = 10");
-    shop.ok("refill --job renamed.toml --date tomorrow").says("closed");
-    assert_eq!(shop.redis.get::<u64>(&format!("EXISTS {} {}", shop.key(), shop.state_key())), 0);
+    shop.ok("refill --job renamed.toml --date tomorrow")
+        .says("closed");
+    assert_eq!(
+        shop.redis
+            .get::<u64>(&format!("EXISTS {} {}", shop.key(), shop.state_key())),
+        0
+    );
     shop.redis.run("FLUSHALL");
     assert_eq!(accounts(&shop), [400, 700, 4, 900]);
     expect("burned");
@@ -82,12 +95,27 @@ fn what_was_lost_with_redis_is_uncertain() {
     shop.redis.run("FLUSHALL");
     assert_eq!(accounts(&shop), [0, 0, 0, 1000]);
     shop.redis.process.kill();
-    let found = shop.ok(&format!("inspect --json {}", popped[0])).says("archive alone").json();
+    let found = shop
+        .ok(&format!("inspect --json {}", popped[0]))
+        .says("archive alone")
+        .json();
     assert_eq!(
-        [&found["state"], &found["job"], &found["batch"], &found["period"]],
-        [&json!("uncertain"), &json!("shop"), &json!(1), &json!(shop.day(0))]
+        [
+            &found["state"],
+            &found["job"],
+            &found["batch"],
+            &found["period"]
+        ],
+        [
+            &json!("uncertain"),
+            &json!("shop"),
+            &json!(1),
+            &json!(shop.day(0))
+        ]
     );
-    shop.run("status --prometheus").exits(1).says("pool_up{pool_job=\"shop\"} 0");
+    shop.run("status --prometheus")
+        .exits(1)
+        .says("pool_up{pool_job=\"shop\"} 0");
 }
 
 #[test]
@@ -102,8 +130,18 @@ fn status_covers_a_range_and_tells_when_a_pool_runs_dry() {
         .collect();
     assert_eq!(states, ["ended", "ok", "not-loaded"]);
     let now = shop.redis.get::<(i64, i64)>("TIME").0;
-    shop.redis.run(&format!("HSET {} left_at {}", shop.state_key(), (now - 4000) * 1000));
-    assert!((5990..6200).contains(&shop.ok("status --json").pool()["dry_in_seconds"].as_u64().unwrap()));
+    shop.redis.run(&format!(
+        "HSET {} left_at {}",
+        shop.state_key(),
+        (now - 4000) * 1000
+    ));
+    assert!(
+        (5990..6200).contains(
+            &shop.ok("status --json").pool()["dry_in_seconds"]
+                .as_u64()
+                .unwrap()
+        )
+    );
     shop.ok("status").says("60%").says(" min");
 }
 
@@ -129,7 +167,10 @@ fn typed_codes_are_cleaned_up_and_faults_are_named() {
         ("K81C29XP", "unknown"),
         ("8K1C28XP", "unknown"),
     ] {
-        shop.run(&format!("inspect {typed}")).exits(3).says(cause).says("one slip away: K81C28XP");
+        shop.run(&format!("inspect {typed}"))
+            .exits(3)
+            .says(cause)
+            .says("one slip away: K81C28XP");
     }
 }
 
@@ -137,8 +178,12 @@ fn typed_codes_are_cleaned_up_and_faults_are_named() {
 fn near_misses_never_give_away_an_unissued_code() {
     let shop = Shop::stocked();
     let code = shop.list()[0].clone();
-    let suggestions =
-        || shop.run(&format!("inspect --json {}0", &code[..7])).exits(3).json()["suggestions"].clone();
+    let suggestions = || {
+        shop.run(&format!("inspect --json {}0", &code[..7]))
+            .exits(3)
+            .json()["suggestions"]
+            .clone()
+    };
     assert_eq!(suggestions(), json!([]));
     shop.pop(1);
     assert_eq!(suggestions(), json!([code]));

@@ -18,12 +18,17 @@ fn it_finds_codes_that_should_not_be_waiting() {
         assert!(code == "x" || !found.out.contains(code));
         shop.redis.run(&format!("RPOP {}", shop.key()));
     }
-    assert_eq!(shop.ok("check --json").json()["warnings"], serde_json::json!([]));
+    assert_eq!(
+        shop.ok("check --json").json()["warnings"],
+        serde_json::json!([])
+    );
 }
 
 #[test]
 fn it_warns_of_each_risky_setting() {
-    let shop = Shop::on(Server::with("maxmemory 30mb\nmaxmemory-policy allkeys-lru\nappendonly yes"));
+    let shop = Shop::on(Server::with(
+        "maxmemory 30mb\nmaxmemory-policy allkeys-lru\nappendonly yes",
+    ));
     let replica = Server::start();
     replica.follow(&shop.redis);
     shop.write("shop.toml", "size = 1_000_000");
@@ -37,7 +42,9 @@ fn it_warns_of_each_risky_setting() {
         "chmod 700",
         "1 guess in 34",
     ];
-    warnings.iter().fold(shop.ok("check"), |said, warning| said.says(warning));
+    warnings
+        .iter()
+        .fold(shop.ok("check"), |said, warning| said.says(warning));
 }
 
 #[test]
@@ -69,6 +76,8 @@ fn an_ended_days_ledger_may_be_deleted() {
     shop.feed("import", "K11128XP").exits(0);
     std::fs::remove_dir_all(shop.path("codes/verify/2019-01-07")).unwrap();
     shop.ok("check");
-    shop.feed("import", format!("K11128XP\n{}", shop.list()[0])).exits(4).says("2019-01-07");
+    shop.feed("import", format!("K11128XP\n{}", shop.list()[0]))
+        .exits(4)
+        .says("2019-01-07");
     assert_eq!(shop.length(), 999);
 }

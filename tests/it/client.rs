@@ -12,9 +12,13 @@ fn it_passes_the_vectors_that_every_client_shares() {
     let vectors: Value = serde_json::from_str(include_str!("../vectors/clients.json")).unwrap();
     let text = |case: &Value, field: &str| case[field].as_str().unwrap().to_owned();
     for case in vectors["keys"].as_array().unwrap() {
-        let job = Job::load(text(case, "job")).unwrap().with_timezone(&text(case, "zone")).unwrap();
+        let job = Job::load(text(case, "job"))
+            .unwrap()
+            .with_timezone(&text(case, "zone"))
+            .unwrap();
         let instant =
-            SystemTime::try_from(text(case, "instant").parse::<jiff::Timestamp>().unwrap()).unwrap();
+            SystemTime::try_from(text(case, "instant").parse::<jiff::Timestamp>().unwrap())
+                .unwrap();
         assert_eq!(job.key_at(instant), case["key"]);
     }
     let job = Job::load("verify").unwrap();
@@ -22,7 +26,11 @@ fn it_passes_the_vectors_that_every_client_shares() {
         match job.parse(&text(case, "typed")) {
             Ok(code) => assert_eq!(code.as_str(), case["code"]),
             Err(fault) => {
-                assert_eq!(format!("{:?}", fault.cause()).to_lowercase(), case["fault"], "{case}");
+                assert_eq!(
+                    format!("{:?}", fault.cause()).to_lowercase(),
+                    case["fault"],
+                    "{case}"
+                );
                 assert_eq!(
                     fault.position().map(|position| position as u64),
                     case["position"].as_u64(),
@@ -38,14 +46,20 @@ fn threads_share_a_client_and_each_error_says_what_to_do() {
     let mut shop = Shop::stocked();
     let client = shop.client();
     let popped: Vec<String> = std::thread::scope(|scope| {
-        let threads =
-            [(); 8].map(|()| scope.spawn(|| std::iter::from_fn(|| client.pop().ok()).collect::<Vec<_>>()));
-        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+        let threads = [(); 8]
+            .map(|()| scope.spawn(|| std::iter::from_fn(|| client.pop().ok()).collect::<Vec<_>>()));
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap())
+            .collect()
     });
     assert_distinct(&popped);
     let kind = |client: &Client| client.pop().unwrap_err().kind();
     assert_eq!((popped.len(), kind(&client)), (1000, ErrorKind::Empty));
-    assert_eq!(kind(&client.clone().waiting(Duration::from_millis(100))), ErrorKind::Empty);
+    assert_eq!(
+        kind(&client.clone().waiting(Duration::from_millis(100))),
+        ErrorKind::Empty
+    );
     assert_eq!(client.pop_many(0).unwrap_err().kind(), ErrorKind::Input);
 
     shop.ok("refill");
@@ -53,10 +67,18 @@ fn threads_share_a_client_and_each_error_says_what_to_do() {
     assert_eq!(client.pop_many(10).unwrap().len(), 10);
     let forgotten = shop.roll_back(1);
     assert_eq!(kind(&client), ErrorKind::Stale);
-    assert_eq!(client.clone().plain().pop().unwrap(), forgotten[0], "this is what the guard is for");
+    assert_eq!(
+        client.clone().plain().pop().unwrap(),
+        forgotten[0],
+        "this is what the guard is for"
+    );
 
     shop.redis.process.signal(rustix::process::Signal::STOP);
-    let hasty = Client::new(shop.load_job("shop"), &format!("{}?timeout=0.1", shop.redis.url())).unwrap();
+    let hasty = Client::new(
+        shop.load_job("shop"),
+        &format!("{}?timeout=0.1", shop.redis.url()),
+    )
+    .unwrap();
     assert_eq!(kind(&hasty), ErrorKind::Unreachable);
 }
 
@@ -66,7 +88,14 @@ async fn async_tasks_wait_for_a_refill() {
     let client = AsyncClient::new(shop.client().waiting(LONG_ENOUGH));
     let pop = |client: AsyncClient| tokio::spawn(async move { client.pop_many(5).await.unwrap() });
     let tasks: Vec<_> = (0..200).map(|_| pop(client.clone())).collect();
-    assert_eq!(AsyncClient::new(shop.client()).pop().await.unwrap_err().kind(), ErrorKind::Empty);
+    assert_eq!(
+        AsyncClient::new(shop.client())
+            .pop()
+            .await
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Empty
+    );
     let _refill = shop.spawn("refill");
     let mut popped = Vec::new();
     for task in tasks {
@@ -84,27 +113,48 @@ fn the_checkout_example_sells_redeems_and_rolls_over() {
     shop.write("shop.toml", "size = 50_000\nahead = 1");
     shop.set("TZ", &crate::watch::zone_with_midnight_in(6));
     shop.ok("refill");
-    let (port, pool) = (free_port(), std::path::Path::new(env!("CARGO_BIN_EXE_pool")));
+    let (port, pool) = (
+        free_port(),
+        std::path::Path::new(env!("CARGO_BIN_EXE_pool")),
+    );
     let mut command = std::process::Command::new(pool.with_file_name("examples").join("checkout"));
     command
         .arg(format!("127.0.0.1:{port}"))
         .envs(shop.variables.clone())
         .current_dir(&shop.folder)
         .stdout(std::process::Stdio::null());
-    let _service = Process(command.spawn().expect("the example, which `cargo test` builds"));
-    wait_for("the service", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
+    let _service = Process(
+        command
+            .spawn()
+            .expect("the example, which `cargo test` builds"),
+    );
+    wait_for("the service", || {
+        std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
+    });
     let post = |path: &str| {
-        let (mut stream, mut reply) =
-            (std::net::TcpStream::connect(("127.0.0.1", port)).unwrap(), String::new());
-        write!(stream, "POST {path} HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n").unwrap();
+        let (mut stream, mut reply) = (
+            std::net::TcpStream::connect(("127.0.0.1", port)).unwrap(),
+            String::new(),
+        );
+        write!(
+            stream,
+            "POST {path} HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n"
+        )
+        .unwrap();
         stream.read_to_string(&mut reply).unwrap();
         reply.lines().last().unwrap().to_owned()
     };
     let sell = || post("/checkout").rsplit(' ').next().unwrap().to_owned();
 
     let (first, second) = (sell(), sell());
-    assert_eq!(post(&format!("/redeem/1/{second}")), "that is not this order's code");
-    assert_eq!(post(&format!("/redeem/1/{}", first.to_lowercase())), "redeemed");
+    assert_eq!(
+        post(&format!("/redeem/1/{second}")),
+        "that is not this order's code"
+    );
+    assert_eq!(
+        post(&format!("/redeem/1/{}", first.to_lowercase())),
+        "redeemed"
+    );
     assert_eq!(post(&format!("/redeem/1/{first}")), "already redeemed");
     let day = |code: &str| Job::load("verify").unwrap().parse(code).unwrap().period();
     wait_for("tomorrow's codes", || day(&sell()) > day(&first));

@@ -40,7 +40,10 @@ fn kill_9_at_each_step() {
 fn kill_9_at_random_moments_while_clients_pop() {
     let shop = Shop::new();
     shop.digits("shop", "#######", "size = 150_000");
-    let (poppers, mut rng) = (Poppers::start(&shop.client()), rand_chacha::ChaCha8Rng::seed_from_u64(1));
+    let (poppers, mut rng) = (
+        Poppers::start(&shop.client()),
+        rand_chacha::ChaCha8Rng::seed_from_u64(1),
+    );
     for _ in 0..15 {
         let refill = shop.spawn("refill");
         std::thread::sleep(std::time::Duration::from_millis(rng.random_range(0..120)));
@@ -70,8 +73,14 @@ fn a_push_whose_reply_is_lost_is_not_sent_again() {
     let shop = Shop::new();
     let proxy = Proxy::to(shop.redis.port);
     proxy.once("EXEC", 0, Act::LoseReply);
-    shop.run(&format!("refill --redis {}", proxy.url())).exits(1).says("uncertain 1,000");
-    assert!(shop.redis.get::<String>("INFO commandstats").contains("cmdstat_rpush:calls=1,"));
+    shop.run(&format!("refill --redis {}", proxy.url()))
+        .exits(1)
+        .says("uncertain 1,000");
+    assert!(
+        shop.redis
+            .get::<String>("INFO commandstats")
+            .contains("cmdstat_rpush:calls=1,")
+    );
     let popped = shop.pop(600);
     assert_eq!(shop.ok("refill --json").pool()["added"], 600);
     assert_promise_kept(&shop, popped);
@@ -92,7 +101,8 @@ fn a_push_that_something_sends_twice_lands_once() {
     let (popped, push) = (shop.pop(50), pushes.recv().unwrap());
     // As if the refill still had its turn, which has the same token as the run it began.
     let turn: String = shop.redis.get(&format!("HGET {} run", shop.state_key()));
-    shop.redis.run(&format!("HSET {} turn {turn}", shop.state_key()));
+    shop.redis
+        .run(&format!("HSET {} turn {turn}", shop.state_key()));
     let mut connection = shop.redis.connect();
     connection.send_packed_command(push.as_bytes()).unwrap();
     (0..4).for_each(|_| drop(connection.recv_response().unwrap()));
@@ -112,7 +122,9 @@ fn a_stopped_refill_that_wakes_up_adds_nothing() {
     let list = shop.list();
     proxy.release();
     wait_for("its push to arrive", || {
-        shop.redis.get::<String>("INFO commandstats").contains("cmdstat_exec:calls=2,")
+        shop.redis
+            .get::<String>("INFO commandstats")
+            .contains("cmdstat_exec:calls=2,")
     });
     sleeper.signal(Signal::CONT);
     // Waking up may interrupt its wait for the reply, and then it rightly gives up.
@@ -129,6 +141,10 @@ fn a_push_after_flushall_creates_no_state_and_leaves_no_codes() {
     drop(refill);
     shop.redis.run("FLUSHALL");
     proxy.release();
-    wait_for("the push to arrive", || shop.redis.get::<String>("INFO commandstats").contains("cmdstat_exec"));
+    wait_for("the push to arrive", || {
+        shop.redis
+            .get::<String>("INFO commandstats")
+            .contains("cmdstat_exec")
+    });
     assert_eq!(shop.redis.get::<u64>("DBSIZE"), 0);
 }

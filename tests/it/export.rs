@@ -20,18 +20,36 @@ fn every_kind_of_file_holds_the_same_codes_as_text_and_can_be_written_again() {
         (shop.read("b.txt"), shop.read("b.csv")),
         (shop.read("a.txt"), format!("code\n{}", shop.read("a.txt")))
     );
-    assert_eq!(codes_in(std::fs::read(shop.path("b.parquet")).unwrap().into(), "code"), codes);
-    let sheet =
-        calamine::open_workbook_auto(shop.path("b.xlsx")).unwrap().worksheet_range_at(0).unwrap().unwrap();
-    assert!(
-        sheet.rows().skip(1).map(|row| row[0].clone()).eq(codes.iter().cloned().map(calamine::Data::String))
+    assert_eq!(
+        codes_in(
+            std::fs::read(shop.path("b.parquet")).unwrap().into(),
+            "code"
+        ),
+        codes
     );
-    shop.ok("export --again spring --out d.csv").says("a spreadsheet would change 300");
-    shop.ok(&format!("inspect {}", codes[0])).says("exported").says("export spring");
+    let sheet = calamine::open_workbook_auto(shop.path("b.xlsx"))
+        .unwrap()
+        .worksheet_range_at(0)
+        .unwrap()
+        .unwrap();
+    assert!(
+        sheet
+            .rows()
+            .skip(1)
+            .map(|row| row[0].clone())
+            .eq(codes.iter().cloned().map(calamine::Data::String))
+    );
+    shop.ok("export --again spring --out d.csv")
+        .says("a spreadsheet would change 300");
+    shop.ok(&format!("inspect {}", codes[0]))
+        .says("exported")
+        .says("export spring");
 
     shop.ok("refill");
     assert_distinct(&[codes, shop.drain()].concat());
-    shop.run("export --count 1 --out none.txt").exits(3).says("run out");
+    shop.run("export --count 1 --out none.txt")
+        .exits(3)
+        .says("run out");
 }
 
 #[test]
@@ -51,7 +69,11 @@ fn a_wrong_request_burns_nothing_and_overwrites_nothing() {
         shop.run(&format!("export {flags}")).exits(2).says(cause);
     }
     assert_eq!(
-        (shop.read("mine.txt").as_str(), shop.archived().len(), shop.path("new.txt").exists()),
+        (
+            shop.read("mine.txt").as_str(),
+            shop.archived().len(),
+            shop.path("new.txt").exists()
+        ),
         ("precious", 1, false)
     );
 }
@@ -59,15 +81,22 @@ fn a_wrong_request_burns_nothing_and_overwrites_nothing() {
 #[test]
 fn with_no_redis_it_works_and_warns() {
     let shop = Shop::stocked();
-    Shop::output(shop.command("export --count 5 --out a.txt").env_remove("POOL_REDIS_URL"))
-        .exits(0)
-        .says("can't be detected");
+    Shop::output(
+        shop.command("export --count 5 --out a.txt")
+            .env_remove("POOL_REDIS_URL"),
+    )
+    .exits(0)
+    .says("can't be detected");
     shop.ok("refill");
     assert!(
         shop.redis
             .get::<String>(&format!("HGET pool:format:{{verify}} mark:{}", shop.day(0)))
             .starts_with("2 ")
     );
-    shop.run(&format!("export --count 5 --out b.txt --redis redis://127.0.0.1:{}", free_port())).exits(1);
+    shop.run(&format!(
+        "export --count 5 --out b.txt --redis redis://127.0.0.1:{}",
+        free_port()
+    ))
+    .exits(1);
     assert_eq!(shop.archived().len(), 1005);
 }

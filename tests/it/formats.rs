@@ -10,10 +10,22 @@ fn the_shipped_jobs_work_together_on_one_archive() {
     for name in ["verify", "short", "long", "coupon"] {
         shop.ok(&format!("refill --job {name}"));
         let job = Job::load(name).unwrap().with_timezone(&shop.zone).unwrap();
-        let client = Client::new(job.clone(), &shop.redis.url()).unwrap().waiting(Duration::from_secs(5));
-        for code in [client.pop().unwrap(), shop.ok(&format!("pop --job {name}")).lines().remove(0)] {
-            assert_eq!(job.parse(&code.to_lowercase().replace('-', " ")).unwrap().as_str(), code);
-            shop.ok(&format!("inspect {code}")).says("issued").says(&format!("job {name}"));
+        let client = Client::new(job.clone(), &shop.redis.url())
+            .unwrap()
+            .waiting(Duration::from_secs(5));
+        for code in [
+            client.pop().unwrap(),
+            shop.ok(&format!("pop --job {name}")).lines().remove(0),
+        ] {
+            assert_eq!(
+                job.parse(&code.to_lowercase().replace('-', " "))
+                    .unwrap()
+                    .as_str(),
+                code
+            );
+            shop.ok(&format!("inspect {code}"))
+                .says("issued")
+                .says(&format!("job {name}"));
         }
     }
     shop.ok("check");
@@ -25,20 +37,36 @@ fn hours_that_share_a_prefix_share_its_codes() {
     // Like 2026, this year starts and ends on a Thursday of week 1.
     shop.job("shop", "format = \"short\"\nsize = 600");
     shop.ok("refill --date 2099-01-01T00");
-    shop.run("refill --date 2099-12-31T00").exits(3).says("added 400");
+    shop.run("refill --date 2099-12-31T00")
+        .exits(3)
+        .says("added 400");
     let mut codes = ["01-01", "12-31"]
-        .map(|day| shop.run(&format!("pop --count 600 --date 2099-{day}T00")).lines())
+        .map(|day| {
+            shop.run(&format!("pop --count 600 --date 2099-{day}T00"))
+                .lines()
+        })
         .concat();
     codes.sort();
-    assert_eq!(codes, (0..1000).map(|number| format!("790015{number:03}")).collect::<Vec<_>>());
+    assert_eq!(
+        codes,
+        (0..1000)
+            .map(|number| format!("790015{number:03}"))
+            .collect::<Vec<_>>()
+    );
 }
 
 #[test]
 fn a_days_hours_follow_daylight_saving() {
     let shop = Shop::new();
-    shop.write("shop.toml", "format = \"short\"\ntimezone = \"America/New_York\"\nsize = 1");
+    shop.write(
+        "shop.toml",
+        "format = \"short\"\ntimezone = \"America/New_York\"\nsize = 1",
+    );
     for (date, hours) in [("2099-03-08", 23), ("2099-11-01", 24)] {
-        assert_eq!(shop.ok(&format!("refill --date {date}")).lines().len(), hours);
+        assert_eq!(
+            shop.ok(&format!("refill --date {date}")).lines().len(),
+            hours
+        );
     }
 }
 
@@ -49,7 +77,13 @@ fn impossible_requests_end_at_once_with_nothing_written() {
     shop.run("refill").exits(2).says("capacity of 10");
     shop.digits("shop", "BAD-###", "block = [\"BAD\"]");
     shop.run("refill").exits(2).says("filters leave too few");
-    assert_eq!((shop.redis.get::<u64>("DBSIZE"), files_under(&shop.path("codes")).len()), (0, 1));
+    assert_eq!(
+        (
+            shop.redis.get::<u64>("DBSIZE"),
+            files_under(&shop.path("codes")).len()
+        ),
+        (0, 1)
+    );
 }
 
 #[test]
@@ -70,14 +104,19 @@ fn an_archive_refuses_a_changed_or_overlapping_format() {
     shop.digits("shop", "A####", "size = 10");
     shop.run("refill").exits(4).says("differs").says("A###");
     shop.digits("other", "a1##", "size = 10");
-    shop.run("refill --job other.toml").exits(4).says("could render codes of the format shop");
+    shop.run("refill --job other.toml")
+        .exits(4)
+        .says("could render codes of the format shop");
     assert_eq!(shop.archived().len(), 20);
 }
 
 #[test]
 fn a_long_case_sensitive_pattern_goes_through_the_pipeline() {
     let shop = Shop::new();
-    let (pattern, alphabet) = ("#".repeat(40) + "?", ('!'..='~').filter(|c| *c != '\'').collect::<String>());
+    let (pattern, alphabet) = (
+        "#".repeat(40) + "?",
+        ('!'..='~').filter(|c| *c != '\'').collect::<String>(),
+    );
     shop.job("shop", &format!("size = 500\n[format]\nname = \"token\"\npattern = \"{pattern}\"\nalphabet = '{alphabet}'\ncase_sensitive = true"));
     shop.ok("refill");
     let popped = shop.pop(500);
@@ -90,7 +129,11 @@ fn a_long_case_sensitive_pattern_goes_through_the_pipeline() {
 fn on_demand_issues_from_a_set_until_ten_tries_fail() {
     let shop = Shop::new();
     std::fs::remove_dir_all(shop.path("codes")).unwrap();
-    shop.digits("shop", "{YY}{DDD}##", "mode = \"on-demand\"\nblock = [\"X\"]");
+    shop.digits(
+        "shop",
+        "{YY}{DDD}##",
+        "mode = \"on-demand\"\nblock = [\"X\"]",
+    );
     let mut codes = vec![shop.client().pop().unwrap()];
     let set = format!("pool:issued:{{shop}}:{}", shop.day(0));
     assert!(shop.redis.get::<i64>(&format!("TTL {set}")) > 48 * 3600);
@@ -109,9 +152,14 @@ fn on_demand_issues_from_a_set_until_ten_tries_fail() {
 fn a_period_is_never_served_both_ways() {
     let shop = Shop::stocked();
     shop.job("demand", "mode = \"on-demand\"");
-    shop.run("pop --job demand.toml").exits(4).says("from pools");
+    shop.run("pop --job demand.toml")
+        .exits(4)
+        .says("from pools");
     shop.ok("pop --job demand.toml --date tomorrow");
-    shop.run("refill --date tomorrow").exits(4).says("on demand");
-    shop.run("export --date tomorrow --count 1 --out x.txt").exits(4);
+    shop.run("refill --date tomorrow")
+        .exits(4)
+        .says("on demand");
+    shop.run("export --date tomorrow --count 1 --out x.txt")
+        .exits(4);
     assert_eq!(shop.archived().len(), 1000);
 }

@@ -8,13 +8,22 @@ const CODES: [&str; 3] = ["283146E5", "K81C28XP", "W81C28XQ"];
 fn assert_imports_the_codes(flags: &str, file: impl AsRef<[u8]>) {
     let shop = Shop::new();
     shop.feed(&format!("import{flags}"), &file).exits(0);
-    assert_eq!(shop.archived(), CODES, "{}", String::from_utf8_lossy(file.as_ref()));
+    assert_eq!(
+        shop.archived(),
+        CODES,
+        "{}",
+        String::from_utf8_lossy(file.as_ref())
+    );
 }
 
 #[test]
 fn text_files_as_people_save_them() {
     let table = "订单导出\r\n\r\n订单号;核销码;备注\r\n1;283146E5;\"两行\r\n备注\"\r\n;;\r\n2; k8lc-28xp ;好\r\n3;W81C28XQ;\r\n4;;未付款\r\n";
-    let utf_16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let utf_16 = |text: &str| {
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>()
+    };
     assert_imports_the_codes("", encoding_rs::GBK.encode(table).0);
     assert_imports_the_codes("", utf_16(&format!("\u{FEFF}{table}")));
     assert_imports_the_codes(" --column 核销码", table);
@@ -33,7 +42,13 @@ fn workbook(fill: impl FnOnce(&mut rust_xlsxwriter::Worksheet)) -> Vec<u8> {
     let mut book = rust_xlsxwriter::Workbook::new();
     book.add_worksheet().write(0, 0, "Notes").unwrap();
     book.add_worksheet().write(0, 0, CODES[0]).unwrap();
-    fill(book.add_worksheet().write(0, 0, "Orders").unwrap().write_row(2, 1, ["Id", "Code"]).unwrap());
+    fill(
+        book.add_worksheet()
+            .write(0, 0, "Orders")
+            .unwrap()
+            .write_row(2, 1, ["Id", "Code"])
+            .unwrap(),
+    );
     book.save_to_buffer().unwrap()
 }
 
@@ -42,10 +57,15 @@ fn workbooks_and_parquet() {
     assert_imports_the_codes(
         "",
         workbook(|sheet| {
-            _ = sheet.write_column(3, 2, [CODES[1], CODES[2]]).unwrap().write(5, 1, "unpaid").unwrap()
+            _ = sheet
+                .write_column(3, 2, [CODES[1], CODES[2]])
+                .unwrap()
+                .write(5, 1, "unpaid")
+                .unwrap()
         }),
     );
-    let ids: arrow::array::ArrayRef = std::sync::Arc::new(arrow::array::Int64Array::from(vec![1, 2, 3]));
+    let ids: arrow::array::ArrayRef =
+        std::sync::Arc::new(arrow::array::Int64Array::from(vec![1, 2, 3]));
     let codes: arrow::array::ArrayRef =
         std::sync::Arc::new(arrow::array::LargeStringArray::from(CODES.to_vec()));
     let rows = arrow::array::RecordBatch::try_from_iter([("id", ids), ("voucher", codes)]).unwrap();
@@ -57,18 +77,36 @@ fn workbooks_and_parquet() {
 #[test]
 fn a_bad_row_is_named_and_nothing_is_imported() {
     let shop = Shop::new();
-    let number = workbook(|sheet| _ = sheet.write(3, 2, CODES[1]).unwrap().write(4, 2, 283146E5).unwrap());
+    let number = workbook(|sheet| {
+        _ = sheet
+            .write(3, 2, CODES[1])
+            .unwrap()
+            .write(4, 2, 283146E5)
+            .unwrap()
+    });
     for (file, cause) in [
-        (&b"code\r\n\r\nK81C28XP\r\n\r\nK8OC28XP\r\n"[..], "line 5: \"K8OC28XP\" is not a code: position 3"),
+        (
+            &b"code\r\n\r\nK81C28XP\r\n\r\nK8OC28XP\r\n"[..],
+            "line 5: \"K8OC28XP\" is not a code: position 3",
+        ),
         (b"K8OC28XP\nK81C28XP", "line 1: "),
         (
             b"id,code\n1,K81C28XP\n2,2.83146E+10",
             "line 3: \"2.83146E+10\" looks like a code that a spreadsheet turned into a number",
         ),
-        (&number, "line 5: \"28314600000\" looks like a code that a spreadsheet"),
-        (b"code,note\nK81C28XP,\"open\nW81C28XQ,x\n", "line 2: a quote is not closed"),
+        (
+            &number,
+            "line 5: \"28314600000\" looks like a code that a spreadsheet",
+        ),
+        (
+            b"code,note\nK81C28XP,\"open\nW81C28XQ,x\n",
+            "line 2: a quote is not closed",
+        ),
         (b"K81C28XP,W81C28XQ\n", "--column"),
-        (b"name,note,code\nLi,,K81C28XP\nSmith, John,,W81C28XQ\n", "line 3: it has more cells"),
+        (
+            b"name,note,code\nLi,,K81C28XP\nSmith, John,,W81C28XQ\n",
+            "line 3: it has more cells",
+        ),
         (b"", "no verify codes"),
         (b"PK\x03\x04 cut short", "cannot read"),
         (b"PAR1 cut short", "cannot read"),
@@ -79,10 +117,14 @@ fn a_bad_row_is_named_and_nothing_is_imported() {
     shop.run("import /dev/zero").exits(2).says("over 1 MiB");
     assert!(shop.archived().is_empty());
     assert_eq!(
-        shop.feed("import --skip-bad --json", "K81C28XP\noops\n").exits(0).says("line 2").json()["skipped_rows"],
+        shop.feed("import --skip-bad --json", "K81C28XP\noops\n")
+            .exits(0)
+            .says("line 2")
+            .json()["skipped_rows"],
         1
     );
-    shop.feed("import --column 2", "K81C28XP,W81C28XQ\n").exits(0);
+    shop.feed("import --column 2", "K81C28XP,W81C28XQ\n")
+        .exits(0);
     assert_eq!(shop.archived(), CODES[1..]);
 }
 
@@ -95,9 +137,15 @@ fn imported_codes_leave_every_jobs_list_and_are_never_drawn() {
     shop.ok("refill --job second.toml");
     let mut popped = shop.pop(100);
     let even = |code: &String| code.ends_with(['0', '2', '4', '6', '8']);
-    let file: Vec<String> = (0..10_000).step_by(2).map(|number| format!("{number:04}")).collect();
+    let file: Vec<String> = (0..10_000)
+        .step_by(2)
+        .map(|number| format!("{number:04}"))
+        .collect();
     let clashes: Vec<&String> = popped.iter().filter(|code| even(code)).collect();
-    let waiting = shop.archived()[100..].iter().filter(|code| even(code)).count();
+    let waiting = shop.archived()[100..]
+        .iter()
+        .filter(|code| even(code))
+        .count();
 
     let report = shop.feed("import --json", file.join("\n")).exits(0).json();
     assert_eq!(
@@ -115,7 +163,14 @@ fn imported_codes_leave_every_jobs_list_and_are_never_drawn() {
     shop.run("refill --size 10000").exits(3);
     shop.ok("check");
     popped.retain(|code| !even(code));
-    popped.extend([shop.drain(), shop.run("pop --count 1M --job second.toml").lines(), file].concat());
+    popped.extend(
+        [
+            shop.drain(),
+            shop.run("pop --count 1M --job second.toml").lines(),
+            file,
+        ]
+        .concat(),
+    );
     assert_distinct(&popped);
     assert_eq!(popped.len(), 10_000);
 }
@@ -144,11 +199,15 @@ fn a_purge_under_pops_removes_only_what_was_imported() {
     let client = shop.client();
     let (mut popped, report) = std::thread::scope(|scope| {
         let import = scope.spawn(|| shop.feed("import --json", file.join("\n")).exits(0).json());
-        let pops = std::iter::from_fn(|| (!import.is_finished()).then(|| client.pop().ok()).flatten());
+        let pops =
+            std::iter::from_fn(|| (!import.is_finished()).then(|| client.pop().ok()).flatten());
         (pops.collect::<Vec<_>>(), import.join().unwrap())
     });
     let clashes = report["also_issued"].as_array().unwrap().len();
     assert_eq!(report["removed"], file.len() - clashes);
     popped.extend(shop.drain());
-    assert_eq!((repeats(&[popped.clone(), file].concat()), popped.len()), (clashes, 180_000 + clashes));
+    assert_eq!(
+        (repeats(&[popped.clone(), file].concat()), popped.len()),
+        (clashes, 180_000 + clashes)
+    );
 }

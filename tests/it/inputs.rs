@@ -25,7 +25,10 @@ fn bad_flags_exit_2_and_name_the_flag() {
     ] {
         shop.run(line).exits(2).says(cause);
     }
-    assert_eq!((shop.redis.get::<u64>("DBSIZE"), shop.archived().len()), (0, 0));
+    assert_eq!(
+        (shop.redis.get::<u64>("DBSIZE"), shop.archived().len()),
+        (0, 0)
+    );
 }
 
 #[test]
@@ -44,12 +47,23 @@ fn bad_job_files_exit_2_and_name_the_line() {
         ("format = \"short\"\nmode = \"on-demand\"", 2, "dates recur"),
         ("block = [\"\"]", 1, "empty entry"),
         ("redis = \"redis://:hunter2@host", 1, ""),
-        ("[format]\nname = \"x\"\npattern = \"#\"\nalfabet = \"01\"", 4, "unknown field `alfabet`"),
-        ("[format]\nname = \"x\"\npattern = \"####\"\nalphabet = \"abAB\"", 1, "case_sensitive"),
+        (
+            "[format]\nname = \"x\"\npattern = \"#\"\nalfabet = \"01\"",
+            4,
+            "unknown field `alfabet`",
+        ),
+        (
+            "[format]\nname = \"x\"\npattern = \"####\"\nalphabet = \"abAB\"",
+            1,
+            "case_sensitive",
+        ),
     ] {
         shop.write("bad.toml", text);
-        let refused =
-            shop.run("refill --job bad.toml").exits(2).says(&format!("bad.toml line {line}:")).says(cause);
+        let refused = shop
+            .run("refill --job bad.toml")
+            .exits(2)
+            .says(&format!("bad.toml line {line}:"))
+            .says(cause);
         assert!(!refused.err.contains("hunter2"));
     }
 }
@@ -59,7 +73,11 @@ fn a_job_file_saved_on_windows_works() {
     let shop = Shop::new();
     let text = "\u{FEFF}# 核销码\r\nsize = \"1,200\"\r\n";
     let utf_16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.as_bytes(), &utf_16, &encoding_rs::GBK.encode(&text[3..]).0] {
+    for bytes in [
+        text.as_bytes(),
+        &utf_16,
+        &encoding_rs::GBK.encode(&text[3..]).0,
+    ] {
         shop.write("shop.toml", bytes);
         assert_eq!(shop.ok("refill --dry-run --json").pool()["added"], 1200);
     }
@@ -70,12 +88,22 @@ fn a_flag_beats_the_environment_which_beats_the_job_file() {
     let shop = Shop::new();
     std::fs::create_dir(shop.path("jobs")).unwrap();
     shop.write("jobs/own.toml", "archive = \"beside\"");
-    let archive =
-        |command: &mut std::process::Command| Shop::output(command).exits(0).json()["archive"].clone();
-    assert_eq!(archive(&mut shop.command("--archive flag init --json --job jobs/own.toml")), "flag");
-    assert_eq!(archive(&mut shop.command("init --json --job jobs/own.toml")), "codes");
+    let archive = |command: &mut std::process::Command| {
+        Shop::output(command).exits(0).json()["archive"].clone()
+    };
     assert_eq!(
-        archive(shop.command("init --json --job jobs/own.toml").env("POOL_ARCHIVE", "")),
+        archive(&mut shop.command("--archive flag init --json --job jobs/own.toml")),
+        "flag"
+    );
+    assert_eq!(
+        archive(&mut shop.command("init --json --job jobs/own.toml")),
+        "codes"
+    );
+    assert_eq!(
+        archive(
+            shop.command("init --json --job jobs/own.toml")
+                .env("POOL_ARCHIVE", "")
+        ),
         "jobs/beside"
     );
 }
@@ -98,7 +126,12 @@ fn each_command_has_an_example_a_man_section_and_completions() {
         "completions",
         "man",
     ] {
-        shop.ok(&format!("{command} --help")).says("Example").says(&format!("  pool {command}"));
-        assert!(man.contains(&format!("POOL {}", command.to_uppercase())) && completions.contains(command));
+        shop.ok(&format!("{command} --help"))
+            .says("Example")
+            .says(&format!("  pool {command}"));
+        assert!(
+            man.contains(&format!("POOL {}", command.to_uppercase()))
+                && completions.contains(command)
+        );
     }
 }

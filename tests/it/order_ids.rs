@@ -5,7 +5,10 @@ use codepool::{ErrorKind, OrderIds};
 use std::time::{Duration, SystemTime};
 
 fn ids(shop: &Shop) -> OrderIds {
-    OrderIds::new("order", &shop.redis.url()).unwrap().with_timezone(&shop.zone).unwrap()
+    OrderIds::new("order", &shop.redis.url())
+        .unwrap()
+        .with_timezone(&shop.zone)
+        .unwrap()
 }
 
 fn counter_key(shop: &Shop) -> String {
@@ -21,18 +24,33 @@ fn the_layout_and_the_counter_are_those_of_the_java_generator() {
     let shop = Shop::new();
     shop.redis.run(&format!("SET {} 143", counter_key(&shop)));
     let now = || shop.redis.get::<(i64, i64)>("TIME").0 - 1_640_995_200;
-    let (before, made) = (now(), shop.ok("id order --epoch 2022-01-01T00:00:00Z --json").json());
+    let (before, made) = (
+        now(),
+        shop.ok("id order --epoch 2022-01-01T00:00:00Z --json")
+            .json(),
+    );
     let id: i64 = made["ids"][0].as_str().unwrap().parse().unwrap();
     assert!((before..=now()).contains(&(id >> 32)) && id as u32 == 144);
-    assert_eq!(shop.redis.get::<u64>(&format!("INCR {}", counter_key(&shop))), 145);
-    shop.ok("id --decode 148285184708444304 --epoch 2022-01-01").says("2023-02-04T14:22:15Z, counter 144");
-    assert_eq!(shop.ok("id --decode 148285184708444305 --json").json()["id"], "148285184708444305");
+    assert_eq!(
+        shop.redis
+            .get::<u64>(&format!("INCR {}", counter_key(&shop))),
+        145
+    );
+    shop.ok("id --decode 148285184708444304 --epoch 2022-01-01")
+        .says("2023-02-04T14:22:15Z, counter 144");
+    assert_eq!(
+        shop.ok("id --decode 148285184708444305 --json").json()["id"],
+        "148285184708444305"
+    );
 }
 
 #[test]
 fn ids_are_unique_and_increase_across_threads_and_makers() {
     let shop = Shop::new();
-    let (makers, latest) = ([ids(&shop), ids(&shop)], std::sync::atomic::AtomicI64::new(0));
+    let (makers, latest) = (
+        [ids(&shop), ids(&shop)],
+        std::sync::atomic::AtomicI64::new(0),
+    );
     let make = |maker: &OrderIds| {
         let earlier = latest.load(std::sync::atomic::Ordering::SeqCst);
         let id = maker.next_id().unwrap();
@@ -47,12 +65,22 @@ fn ids_are_unique_and_increase_across_threads_and_makers() {
             .take(60)
             .map(|maker| scope.spawn(|| (0..100).map(|_| make(maker)).collect::<Vec<_>>()))
             .collect();
-        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap())
+            .collect()
     });
     assert_distinct(&all);
     let stats: String = shop.redis.get("INFO commandstats");
-    let calls: usize =
-        stats.split_once("cmdstat_incrby:calls=").unwrap().1.split(',').next().unwrap().parse().unwrap();
+    let calls: usize = stats
+        .split_once("cmdstat_incrby:calls=")
+        .unwrap()
+        .1
+        .split(',')
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
     assert!(calls < all.len(), "callers share round trips");
 }
 
@@ -87,20 +115,33 @@ fn a_clock_set_back_is_waited_out_or_refused() {
     let maker = ids(&shop);
     maker.next_id().unwrap();
     // As if the last id had been made that much later than Redis now thinks it is.
-    let set_back =
-        |seconds: u64| shop.redis.get::<u64>(&format!("HINCRBY pool:id:{{order}} second {seconds}"));
+    let set_back = |seconds: u64| {
+        shop.redis
+            .get::<u64>(&format!("HINCRBY pool:id:{{order}} second {seconds}"))
+    };
     let last = SystemTime::UNIX_EPOCH + Duration::from_secs(set_back(1));
     assert!(maker.decode(maker.next_id().unwrap()).unwrap().0 >= last);
     set_back(3600);
-    assert!(maker.next_id().unwrap_err().to_string().contains("clock is behind"));
+    assert!(
+        maker
+            .next_id()
+            .unwrap_err()
+            .to_string()
+            .contains("clock is behind")
+    );
 }
 
 #[test]
 fn overflow_of_either_field_is_refused() {
     let shop = Shop::new();
-    shop.run("id order --epoch 1950-01-01").exits(4).says("68 years");
-    shop.run("id order --epoch 2999-01-01").exits(4).says("in the past");
-    shop.redis.run(&format!("SET {} {}", counter_key(&shop), u32::MAX - 1));
+    shop.run("id order --epoch 1950-01-01")
+        .exits(4)
+        .says("68 years");
+    shop.run("id order --epoch 2999-01-01")
+        .exits(4)
+        .says("in the past");
+    shop.redis
+        .run(&format!("SET {} {}", counter_key(&shop), u32::MAX - 1));
     let maker = ids(&shop);
     assert_eq!(maker.next_id().unwrap() as u32, u32::MAX);
     assert_eq!(maker.next_id().unwrap_err().kind(), ErrorKind::Refused);

@@ -29,7 +29,10 @@ fn an_old_backup_is_made_whole_from_the_list() {
     let (shop, sold) = shop_that_sold(150);
     shop.copy("backup", "codes");
     shop.run("refill").exits(4);
-    shop.run("recover").exits(4).says("None is missing").says("nothing was changed");
+    shop.run("recover")
+        .exits(4)
+        .says("None is missing")
+        .says("nothing was changed");
     shop.run("refill").exits(4);
     shop.feed("recover", "y\n").exits(0);
     shop.ok("recover").says("nothing to recover");
@@ -41,13 +44,16 @@ fn an_old_backup_is_made_whole_from_the_list() {
 fn a_lost_archive_is_sealed_until_the_orders_fill_the_gap() {
     let (shop, mut sold) = shop_that_sold(300);
     fs::remove_dir_all(shop.path("codes")).unwrap();
-    shop.ok("recover --yes").says("Up to 300 codes").says("1 new code in 2");
+    shop.ok("recover --yes")
+        .says("Up to 300 codes")
+        .says("1 new code in 2");
     assert_eq!(shop.state_of(&sold[0]), "uncertain");
     sold.extend(shop.pop(50));
     shop.run("refill").exits(4).says("sealed");
 
     shop.write("orders.csv", format!("verify_code\n{}", sold.join("\n")));
-    shop.ok("recover --yes --issued orders.csv").says("None is missing");
+    shop.ok("recover --yes --issued orders.csv")
+        .says("None is missing");
     sell_out(&shop, sold);
 }
 
@@ -57,8 +63,13 @@ fn with_no_safe_way_it_gives_the_odds_and_asks() {
     shop.drain();
     fs::remove_dir_all(shop.path("codes")).unwrap();
     shop.ok("init");
-    shop.run("recover --yes").exits(3).says("1 new code in 3 repeats").says("--accept-risk");
-    shop.feed("recover", "y\nn\n").exits(3).says("Accept those odds");
+    shop.run("recover --yes")
+        .exits(3)
+        .says("1 new code in 3 repeats")
+        .says("--accept-risk");
+    shop.feed("recover", "y\nn\n")
+        .exits(3)
+        .says("Accept those odds");
     shop.run("refill").exits(4);
     shop.feed("recover", "y\ny\n").exits(0);
     assert_eq!(shop.ok("refill --json").pool()["added"], 200);
@@ -69,7 +80,10 @@ fn a_damaged_batch_is_set_aside_and_the_later_ones_are_kept() {
     let (shop, sold) = shop_that_sold(100);
     shop.write("codes/shop/all/batch-000002.parquet", "rot");
     shop.ok("recover --yes").says("None is missing");
-    assert_eq!(files_under(&shop.path("codes/shop/all/_set-aside")).len(), 2);
+    assert_eq!(
+        files_under(&shop.path("codes/shop/all/_set-aside")).len(),
+        2
+    );
     sell_out(&shop, sold);
 }
 
@@ -101,7 +115,11 @@ fn an_interrupted_recovery_refuses_refills_and_can_be_run_again() {
         proxy.set(move |piece| {
             let writes_marks = piece.contains("EVALSHA") && piece.contains("\r\narchive\r\n");
             seen += usize::from(writes_marks);
-            if writes_marks && seen == writes + 1 { Act::Hold } else { Act::Pass }
+            if writes_marks && seen == writes + 1 {
+                Act::Hold
+            } else {
+                Act::Pass
+            }
         });
         let recovery = shop.spawn(&format!("recover --yes --redis {}", proxy.url()));
         wait_for("the step", || proxy.acted() > 0);
@@ -120,7 +138,10 @@ fn tomorrow_goes_on_untouched_while_today_is_sealed() {
     shop.pop(600);
     fs::remove_dir_all(shop.path("codes")).unwrap();
     shop.ok("recover --yes");
-    shop.run("refill --date today..+2 --size 2000").exits(4).says("added 1,000").says("added 2,000");
+    shop.run("refill --date today..+2 --size 2000")
+        .exits(4)
+        .says("added 1,000")
+        .says("added 2,000");
     assert_eq!(shop.length(), 400);
 }
 
@@ -129,9 +150,13 @@ fn with_everything_lost_it_assumes_a_pool_went_out() {
     let shop = Shop::stocked();
     shop.redis.run("FLUSHALL");
     fs::remove_dir_all(shop.path("codes")).unwrap();
-    shop.run("recover --yes").exits(3).says("assumes that 1,000");
+    shop.run("recover --yes")
+        .exits(3)
+        .says("assumes that 1,000");
     shop.ok("refill --date tomorrow");
-    shop.run("recover --yes --job coupon").exits(3).says("assumes");
+    shop.run("recover --yes --job coupon")
+        .exits(3)
+        .says("assumes");
 }
 
 #[test]
@@ -151,7 +176,10 @@ fn the_orders_show_an_old_archive_that_a_lost_redis_cannot() {
     shop.copy("backup", "codes");
     shop.redis.run("FLUSHALL");
     shop.write("orders.txt", sold.join("\n"));
-    shop.run("recover --yes --issued orders.txt").exits(3).says("record 100").says("lost count too");
+    shop.run("recover --yes --issued orders.txt")
+        .exits(3)
+        .says("record 100")
+        .says("lost count too");
     assert_eq!(shop.state_of(&sold[299]), "uncertain");
     shop.ok("recover --accept-risk");
     shop.run("refill --size 1000").exits(3);

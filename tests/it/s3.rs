@@ -18,8 +18,13 @@ fn hosts_that_share_only_a_bucket_never_collide() {
     let hosts = [(); 4].map(|()| shop_on(&minio));
     hosts[0].run("refill").exits(4).says("pool init");
     hosts[0].ok("init");
-    hosts.iter().for_each(|host| host.digits("shop", "###", "size = 250"));
-    for (host, mut refill) in hosts.iter().zip(hosts.each_ref().map(|host| host.spawn("refill"))) {
+    hosts
+        .iter()
+        .for_each(|host| host.digits("shop", "###", "size = 250"));
+    for (host, mut refill) in hosts
+        .iter()
+        .zip(hosts.each_ref().map(|host| host.spawn("refill")))
+    {
         assert_eq!(refill.exit_code(), Some(0), "{}", host.read("log"));
     }
     let popped: Vec<String> = hosts.iter().flat_map(|host| host.pop(250)).collect();
@@ -37,7 +42,10 @@ fn every_command_works_and_a_gap_is_refused_and_recovered() {
     assert!(shop.list() == minio.archived());
     let popped = shop.pop(1);
     assert_eq!(
-        (shop.state_of(&popped[0]).as_str(), &shop.ok("status --json").pool()["issued"]),
+        (
+            shop.state_of(&popped[0]).as_str(),
+            &shop.ok("status --json").pool()["issued"]
+        ),
         ("issued", &1.into())
     );
     shop.feed("import", &shop.list()[7]).exits(0);
@@ -64,7 +72,13 @@ fn a_lost_reply_repeats_nothing_and_an_outage_pushes_nothing() {
     assert_eq!((minio.proxy.acted(), shop.length()), (1, 1000));
     assert_distinct(&minio.archived());
 
-    minio.proxy.set(|piece| if piece.starts_with("PUT") { Act::Answer(SERVER_ERROR) } else { Act::Pass });
+    minio.proxy.set(|piece| {
+        if piece.starts_with("PUT") {
+            Act::Answer(SERVER_ERROR)
+        } else {
+            Act::Pass
+        }
+    });
     let failed = shop.run("refill --size 2000").exits(1);
     assert!(shop.length() == 1000 && !failed.err.contains("pool-test-secret"));
 }
@@ -78,12 +92,23 @@ fn init_refuses_a_store_that_ignores_or_rejects_create_if_absent() {
     let mut writes = 0;
     minio.proxy.set(move |piece| {
         writes += u32::from(conditional(piece));
-        let accepted = "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
-        if conditional(piece) && writes > 1 { Act::Answer(accepted) } else { Act::Pass }
+        let accepted =
+            "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+        if conditional(piece) && writes > 1 {
+            Act::Answer(accepted)
+        } else {
+            Act::Pass
+        }
     });
     shop.run("init").exits(4).says("ignores create-if-absent");
     let rejected = "HTTP/1.1 501 Not Implemented\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
-    minio.proxy.set(move |piece| if conditional(piece) { Act::Answer(rejected) } else { Act::Pass });
+    minio.proxy.set(move |piece| {
+        if conditional(piece) {
+            Act::Answer(rejected)
+        } else {
+            Act::Pass
+        }
+    });
     shop.run("init").exits(4).says("reject create-if-absent");
     minio.proxy.set(|_| Act::Pass);
     shop.run("refill").exits(4).says("no archive");

@@ -8,14 +8,30 @@ use std::process::Command;
 fn every_command_works(shop: &mut Shop, url: &str) {
     shop.set("POOL_REDIS_URL", url);
     shop.ok("refill --date today..+3");
-    let mut popped =
-        [shop.pop(10), shop.ok("pop --plain").lines(), shop.client().pop_many(5).unwrap()].concat();
+    let mut popped = [
+        shop.pop(10),
+        shop.ok("pop --plain").lines(),
+        shop.client().pop_many(5).unwrap(),
+    ]
+    .concat();
     let waiting = shop.archived()[500].clone();
-    assert_eq!(shop.feed("import --json", &waiting).exits(0).json()["removed"], 1);
-    assert_eq!([shop.state_of(&popped[0]), shop.state_of(&waiting)], ["issued", "imported"]);
+    assert_eq!(
+        shop.feed("import --json", &waiting).exits(0).json()["removed"],
+        1
+    );
+    assert_eq!(
+        [shop.state_of(&popped[0]), shop.state_of(&waiting)],
+        ["issued", "imported"]
+    );
     shop.ok("export --count 5 --out out.txt");
     assert_eq!(shop.ok("status --json").pool()["issued"], 16);
-    for line in ["refill --if-low", "refill", "status --prometheus", "check", "id order"] {
+    for line in [
+        "refill --if-low",
+        "refill",
+        "status --prometheus",
+        "check",
+        "id order",
+    ] {
         shop.ok(line);
     }
     shop.digits("demand", "D###", "mode = \"on-demand\"");
@@ -31,8 +47,13 @@ fn every_command_works(shop: &mut Shop, url: &str) {
 
 #[test]
 fn unix_socket_with_a_password_and_a_database() {
-    let mut shop = Shop::on(Server::with("unixsocket redis.sock\nuser me on >p@ss ~* +@all"));
-    let url = format!("unix://{}/redis.sock?user=me&pass=p%40ss&db=3", shop.redis.folder.path().display());
+    let mut shop = Shop::on(Server::with(
+        "unixsocket redis.sock\nuser me on >p@ss ~* +@all",
+    ));
+    let url = format!(
+        "unix://{}/redis.sock?user=me&pass=p%40ss&db=3",
+        shop.redis.folder.path().display()
+    );
     every_command_works(&mut shop, &url);
     assert_eq!(shop.redis.get::<u64>("DBSIZE"), 0);
 }
@@ -40,15 +61,21 @@ fn unix_socket_with_a_password_and_a_database() {
 #[test]
 fn sentinel() {
     let (mut group, mut shop) = (Sentinel::start(), Shop::new());
-    let with_a_dead_one = group.url().replace("://", &format!("://127.0.0.1:{},", free_port()));
+    let with_a_dead_one = group
+        .url()
+        .replace("://", &format!("://127.0.0.1:{},", free_port()));
     every_command_works(&mut shop, &with_a_dead_one);
     shop.ok("refill --date tomorrow").says("added 0");
-    shop.run(&format!("status --redis {}x", group.url())).exits(1).says("sentinel");
+    shop.run(&format!("status --redis {}x", group.url()))
+        .exits(1)
+        .says("sentinel");
 
     shop.digits("shop", "S####", "size = 1000");
     shop.ok("refill");
     let client = shop.client();
-    wait_for("the replica to have the pool", || group.nodes[1].get::<u64>("LLEN pool:shop:all") == 1000);
+    wait_for("the replica to have the pool", || {
+        group.nodes[1].get::<u64>("LLEN pool:shop:all") == 1000
+    });
     group.nodes[1].cut_off();
     let mut popped = client.pop_many(100).unwrap();
     group.fail_over();
@@ -74,7 +101,8 @@ fn cluster() {
     shop.digits("shop", "S####", "size = 1000");
     shop.ok("refill");
     let shard = cluster.shard_of("pool:shop:all");
-    let client = codepool::Client::new(shop.load_job("shop"), &cluster.shards[shard][0].url()).unwrap();
+    let client =
+        codepool::Client::new(shop.load_job("shop"), &cluster.shards[shard][0].url()).unwrap();
     let mut popped = client.pop_many(100).unwrap();
     cluster.migrate("pool:shop:all");
     shop.ok("refill");
@@ -86,9 +114,21 @@ fn cluster() {
         cluster.shards[shard][0].process.kill();
         cluster.fail_over(shard);
     }
-    let nodes: Vec<String> = cluster.nodes().map(|node| format!("127.0.0.1:{}", node.port)).collect();
-    wait_for("a refill", || shop.run(&format!("refill --redis redis://{}", nodes.join(","))).code == 0);
-    popped.extend(client.waiting(std::time::Duration::from_secs(30)).pop_many(1000).unwrap());
+    let nodes: Vec<String> = cluster
+        .nodes()
+        .map(|node| format!("127.0.0.1:{}", node.port))
+        .collect();
+    wait_for("a refill", || {
+        shop.run(&format!("refill --redis redis://{}", nodes.join(",")))
+            .code
+            == 0
+    });
+    popped.extend(
+        client
+            .waiting(std::time::Duration::from_secs(30))
+            .pop_many(1000)
+            .unwrap(),
+    );
     assert_distinct(&popped);
 }
 
@@ -111,7 +151,9 @@ fn tls_with_a_private_ca_and_a_client_certificate() {
     );
     let mut shop = Shop::on(Server::with(&config));
     let url = format!("rediss://127.0.0.1:{port}?cert={at}/own.pem&key={at}/own.key");
-    shop.run(&format!("status --redis {url}")).exits(1).says("certificate");
+    shop.run(&format!("status --redis {url}"))
+        .exits(1)
+        .says("certificate");
     every_command_works(&mut shop, &format!("{url}&ca={at}/ca.pem"));
 }
 
@@ -119,27 +161,47 @@ fn tls_with_a_private_ca_and_a_client_certificate() {
 fn the_least_acl_of_the_docs_is_enough() {
     let mut shop = Shop::new();
     let docs = include_str!("../../docs/operations.md").replace("\\\n", " ");
-    let rules: Vec<&str> = docs.lines().filter(|line| line.starts_with("ACL SETUSER")).collect();
-    rules.iter().for_each(|rule| shop.redis.run(&rule.split_whitespace().collect::<Vec<_>>().join(" ")));
-    let url = |shop: &Shop, user| shop.redis.url().replace("://", &format!("://{user}:PASSWORD@"));
-    let (job, service, maker) =
-        (url(&shop, "pool-job"), url(&shop, "pool-service"), url(&shop, "pool-maker"));
+    let rules: Vec<&str> = docs
+        .lines()
+        .filter(|line| line.starts_with("ACL SETUSER"))
+        .collect();
+    rules.iter().for_each(|rule| {
+        shop.redis
+            .run(&rule.split_whitespace().collect::<Vec<_>>().join(" "))
+    });
+    let url = |shop: &Shop, user| {
+        shop.redis
+            .url()
+            .replace("://", &format!("://{user}:PASSWORD@"))
+    };
+    let (job, service, maker) = (
+        url(&shop, "pool-job"),
+        url(&shop, "pool-service"),
+        url(&shop, "pool-maker"),
+    );
 
     shop.ok(&format!("refill --redis {job}"));
     shop.ok(&format!("pop --redis {service}"));
     shop.ok(&format!("pop --plain --redis {service}"));
-    shop.run(&format!("refill --redis {service}")).exits(1).says("least-acl");
+    shop.run(&format!("refill --redis {service}"))
+        .exits(1)
+        .says("least-acl");
     shop.digits("other", "O{YY}{DDD}###", "mode = \"on-demand\"");
     shop.ok(&format!("pop --job other.toml --redis {maker}"));
     shop.ok(&format!("id order --redis {maker}"));
     crate::accounts::end_today(&shop);
-    shop.ok(&format!("refill --date tomorrow --redis {job}")).says("closed");
+    shop.ok(&format!("refill --date tomorrow --redis {job}"))
+        .says("closed");
 
     shop.redis.run("FLUSHALL");
     std::fs::remove_dir_all(shop.path("codes")).unwrap();
     shop.ok("init");
     // The job's user runs `pool id` and on-demand pops only if it has the third user's rights too.
-    let extra = rules[2].split_whitespace().skip(5).collect::<Vec<_>>().join(" ");
+    let extra = rules[2]
+        .split_whitespace()
+        .skip(5)
+        .collect::<Vec<_>>()
+        .join(" ");
     shop.redis.run(&format!("ACL SETUSER pool-job {extra}"));
     every_command_works(&mut shop, &job);
 }
@@ -149,8 +211,12 @@ fn a_user_without_info_is_told_and_does_not_disarm_the_guard() {
     let shop = Shop::stocked();
     shop.redis.run("ACL SETUSER blind on >x ~* +@all -info");
     let url = shop.redis.url().replace("://", "://blind:x@");
-    shop.run(&format!("refill --redis {url}")).exits(1).says("INFO");
-    shop.run(&format!("pop --redis {url}")).exits(4).says("+info");
+    shop.run(&format!("refill --redis {url}"))
+        .exits(1)
+        .says("INFO");
+    shop.run(&format!("pop --redis {url}"))
+        .exits(4)
+        .says("+info");
     shop.pop(1);
 }
 
@@ -161,8 +227,20 @@ fn a_managed_server_that_hides_its_replication_id() {
         .join("\n");
     let shop = Shop::on(Server::with(&hidden));
     shop.ok("refill").says("a rollback can't be detected");
-    assert_eq!(shop.ok("pop --plain").says("a rollback can't be detected").lines().len(), 1);
-    assert!(shop.run("pop").exits(4).says("a rollback can't be detected").out.is_empty());
+    assert_eq!(
+        shop.ok("pop --plain")
+            .says("a rollback can't be detected")
+            .lines()
+            .len(),
+        1
+    );
+    assert!(
+        shop.run("pop")
+            .exits(4)
+            .says("a rollback can't be detected")
+            .out
+            .is_empty()
+    );
     assert_eq!(shop.ok("refill --json").pool()["added"], 1);
     shop.ok("check").says("a rollback can't be detected");
 }
@@ -171,14 +249,23 @@ fn a_managed_server_that_hides_its_replication_id() {
 fn a_server_older_than_6_2_is_named() {
     let shop = Shop::new();
     let proxy = Proxy::to(shop.redis.port);
-    proxy.once("INFO", 0, Act::Answer("$22\r\nredis_version:6.0.16\r\n\r\n"));
-    shop.run(&format!("refill --redis {}", proxy.url())).exits(1).says("6.0.16").says("6.2 or later");
+    proxy.once(
+        "INFO",
+        0,
+        Act::Answer("$22\r\nredis_version:6.0.16\r\n\r\n"),
+    );
+    shop.run(&format!("refill --redis {}", proxy.url()))
+        .exits(1)
+        .says("6.0.16")
+        .says("6.2 or later");
 }
 
 #[test]
 fn an_unreachable_or_hung_redis_burns_nothing() {
     let shop = Shop::new();
-    shop.run(&format!("refill --redis redis://127.0.0.1:{}", free_port())).exits(1).says("cannot be reached");
+    shop.run(&format!("refill --redis redis://127.0.0.1:{}", free_port()))
+        .exits(1)
+        .says("cannot be reached");
     shop.redis.process.signal(Signal::STOP);
     shop.run("refill").exits(1).says("did not answer");
     assert!(shop.archived().is_empty());
@@ -205,7 +292,10 @@ fn each_refusal_has_its_own_message_and_burns_nothing() {
     shop.redis.run("CONFIG SET requirepass right");
     shop.run("refill").exits(1).says("password");
     let wrong = shop
-        .run(&format!("refill --redis {}", shop.redis.url().replace("://", "://:hunter2@")))
+        .run(&format!(
+            "refill --redis {}",
+            shop.redis.url().replace("://", "://:hunter2@")
+        ))
         .exits(1)
         .says("password");
     assert!(!wrong.err.contains("hunter2") && shop.archived().is_empty());
@@ -225,10 +315,17 @@ fn a_pool_survives_a_cache_that_fills_a_volatile_lru_server() {
     let shop = Shop::on(Server::with("maxmemory 8mb\nmaxmemory-policy volatile-lru"));
     shop.ok("refill --date tomorrow --size 50k");
     let (mut connection, value) = (shop.redis.connect(), "x".repeat(10_000));
-    (0..3000)
-        .for_each(|number| redis::cmd("SETEX").arg((number, 9999, &value)).exec(&mut connection).unwrap());
+    (0..3000).for_each(|number| {
+        redis::cmd("SETEX")
+            .arg((number, 9999, &value))
+            .exec(&mut connection)
+            .unwrap()
+    });
     assert_ne!(shop.redis.info("evicted_keys"), "0");
-    assert_eq!(shop.ok("pop --date tomorrow --count 50k").lines().len(), 50_000);
+    assert_eq!(
+        shop.ok("pop --date tomorrow --count 50k").lines().len(),
+        50_000
+    );
 }
 
 #[test]
@@ -236,6 +333,10 @@ fn a_writable_replica_issues_nothing() {
     let (shop, replica) = (Shop::new(), Server::with("replica-read-only no"));
     replica.follow(&shop.redis);
     shop.ok("refill");
-    wait_for("the replica", || replica.get::<u64>(&format!("LLEN {}", shop.key())) == 1000);
-    shop.run(&format!("pop --redis {}", replica.url())).exits(1).says("replica");
+    wait_for("the replica", || {
+        replica.get::<u64>(&format!("LLEN {}", shop.key())) == 1000
+    });
+    shop.run(&format!("pop --redis {}", replica.url()))
+        .exits(1)
+        .says("replica");
 }

@@ -17,10 +17,13 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
     // An empty variable, as templates leave behind, counts as unset.
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let settings = Settings {
-        job: global.job.unwrap_or_else(|| variable("POOL_JOB").unwrap_or("verify".into()).into()),
+        job: global
+            .job
+            .unwrap_or_else(|| variable("POOL_JOB").unwrap_or("verify".into()).into()),
         redis: global.redis.or_else(|| variable("POOL_REDIS_URL")),
         // The tests move the default, so that they never reach a developer's own Redis.
-        default_redis: variable("POOL_DEFAULT_REDIS_URL").unwrap_or("redis://127.0.0.1:6379".into()),
+        default_redis: variable("POOL_DEFAULT_REDIS_URL")
+            .unwrap_or("redis://127.0.0.1:6379".into()),
         archive: global.archive.or_else(|| variable("POOL_ARCHIVE")),
     };
     let site = || Site::new(settings, terminal.clone());
@@ -30,7 +33,11 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
             let text = || {
                 format!(
                     "the archive \"{archive}\" {}",
-                    if created { "was created" } else { "exists already" }
+                    if created {
+                        "was created"
+                    } else {
+                        "exists already"
+                    }
                 )
             };
             terminal.report(&json!({ "archive": archive, "created": created }), text)
@@ -44,54 +51,105 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
             let report = commands::check::check(&site()?)?;
             terminal.report(&report, || show::checked(&report))?;
             let unprinted = report.problems.iter().filter(|_| global.quiet);
-            report.verdict().map_err(|error| unprinted.fold(error, Error::hint))
+            report
+                .verdict()
+                .map_err(|error| unprinted.fold(error, Error::hint))
         }
         Command::Import(flags) => {
             refuse_to_wait_for_typing(flags.file.as_os_str() == "-", "a file")?;
-            let report =
-                commands::import::import(&site()?, &flags.file, flags.column.as_deref(), flags.skip_bad)?;
+            let report = commands::import::import(
+                &site()?,
+                &flags.file,
+                flags.column.as_deref(),
+                flags.skip_bad,
+            )?;
             terminal.report(&report, || show::imported(&report))
         }
-        Command::Export(flags::Export { count, out, label, date, again }) => {
-            let fresh = commands::export::Request::Fresh { count: count.unwrap_or(0), label, date };
+        Command::Export(flags::Export {
+            count,
+            out,
+            label,
+            date,
+            again,
+        }) => {
+            let fresh = commands::export::Request::Fresh {
+                count: count.unwrap_or(0),
+                label,
+                date,
+            };
             let request = again.map_or(fresh, |label| commands::export::Request::Again { label });
             let report = commands::export::export(&site()?, request, &out)?;
             terminal.report(&report, || {
-                format!("wrote {} codes to {}, labelled {}", commas(report.count), report.file, report.label)
+                format!(
+                    "wrote {} codes to {}, labelled {}",
+                    commas(report.count),
+                    report.file,
+                    report.label
+                )
             })?;
             report.verdict()
         }
         Command::Recover(flags) => recover(&site()?, &flags, terminal),
-        Command::Id(flags::Id { decode: Some(id), epoch, .. }) => {
+        Command::Id(flags::Id {
+            decode: Some(id),
+            epoch,
+            ..
+        }) => {
             let decoded = commands::id::decode(id, epoch)?;
-            terminal.report(&decoded, || format!("{}, counter {}", decoded.time, decoded.counter))
+            terminal.report(&decoded, || {
+                format!("{}, counter {}", decoded.time, decoded.counter)
+            })
         }
-        Command::Id(flags::Id { prefix, count, epoch, timezone, .. }) => {
-            let ids =
-                commands::id::make(&site()?, &prefix.unwrap_or_default(), count, epoch, timezone.as_deref())?;
+        Command::Id(flags::Id {
+            prefix,
+            count,
+            epoch,
+            timezone,
+            ..
+        }) => {
+            let ids = commands::id::make(
+                &site()?,
+                &prefix.unwrap_or_default(),
+                count,
+                epoch,
+                timezone.as_deref(),
+            )?;
             let ids: Vec<String> = ids.map(|id| id.to_string()).collect();
-            terminal.deliver(&if terminal.json { to_json(&json!({ "ids": ids })) } else { ids.join("\n") })
+            terminal.deliver(&if terminal.json {
+                to_json(&json!({ "ids": ids }))
+            } else {
+                ids.join("\n")
+            })
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "pool", &mut script);
             terminal.print(&String::from_utf8_lossy(&script))
         }
-        Command::Man => terminal.print(&String::from_utf8_lossy(&man_page().expect("memory takes any text"))),
+        Command::Man => terminal.print(&String::from_utf8_lossy(
+            &man_page().expect("memory takes any text"),
+        )),
     }
 }
 
 fn refuse_to_wait_for_typing(reads_input: bool, wanted: &str) -> Result {
     match reads_input && std::io::stdin().is_terminal() {
-        true => Err(Error::new(ErrorKind::Input, format!("give {wanted}, or pipe codes to standard input"))),
+        true => Err(Error::new(
+            ErrorKind::Input,
+            format!("give {wanted}, or pipe codes to standard input"),
+        )),
         false => Ok(()),
     }
 }
 
 fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
     use commands::refill::{Options, Outcome, Report};
-    let options =
-        Options { date: flags.date, size: flags.size, if_low: flags.if_low, dry_run: flags.dry_run };
+    let options = Options {
+        date: flags.date,
+        size: flags.size,
+        if_low: flags.if_low,
+        dry_run: flags.dry_run,
+    };
     let print = |pools: &[Outcome]| {
         if pools.iter().any(|pool| pool.held_to.is_some()) {
             terminal.warn(
@@ -100,8 +158,18 @@ fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
             );
         }
         let json = json!({ "job": site.job_name(), "dry_run": flags.dry_run, "pools": pools });
-        let text = || pools.iter().map(show::refilled).collect::<Vec<_>>().join("\n");
-        if pools.is_empty() { Ok(()) } else { terminal.report(&json, text) }
+        let text = || {
+            pools
+                .iter()
+                .map(show::refilled)
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        if pools.is_empty() {
+            Ok(())
+        } else {
+            terminal.report(&json, text)
+        }
     };
     if !flags.watch {
         let Report { pools, mut errors } = commands::refill::refill(site, options)?;
@@ -117,7 +185,12 @@ fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
         // A second signal ends the process at once, which is safe too.
         signal_hook::flag::register_conditional_shutdown(signal, 1, stop.clone())
             .and_then(|_| signal_hook::flag::register(signal, stop.clone()))
-            .map_err(|cause| Error::new(ErrorKind::Unreachable, format!("cannot handle signals: {cause}")))?;
+            .map_err(|cause| {
+                Error::new(
+                    ErrorKind::Unreachable,
+                    format!("cannot handle signals: {cause}"),
+                )
+            })?;
     }
     if let Some(address) = flags.metrics {
         terminal.note(&format!(
@@ -149,7 +222,9 @@ fn pop(site: &Site, flags: &flags::Pop, terminal: &Terminal) -> Result {
         terminal.deliver(&codes.join("\n"))
     });
     if !held.is_empty() {
-        terminal.deliver(&to_json(&json!({ "job": site.job_name(), "period": period, "codes": held })))?;
+        terminal.deliver(&to_json(
+            &json!({ "job": site.job_name(), "period": period, "codes": held }),
+        ))?;
     }
     result
 }
@@ -173,22 +248,30 @@ fn inspect(site: &Site, mut codes: Vec<String>, terminal: &Terminal) -> Result {
             .map_err(|error| error.at("standard input"))?;
     }
     if codes.is_empty() {
-        return Err(Error::new(ErrorKind::Input, "there are no codes on standard input"));
+        return Err(Error::new(
+            ErrorKind::Input,
+            "there are no codes on standard input",
+        ));
     }
     let findings = commands::inspect::inspect(site, &codes)?;
-    findings.iter().try_for_each(|finding| terminal.report(finding, || show::finding(finding)))?;
+    findings
+        .iter()
+        .try_for_each(|finding| terminal.report(finding, || show::finding(finding)))?;
     match findings.iter().filter(|finding| !finding.is_ours()).count() {
         0 => Ok(()),
-        strangers => {
-            Err(Error::new(ErrorKind::Empty, format!("not ours: {strangers} of {}", findings.len())))
-        }
+        strangers => Err(Error::new(
+            ErrorKind::Empty,
+            format!("not ours: {strangers} of {}", findings.len()),
+        )),
     }
 }
 
 fn recover(site: &Site, flags: &flags::Recover, terminal: &Terminal) -> Result {
     let mut plan = commands::recover::plan(site, flags.issued.as_deref(), flags.column.as_deref())?;
     if plan.is_empty() {
-        return terminal.report(&plan, || "nothing to recover: the archive and Redis agree".into());
+        return terminal.report(&plan, || {
+            "nothing to recover: the archive and Redis agree".into()
+        });
     }
     if flags.accept_risk {
         plan.accept_risk();
@@ -196,9 +279,8 @@ fn recover(site: &Site, flags: &flags::Recover, terminal: &Terminal) -> Result {
     terminal.tell(&show::plan(&plan));
     if !flags.yes && !flags.accept_risk {
         if !terminal.ask("Go ahead?") {
-            return Err(
-                Error::new(ErrorKind::Refused, "nothing was changed").hint("Answer yes, or pass --yes.")
-            );
+            return Err(Error::new(ErrorKind::Refused, "nothing was changed")
+                .hint("Answer yes, or pass --yes."));
         }
         if plan.ledgers.iter().any(|repair| repair.needs_decision)
             && terminal.ask("Accept those odds of a repeat, and go on drawing?")
@@ -228,8 +310,9 @@ fn man_page() -> std::io::Result<Vec<u8>> {
             .term_width(72)
             .render_help()
             .to_string();
-        let lines =
-            help.lines().map(|line| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-")));
+        let lines = help
+            .lines()
+            .map(|line| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-")));
         page.extend(
             format!(
                 ".SH \"POOL {}\"\n.nf\n{}.fi\n",

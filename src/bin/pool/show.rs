@@ -15,7 +15,8 @@ fn word(state: impl serde::Serialize) -> String {
 }
 
 pub fn refilled(pool: &Outcome) -> String {
-    let [added, waiting, burned] = [pool.added, pool.waiting, pool.burned - pool.uncertain].map(commas);
+    let [added, waiting, burned] =
+        [pool.added, pool.waiting, pool.burned - pool.uncertain].map(commas);
     let uncertain = match pool.uncertain {
         0 => String::new(),
         count => format!(", uncertain {}", commas(count)),
@@ -53,25 +54,53 @@ pub fn status(pools: &[PoolStatus], on_terminal: bool) -> String {
     ]);
     for pool in pools {
         let percent = pool.waiting * 100 / pool.size;
-        let cells = (pool.waiting * BAR_CELLS).div_ceil(pool.size).min(BAR_CELLS) as usize;
+        let cells = (pool.waiting * BAR_CELLS)
+            .div_ceil(pool.size)
+            .min(BAR_CELLS) as usize;
         let bar = if on_terminal {
             "█".repeat(cells) + &"░".repeat(BAR_CELLS as usize - cells)
         } else {
             String::new()
         };
-        let accounts = pool
-            .accounts
-            .map(|sums| [sums.drawn, sums.issued, sums.unused, sums.burned, sums.uncertain].map(commas));
-        let rate = pool.per_second.map_or("-".into(), |rate| amount(rate * 60.0));
+        let accounts = pool.accounts.map(|sums| {
+            [
+                sums.drawn,
+                sums.issued,
+                sums.unused,
+                sums.burned,
+                sums.uncertain,
+            ]
+            .map(commas)
+        });
+        let rate = pool
+            .per_second
+            .map_or("-".into(), |rate| amount(rate * 60.0));
         let dry_in = pool.dry_in_seconds.map_or("-".into(), duration);
-        let name = if on_terminal { pool.period.to_string() } else { pool.key.clone() };
-        let now =
-            [name, word(pool.state), format!("{bar} {percent:>3}%"), commas(pool.waiting), rate, dry_in];
-        table.add_row(now.into_iter().chain(accounts.unwrap_or(["?"; 5].map(String::from))));
+        let name = if on_terminal {
+            pool.period.to_string()
+        } else {
+            pool.key.clone()
+        };
+        let now = [
+            name,
+            word(pool.state),
+            format!("{bar} {percent:>3}%"),
+            commas(pool.waiting),
+            rate,
+            dry_in,
+        ];
+        table.add_row(
+            now.into_iter()
+                .chain(accounts.unwrap_or(["?"; 5].map(String::from))),
+        );
     }
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 1));
-        column.set_cell_alignment(if index < 2 { CellAlignment::Left } else { CellAlignment::Right });
+        column.set_cell_alignment(if index < 2 {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
     }
     table.trim_fmt()
 }
@@ -90,22 +119,40 @@ pub fn finding(finding: &Finding) -> String {
         finding.period.map(|period| format!("period {period}")),
         finding.job.as_ref().map(|job| format!("job {job}")),
         finding.batch.map(|batch| format!("batch {batch}")),
-        finding.label.as_ref().map(|label| format!("export {label}")),
+        finding
+            .label
+            .as_ref()
+            .map(|label| format!("export {label}")),
         finding.fault.clone(),
     ];
     let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let line = format!("{}  {}  {details}", finding.code, word(finding.state));
     match finding.suggestions.is_empty() {
         true => line,
-        false => format!("{line}\n  issued codes that are one slip away: {}", finding.suggestions.join(" ")),
+        false => format!(
+            "{line}\n  issued codes that are one slip away: {}",
+            finding.suggestions.join(" ")
+        ),
     }
 }
 
 pub fn checked(report: &check::Report) -> String {
-    let [ledgers, batches, codes, lists, waiting] =
-        [report.ledgers, report.batches, report.codes, report.lists, report.waiting].map(commas);
-    let warnings = report.warnings.iter().map(|warning| format!("warning: {warning}\n"));
-    let problems = report.problems.iter().map(|problem| format!("problem: {problem}\n"));
+    let [ledgers, batches, codes, lists, waiting] = [
+        report.ledgers,
+        report.batches,
+        report.codes,
+        report.lists,
+        report.waiting,
+    ]
+    .map(commas);
+    let warnings = report
+        .warnings
+        .iter()
+        .map(|warning| format!("warning: {warning}\n"));
+    let problems = report
+        .problems
+        .iter()
+        .map(|problem| format!("problem: {problem}\n"));
     let summary = format!(
         "checked {codes} codes in {batches} batch(es) of {ledgers} ledger(s), and {waiting} in {lists} list(s): {} problem(s), {} warning(s)",
         report.problems.len(),
@@ -115,18 +162,34 @@ pub fn checked(report: &check::Report) -> String {
 }
 
 pub fn imported(report: &import::Report) -> String {
-    let [codes, ledgers, recorded, known, removed] =
-        [report.codes, report.ledgers, report.recorded, report.codes - report.recorded, report.removed]
-            .map(commas);
+    let [codes, ledgers, recorded, known, removed] = [
+        report.codes,
+        report.ledgers,
+        report.recorded,
+        report.codes - report.recorded,
+        report.removed,
+    ]
+    .map(commas);
     let mut lines = vec![format!(
         "{codes} code(s) in {ledgers} ledger(s): {recorded} recorded, {known} known already, {removed} taken out of lists"
     )];
     if report.repeated_rows > 0 {
-        lines.push(format!("{} row(s) repeat a code of the same file", commas(report.repeated_rows)));
+        lines.push(format!(
+            "{} row(s) repeat a code of the same file",
+            commas(report.repeated_rows)
+        ));
     }
-    lines.extend(report.also_issued.iter().map(|code| format!("{code} was issued by pool too")));
     lines.extend(
-        report.maybe_also_issued.iter().map(|code| format!("{code} may have been issued by pool too")),
+        report
+            .also_issued
+            .iter()
+            .map(|code| format!("{code} was issued by pool too")),
+    );
+    lines.extend(
+        report
+            .maybe_also_issued
+            .iter()
+            .map(|code| format!("{code} may have been issued by pool too")),
     );
     lines.join("\n")
 }
@@ -139,22 +202,34 @@ pub fn plan(plan: &Plan) -> String {
             plan.archive
         ));
     } else if plan.adopts_archive {
-        lines.push(format!("- make Redis accept \"{}\" in place of the archive that it knew.", plan.archive));
+        lines.push(format!(
+            "- make Redis accept \"{}\" in place of the archive that it knew.",
+            plan.archive
+        ));
     }
     let (ended, open): (Vec<_>, Vec<_>) = plan.ledgers.iter().partition(|repair| repair.ended);
     if !ended.is_empty() {
-        lines.push(format!("- close the books on {} ledger(s) of ended periods. No risk.", ended.len()));
+        lines.push(format!(
+            "- close the books on {} ledger(s) of ended periods. No risk.",
+            ended.len()
+        ));
     }
     for repair in open {
-        let [found, missing, waiting] = [repair.found, repair.loss.missing, repair.waiting].map(commas);
-        let start = format!("- {}: record {found} code(s) that were found again", repair.ledger);
+        let [found, missing, waiting] =
+            [repair.found, repair.loss.missing, repair.waiting].map(commas);
+        let start = format!(
+            "- {}: record {found} code(s) that were found again",
+            repair.ledger
+        );
         let Some(one_in) = repair.repeat_one_in else {
             let condition = if repair.from_file > 0 {
                 ", if the file has only codes that were in the archive"
             } else {
                 ""
             };
-            lines.push(format!("{start}. None is missing, so refills can go on. No risk{condition}."));
+            lines.push(format!(
+                "{start}. None is missing, so refills can go on. No risk{condition}."
+            ));
             continue;
         };
         lines.push(match repair.loss.sealed {

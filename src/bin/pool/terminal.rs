@@ -28,7 +28,11 @@ struct State {
 
 impl Terminal {
     pub fn new(json: bool, quiet: bool) -> Self {
-        Self { json, quiet, state: Mutex::default() }
+        Self {
+            json,
+            quiet,
+            state: Mutex::default(),
+        }
     }
 
     /// Takes the progress bar away, to make room for a line.
@@ -69,11 +73,17 @@ impl Terminal {
 
     /// After an outage, so that the next one is reported.
     pub fn forget_errors(&self) {
-        self.clear().said.retain(|message, _| !message.starts_with("error"));
+        self.clear()
+            .said
+            .retain(|message, _| !message.starts_with("error"));
     }
 
     /// Prints a report as text or JSON, unless told to be quiet. A reader that has gone is no fault.
-    pub fn report(&self, json: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<(), Error> {
+    pub fn report(
+        &self,
+        json: &impl serde::Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<(), Error> {
         if self.quiet && !self.json {
             return Ok(());
         }
@@ -82,9 +92,10 @@ impl Terminal {
 
     pub fn print(&self, text: &str) -> Result<(), Error> {
         match self.write(text) {
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::new(ErrorKind::Unreachable, format!("cannot write the output: {cause}")))
-            }
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
+                ErrorKind::Unreachable,
+                format!("cannot write the output: {cause}"),
+            )),
             _ => Ok(()),
         }
     }
@@ -92,8 +103,11 @@ impl Terminal {
     /// Prints what has been issued. Here a reader that has gone means lost codes.
     pub fn deliver(&self, text: &str) -> Result<(), Error> {
         self.write(text).map_err(|cause| {
-            Error::new(ErrorKind::Unreachable, format!("cannot write the output: {cause}"))
-                .hint("What was issued and not read is burned. Ask only for as many as will be read.")
+            Error::new(
+                ErrorKind::Unreachable,
+                format!("cannot write the output: {cause}"),
+            )
+            .hint("What was issued and not read is burned. Ask only for as many as will be read.")
         })
     }
 
@@ -122,8 +136,9 @@ pub fn to_json(value: &impl serde::Serialize) -> String {
             serde_json::Value::Array(items) => items.iter_mut().for_each(tidy),
             serde_json::Value::Object(fields) => fields.values_mut().for_each(tidy),
             _ => {
-                if let Some(whole) =
-                    value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 9e15)
+                if let Some(whole) = value
+                    .as_f64()
+                    .filter(|number| number.fract() == 0.0 && number.abs() < 9e15)
                 {
                     *value = (whole as i64).into();
                 }

@@ -26,7 +26,13 @@ pub enum Ending {
 
 impl Ending {
     pub fn of(path: &Path) -> Result<Self> {
-        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase()
+            .as_str()
+        {
             "txt" | "" => Ok(Self::Text),
             "csv" => Ok(Self::Csv),
             "xlsx" => Ok(Self::Xlsx),
@@ -38,8 +44,11 @@ impl Ending {
 
     pub fn check_room(self, count: u64) -> Result<()> {
         if self == Self::Xlsx && count > MOST_IN_A_SHEET {
-            return Err(Error::input(format!("a sheet holds at most {} codes", commas(MOST_IN_A_SHEET)))
-                .hint("Export to .csv, .txt or .parquet, or in several parts."));
+            return Err(Error::input(format!(
+                "a sheet holds at most {} codes",
+                commas(MOST_IN_A_SHEET)
+            ))
+            .hint("Export to .csv, .txt or .parquet, or in several parts."));
         }
         Ok(())
     }
@@ -50,7 +59,11 @@ pub type Failure = Box<dyn std::error::Error>;
 pub enum Sink<'a> {
     Text(BufWriter<&'a File>),
     Csv(Box<csv::Writer<&'a File>>),
-    Xlsx { book: Box<Workbook>, row: u32, file: &'a File },
+    Xlsx {
+        book: Box<Workbook>,
+        row: u32,
+        file: &'a File,
+    },
     Parquet(Box<ArrowWriter<&'a File>>),
 }
 
@@ -67,18 +80,25 @@ impl<'a> Sink<'a> {
                 let mut book = Workbook::new();
                 // A fixed date, so that a second copy is the same to the byte.
                 book.set_properties(
-                    &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
+                    &DocProperties::new()
+                        .set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
                 );
                 let text = rust_xlsxwriter::Format::new().set_num_format("@");
                 book.add_worksheet()
                     .set_column_format(0, &text)?
                     .set_column_width(0, 24)?
                     .write_string(0, 0, "code")?;
-                Self::Xlsx { book: book.into(), row: 0, file }
+                Self::Xlsx {
+                    book: book.into(),
+                    row: 0,
+                    file,
+                }
             }
             Ending::Parquet => {
                 let schema = Schema::new(vec![Field::new("code", DataType::Utf8, false)]);
-                Self::Parquet(ArrowWriter::try_new(file, schema.into(), Some(writer_properties()))?.into())
+                Self::Parquet(
+                    ArrowWriter::try_new(file, schema.into(), Some(writer_properties()))?.into(),
+                )
             }
         })
     }
@@ -86,9 +106,9 @@ impl<'a> Sink<'a> {
     pub fn write(&mut self, codes: &Codes) -> Result<(), Failure> {
         let texts = codes.iter().map(String::from_utf8_lossy);
         match self {
-            Self::Text(file) => {
-                codes.iter().try_for_each(|code| file.write_all(code).and_then(|()| file.write_all(b"\n")))?
-            }
+            Self::Text(file) => codes
+                .iter()
+                .try_for_each(|code| file.write_all(code).and_then(|()| file.write_all(b"\n")))?,
             Self::Csv(csv) => codes.iter().try_for_each(|code| csv.write_record([code]))?,
             Self::Xlsx { book, row, .. } => {
                 let sheet = book.worksheet_from_index(0)?;
@@ -109,7 +129,9 @@ impl<'a> Sink<'a> {
         match self {
             Self::Text(mut file) => file.flush()?,
             Self::Csv(mut csv) => csv.flush()?,
-            Self::Xlsx { mut book, mut file, .. } => file.write_all(&book.save_to_buffer()?)?,
+            Self::Xlsx {
+                mut book, mut file, ..
+            } => file.write_all(&book.save_to_buffer()?)?,
             Self::Parquet(parquet) => drop(parquet.close()?),
         }
         Ok(())

@@ -27,7 +27,10 @@ impl OtherColumns {
         if sightings == Sightings::default() {
             return;
         }
-        let column = self.0.entry(column).or_insert(Column { sightings: Sightings::default(), line: None });
+        let column = self.0.entry(column).or_insert(Column {
+            sightings: Sightings::default(),
+            line: None,
+        });
         column.sightings += sightings;
         column.line = column.line.or((sightings.codes > 0).then_some(line));
     }
@@ -40,16 +43,36 @@ impl OtherColumns {
 
     /// Refuses to leave codes out unless the user chose the column and the rest are real columns.
     /// Otherwise returns what must be said of them, if there are any.
-    pub fn judge(&self, user_chose: bool, has_heading: impl Fn(usize) -> bool) -> Result<Option<String>> {
-        let with_codes: Vec<_> = self.0.iter().filter(|(_, column)| column.sightings.codes > 0).collect();
-        if with_codes.iter().filter(|(index, _)| !has_heading(**index)).count() > 1 {
+    pub fn judge(
+        &self,
+        user_chose: bool,
+        has_heading: impl Fn(usize) -> bool,
+    ) -> Result<Option<String>> {
+        let with_codes: Vec<_> = self
+            .0
+            .iter()
+            .filter(|(_, column)| column.sightings.codes > 0)
+            .collect();
+        if with_codes
+            .iter()
+            .filter(|(index, _)| !has_heading(**index))
+            .count()
+            > 1
+        {
             return Err(spread_along_lines());
         }
         let describe = |(index, column): &(&usize, &Column)| {
-            let (count, line) = (commas(column.sightings.codes), column.line.unwrap_or_default());
+            let (count, line) = (
+                commas(column.sightings.codes),
+                column.line.unwrap_or_default(),
+            );
             format!("{count} code(s) in column {}, from line {line}", *index + 1)
         };
-        let mut counts: Vec<String> = with_codes.iter().take(COLUMNS_SHOWN).map(describe).collect();
+        let mut counts: Vec<String> = with_codes
+            .iter()
+            .take(COLUMNS_SHOWN)
+            .map(describe)
+            .collect();
         if with_codes.len() > COLUMNS_SHOWN {
             counts.push(format!("{} in all", commas(self.total().codes)));
         }

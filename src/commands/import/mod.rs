@@ -47,9 +47,14 @@ pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) ->
     set_aside_stale_lists(site).ok();
     let read = read::read(site, file, column, skip_bad)?;
     let archive = site.archive_to_write(Some(&site.marks))?;
-    let mut report = Report { skipped_rows: read.bad_rows, left_out: read.left_out, ..Report::default() };
+    let mut report = Report {
+        skipped_rows: read.bad_rows,
+        left_out: read.left_out,
+        ..Report::default()
+    };
     let total = read.ledgers.len() as u64;
-    let incomplete = |error: Error| error.hint("The import is not complete. Running it again is harmless.");
+    let incomplete =
+        |error: Error| error.hint("The import is not complete. Running it again is harmless.");
     let mut refusal = None;
     for found in read.ledgers.into_values() {
         match import_ledger(site, &archive, &found, &mut report) {
@@ -58,15 +63,25 @@ pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) ->
             result => result.map_err(incomplete)?,
         }
         report.ledgers += 1;
-        site.console.progress("recording ledgers", report.ledgers, total);
+        site.console
+            .progress("recording ledgers", report.ledgers, total);
     }
     refusal.map_or(Ok(report), |error| {
-        Err(incomplete(error.hint("Ledgers that were not refused have been imported.")))
+        Err(incomplete(
+            error.hint("Ledgers that were not refused have been imported."),
+        ))
     })
 }
 
 fn import_ledger(site: &Site, archive: &Archive, found: &Found, report: &mut Report) -> Result<()> {
-    let (format, Found { space, period, codes }) = (&site.job.format, found);
+    let (
+        format,
+        Found {
+            space,
+            period,
+            codes,
+        },
+    ) = (&site.job.format, found);
     let mut imported = Taken::new(space.clone());
     imported.reserve(codes.len() as u64);
     report.repeated_rows += codes.iter().filter(|code| !imported.take(code)).count() as u64;
@@ -75,27 +90,50 @@ fn import_ledger(site: &Site, archive: &Archive, found: &Found, report: &mut Rep
     // Claimed first. From then on no refill draws these codes, so only earlier batches matter.
     let mut claimer = Claimer::new(archive.ledger(format, space), Some(site.marks.clone()))?;
     claimer.make_room(imported.count())?;
-    let origin = Origin { job: site.job.name.clone(), period: *period, kind: Kind::Import };
+    let origin = Origin {
+        job: site.job.name.clone(),
+        period: *period,
+        kind: Kind::Import,
+    };
     // They may be among the codes that the archive has lost.
     if claimer.ledger.loss().missing > 0 {
-        let unknown: BTreeSet<&[u8]> = codes.iter().filter(|code| !claimer.taken().has(code)).collect();
-        report
-            .maybe_also_issued
-            .extend(unknown.iter().map(|code| String::from_utf8_lossy(code).into_owned()));
+        let unknown: BTreeSet<&[u8]> = codes
+            .iter()
+            .filter(|code| !claimer.taken().has(code))
+            .collect();
+        report.maybe_also_issued.extend(
+            unknown
+                .iter()
+                .map(|code| String::from_utf8_lossy(code).into_owned()),
+        );
     }
     let batches = codes.bytes().chunks(LARGEST_BATCH * codes.width());
-    let recorded = batches.map(|batch| claimer.record(&origin, batch)).sum::<Result<u64>>()?;
+    let recorded = batches
+        .map(|batch| claimer.record(&origin, batch))
+        .sum::<Result<u64>>()?;
     report.recorded += recorded;
     // Redis may have forgotten the ledger, even if this added nothing to it.
     claimer.raise_mark()?;
 
     let mut pools: BTreeSet<_> = claimer.ledger.headers().filter_map(Header::pool).collect();
-    let on_ledger = |period| format.space(period).is_ok_and(|other| other.ledger == space.ledger);
-    pools.extend(site.marks.pools(None)?.into_iter().filter(|pool| on_ledger(pool.period)));
+    let on_ledger = |period| {
+        format
+            .space(period)
+            .is_ok_and(|other| other.ledger == space.ledger)
+    };
+    pools.extend(
+        site.marks
+            .pools(None)?
+            .into_iter()
+            .filter(|pool| on_ledger(pool.period)),
+    );
     drop(claimer);
     for pool in pools {
-        report.removed +=
-            site.redis.purge(&pool, site.job.zone.end(pool.period), |code| imported.has(code))?;
+        report.removed += site
+            .redis
+            .purge(&pool, site.job.zone.end(pool.period), |code| {
+                imported.has(code)
+            })?;
     }
 
     if recorded < imported.count() {

@@ -35,7 +35,11 @@ pub struct Read {
 /// `-` is standard input.
 pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> Result<Read> {
     let format = &site.job.format;
-    let name = if file == Path::new("-") { "standard input".into() } else { file.display().to_string() };
+    let name = if file == Path::new("-") {
+        "standard input".into()
+    } else {
+        file.display().to_string()
+    };
     let mut reader = Reader {
         site,
         format,
@@ -53,19 +57,33 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
     };
     let is_code = |cell: &str| format.parse(column::unwrap(cell)).is_ok();
     let result = rows::read(file, &is_code, &mut |event| match event {
-        Event::Sheet(sheet) => {
-            reader.end_table().map(|()| reader.table.sheet = format!("sheet {}, ", quoted(sheet)))
-        }
+        Event::Sheet(sheet) => reader
+            .end_table()
+            .map(|()| reader.table.sheet = format!("sheet {}, ", quoted(sheet))),
         Event::Row(line, cells) => reader.row(line, cells),
     });
-    result.and_then(|()| reader.end_table()).map_err(|error| error.at(&name))?;
+    result
+        .and_then(|()| reader.end_table())
+        .map_err(|error| error.at(&name))?;
 
-    let Reader { found, bad_rows, mut faults, rows_with_codes, left_out, objection, notices, .. } = reader;
+    let Reader {
+        found,
+        bad_rows,
+        mut faults,
+        rows_with_codes,
+        left_out,
+        objection,
+        notices,
+        ..
+    } = reader;
     if let Some(objection) = objection {
         return Err(objection.at(&name));
     }
     if bad_rows > faults.len() as u64 {
-        faults.push(format!("and {} more", commas(bad_rows - faults.len() as u64)));
+        faults.push(format!(
+            "and {} more",
+            commas(bad_rows - faults.len() as u64)
+        ));
     }
     let with_faults = |fact: String| faults.iter().fold(Error::input(fact), Error::hint);
     if rows_with_codes > 0 {
@@ -73,8 +91,11 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
         return Err(with_faults(format!("{name} has {bad_rows} bad row(s), so nothing was imported"))
             .hint(format!("{rows_with_codes} of them hold codes, so they can't be skipped. Correct them, or put each code on a line of its own.")));
     } else if found.is_empty() {
-        return Err(with_faults(format!("{name} has no {} codes, so nothing was imported", format.name()))
-            .hint("Check --job, and name the column with --column."));
+        return Err(with_faults(format!(
+            "{name} has no {} codes, so nothing was imported",
+            format.name()
+        ))
+        .hint("Check --job, and name the column with --column."));
     } else if bad_rows > 0 && !skip_bad {
         return Err(with_faults(format!(
             "{name} has {} bad row(s), so nothing was imported",
@@ -82,8 +103,9 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
         ))
         .hint("Correct them, or leave them out with `pool import --skip-bad`."));
     } else if bad_rows > 0 {
-        site.console
-            .warn(&with_faults(format!("skipped {} bad row(s) of {name}", commas(bad_rows))).to_string());
+        site.console.warn(
+            &with_faults(format!("skipped {} bad row(s) of {name}", commas(bad_rows))).to_string(),
+        );
     }
     for notice in notices {
         site.console.insist(&format!("{name}: {notice}"));
@@ -96,7 +118,10 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
     }
     Ok(Read {
         left_out: left_out.codes,
-        ledgers: found.into_values().map(|found| (found.space.ledger.clone(), found)).collect(),
+        ledgers: found
+            .into_values()
+            .map(|found| (found.space.ledger.clone(), found))
+            .collect(),
         bad_rows,
     })
 }
@@ -137,8 +162,14 @@ impl Reader<'_> {
             return Ok(());
         }
         let Some(layout) = self.table.layout.take() else {
-            self.table.sample.push((line, cells.iter().map(|cell| cell.to_string()).collect()));
-            return if self.table.sample.len() < SAMPLE_ROWS { Ok(()) } else { self.settle() };
+            self.table
+                .sample
+                .push((line, cells.iter().map(|cell| cell.to_string()).collect()));
+            return if self.table.sample.len() < SAMPLE_ROWS {
+                Ok(())
+            } else {
+                self.settle()
+            };
         };
         match layout.column {
             Some(_) => self.data_row(&layout, line, cells),
@@ -155,10 +186,16 @@ impl Reader<'_> {
     /// A title, a heading, a rule, or a row of a table that seemed to have no codes.
     fn pass_over(&mut self, line: u64, cells: &[&str]) {
         let mut sightings = Sightings::default();
-        cells.iter().for_each(|cell| sightings += self.searcher.search(cell));
+        cells
+            .iter()
+            .for_each(|cell| sightings += self.searcher.search(cell));
         self.left_out.look_alikes += sightings.look_alikes;
         if sightings.codes > 0 {
-            self.bad_row(line, "it holds a code, but is not in a column of codes", true);
+            self.bad_row(
+                line,
+                "it holds a code, but is not in a column of codes",
+                true,
+            );
         }
     }
 
@@ -173,14 +210,20 @@ impl Reader<'_> {
             let sightings = self.searcher.search(cell);
             let later_lines = cell.split_once('\n').map_or("", |(_, rest)| rest);
             if sightings.codes > 0 && self.searcher.search(later_lines).codes > 0 {
-                fault =
-                    Some("a quote is not closed, so the lines after it were read as part of one cell".into());
+                fault = Some(
+                    "a quote is not closed, so the lines after it were read as part of one cell"
+                        .into(),
+                );
                 holds_code = true;
                 break;
             } else if is_code_cell {
                 holds_code |= sightings != Sightings::default();
             } else if sightings.codes > 0 && layout.is_shifted(cells, position) {
-                let more_or_fewer = if Some(position) > layout.column { "more" } else { "fewer" };
+                let more_or_fewer = if Some(position) > layout.column {
+                    "more"
+                } else {
+                    "fewer"
+                };
                 fault = Some(format!(
                     "it has {more_or_fewer} cells than other rows, and a code outside the column"
                 ));
@@ -200,7 +243,8 @@ impl Reader<'_> {
         self.rows_with_codes += u64::from(holds_code);
         // The first row that can't be skipped is always shown.
         if self.faults.len() < FAULTS_SHOWN || (holds_code && self.rows_with_codes == 1) {
-            self.faults.push(format!("{}line {line}: {fault}", self.table.sheet));
+            self.faults
+                .push(format!("{}line {line}: {fault}", self.table.sheet));
         }
     }
 
@@ -218,7 +262,11 @@ impl Reader<'_> {
             let bytes = code.as_str().as_bytes();
             self.found.insert(
                 self.format.date_chars(bytes),
-                Found { space, period: code.period(), codes: Codes::of_one(bytes) },
+                Found {
+                    space,
+                    period: code.period(),
+                    codes: Codes::of_one(bytes),
+                },
             );
         }
         self.count += 1;
@@ -231,16 +279,21 @@ impl Reader<'_> {
     /// Decides on the layout, and reads the rows that were held back for that.
     fn settle(&mut self) -> Result<()> {
         let sample = std::mem::take(&mut self.table.sample);
-        let layout = column::find(self.format, &sample, self.column).map_err(|error| {
-            match self.table.sheet.is_empty() {
-                true => error,
-                false => error.at(self.table.sheet.trim_end_matches(", ")),
-            }
-        })?;
+        let layout =
+            column::find(self.format, &sample, self.column).map_err(|error| {
+                match self.table.sheet.is_empty() {
+                    true => error,
+                    false => error.at(self.table.sheet.trim_end_matches(", ")),
+                }
+            })?;
         if layout.column.is_none() && !self.table.sheet.is_empty() {
-            self.site.console.warn(&format!("{}passed over: its first rows have no codes", self.table.sheet));
-        } else if let Some((line, _)) =
-            sample[..layout.first_row].last().filter(|_| layout.first_row > 1 || !layout.has_heading())
+            self.site.console.warn(&format!(
+                "{}passed over: its first rows have no codes",
+                self.table.sheet
+            ));
+        } else if let Some((line, _)) = sample[..layout.first_row]
+            .last()
+            .filter(|_| layout.first_row > 1 || !layout.has_heading())
         {
             self.site.console.note(&format!(
                 "{}took everything up to line {line} for a title and headings",
@@ -261,13 +314,28 @@ impl Reader<'_> {
         if !self.table.sample.is_empty() {
             self.settle()?;
         }
-        let Table { sheet, layout, other_columns, .. } = std::mem::take(&mut self.table);
-        let has_heading = |column| layout.as_ref().is_some_and(|layout| layout.has_heading_over(column));
+        let Table {
+            sheet,
+            layout,
+            other_columns,
+            ..
+        } = std::mem::take(&mut self.table);
+        let has_heading = |column| {
+            layout
+                .as_ref()
+                .is_some_and(|layout| layout.has_heading_over(column))
+        };
         self.left_out += other_columns.total();
         match other_columns.judge(self.column.is_some(), has_heading) {
-            Ok(notice) => self.notices.extend(notice.map(|notice| format!("{sheet}{notice}"))),
+            Ok(notice) => self
+                .notices
+                .extend(notice.map(|notice| format!("{sheet}{notice}"))),
             Err(error) if sheet.is_empty() => _ = self.objection.get_or_insert(error),
-            Err(error) => _ = self.objection.get_or_insert(error.at(sheet.trim_end_matches(", "))),
+            Err(error) => {
+                _ = self
+                    .objection
+                    .get_or_insert(error.at(sheet.trim_end_matches(", ")))
+            }
         }
         Ok(())
     }

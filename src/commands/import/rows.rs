@@ -31,7 +31,11 @@ pub fn read(path: &Path, is_code: &dyn Fn(&str) -> bool, visit: Visit<'_>) -> Re
         false => Box::new(File::open(path).map_err(unreadable)?),
     };
     let mut magic = Vec::new();
-    input.by_ref().take(4).read_to_end(&mut magic).map_err(unreadable)?;
+    input
+        .by_ref()
+        .take(4)
+        .read_to_end(&mut magic)
+        .map_err(unreadable)?;
     let whole = magic.as_slice().chain(input);
     let seekable = |whole: &mut dyn Read| -> io::Result<File> {
         if path.is_file() && path != Path::new("-") {
@@ -39,34 +43,47 @@ pub fn read(path: &Path, is_code: &dyn Fn(&str) -> bool, visit: Visit<'_>) -> Re
         }
         let mut copy = tempfile::tempfile()?;
         if io::copy(&mut whole.take(LARGEST_COPY), &mut copy)? == LARGEST_COPY {
-            return Err(io::Error::other("a pipe may carry at most 4 GiB of this kind of file"));
+            return Err(io::Error::other(
+                "a pipe may carry at most 4 GiB of this kind of file",
+            ));
         }
         copy.rewind().map(|()| copy)
     };
     match magic.as_slice() {
         b"PK\x03\x04" => workbook(seekable(&mut { whole }).map_err(unreadable)?, visit),
         b"PAR1" => parquet(seekable(&mut { whole }).map_err(unreadable)?, visit),
-        b"\xD0\xCF\x11\xE0" => {
-            Err(unreadable("it is an old .xls or an encrypted workbook").hint("Save it as .xlsx or CSV."))
-        }
+        b"\xD0\xCF\x11\xE0" => Err(unreadable("it is an old .xls or an encrypted workbook")
+            .hint("Save it as .xlsx or CSV.")),
         [0x1F, 0x8B, ..] => {
-            Err(unreadable("it is compressed").hint("Unpack it first: gzip -dc FILE | pool import -"))
+            Err(unreadable("it is compressed")
+                .hint("Unpack it first: gzip -dc FILE | pool import -"))
         }
         _ => text::read(whole, is_code, visit),
     }
 }
 
 fn emit(line: u64, cells: &[String], visit: Visit<'_>) -> Result<()> {
-    visit(Event::Row(line, &cells.iter().map(String::as_str).collect::<Vec<_>>()))
+    visit(Event::Row(
+        line,
+        &cells.iter().map(String::as_str).collect::<Vec<_>>(),
+    ))
 }
 
 fn workbook(file: File, visit: Visit<'_>) -> Result<()> {
-    let not_xlsx = |cause| unreadable(cause).hint("Of zipped files, only .xlsx workbooks can be read.");
+    let not_xlsx =
+        |cause| unreadable(cause).hint("Of zipped files, only .xlsx workbooks can be read.");
     let mut book = Xlsx::new(BufReader::new(file)).map_err(not_xlsx)?;
-    for sheet in book.sheets_metadata().to_vec().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
+    for sheet in book
+        .sheets_metadata()
+        .to_vec()
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+    {
         visit(Event::Sheet(&sheet.name))?;
         // Cell by cell, as a sheet may claim to be far larger than what it holds.
-        let mut reader = book.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
+        let mut reader = book
+            .worksheet_cells_reader(&sheet.name)
+            .map_err(unreadable)?;
         let (mut line, mut cells, mut width) = (0, Vec::new(), 0);
         // A workbook leaves out a row's last cells when they are empty.
         let mut end_row = |line, cells: &mut Vec<String>, visit: Visit<'_>| {
@@ -116,22 +133,34 @@ fn is_joined(mut file: &File) -> io::Result<bool> {
 
 fn parquet(file: File, visit: Visit<'_>) -> Result<()> {
     if is_joined(&file).map_err(unreadable)? {
-        return Err(unreadable("it is several Parquet files joined together").hint("Import them one by one."));
+        return Err(unreadable("it is several Parquet files joined together")
+            .hint("Import them one by one."));
     }
     let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(unreadable)?;
-    let mut cells: Vec<String> = builder.schema().fields().iter().map(|field| field.name().clone()).collect();
+    let mut cells: Vec<String> = builder
+        .schema()
+        .fields()
+        .iter()
+        .map(|field| field.name().clone())
+        .collect();
     let mut line = 0;
     emit(line, &cells, visit)?;
     for group in builder.build().map_err(unreadable)? {
         let group = group.map_err(unreadable)?;
         // A column that cannot be shown as text holds no codes.
-        let shown = group.columns().iter().map(|column| match column.data_type().is_binary() {
-            true => arrow::compute::cast(column, &arrow::datatypes::DataType::Utf8).unwrap_or(column.clone()),
-            false => column.clone(),
-        });
+        let shown = group
+            .columns()
+            .iter()
+            .map(|column| match column.data_type().is_binary() {
+                true => arrow::compute::cast(column, &arrow::datatypes::DataType::Utf8)
+                    .unwrap_or(column.clone()),
+                false => column.clone(),
+            });
         let shown: Vec<_> = shown.collect();
-        let columns: Vec<_> =
-            shown.iter().map(|column| ArrayFormatter::try_new(column, &FormatOptions::new()).ok()).collect();
+        let columns: Vec<_> = shown
+            .iter()
+            .map(|column| ArrayFormatter::try_new(column, &FormatOptions::new()).ok())
+            .collect();
         for row in 0..group.num_rows() {
             for (cell, column) in cells.iter_mut().zip(&columns) {
                 *cell = column

@@ -51,7 +51,11 @@ impl<'a> Searcher<'a> {
         let (shortest, longest) = format.lengths();
         Self {
             format,
-            punctuation: characters.iter().copied().filter(char::is_ascii_punctuation).collect(),
+            punctuation: characters
+                .iter()
+                .copied()
+                .filter(char::is_ascii_punctuation)
+                .collect(),
             is_mixed: characters.iter().any(char::is_ascii_digit)
                 && characters.iter().any(char::is_ascii_alphabetic),
             shortest,
@@ -64,7 +68,11 @@ impl<'a> Searcher<'a> {
         if text.len() < self.shortest {
             return sightings;
         }
-        let text: Cow<str> = if text.is_ascii() { text.into() } else { text.nfkc().collect() };
+        let text: Cow<str> = if text.is_ascii() {
+            text.into()
+        } else {
+            text.nfkc().collect()
+        };
         let pieces = self.split(&text);
         let mut first = 0;
         while first < pieces.len() {
@@ -86,7 +94,10 @@ impl<'a> Searcher<'a> {
             if c.is_ascii_alphanumeric() || self.punctuation.contains(&c) {
                 match pieces.last_mut() {
                     Some(piece) if piece.span.end == at => piece.span.end += 1,
-                    _ => pieces.push(Piece { span: at..at + 1, joint }),
+                    _ => pieces.push(Piece {
+                        span: at..at + 1,
+                        joint,
+                    }),
                 }
                 joint = Joint::Dash;
             } else if c == ' ' && joint != Joint::Break {
@@ -99,7 +110,12 @@ impl<'a> Searcher<'a> {
     }
 
     /// The code that some pieces in a row make up, and the last of those pieces.
-    fn code_starting_at(&self, text: &str, pieces: &[Piece], first: usize) -> Option<(usize, Sightings)> {
+    fn code_starting_at(
+        &self,
+        text: &str,
+        pieces: &[Piece],
+        first: usize,
+    ) -> Option<(usize, Sightings)> {
         let mut length = 0;
         for (last, piece) in pieces.iter().enumerate().skip(first) {
             length += piece.span.len();
@@ -107,7 +123,9 @@ impl<'a> Searcher<'a> {
                 return None;
             }
             let typed = &text[pieces[first].span.start..piece.span.end];
-            let Some((code, _)) = (length >= self.shortest).then(|| self.format.parse(typed).ok()).flatten()
+            let Some((code, _)) = (length >= self.shortest)
+                .then(|| self.format.parse(typed).ok())
+                .flatten()
             else {
                 continue;
             };
@@ -115,7 +133,13 @@ impl<'a> Searcher<'a> {
                 .iter()
                 .any(|piece| piece.is_some_and(|piece| piece.joint == Joint::Dash));
             let is_sure = self.is_sure(typed, code.as_str(), in_longer_id, typed == text.trim());
-            return Some((last, Sightings { codes: is_sure.into(), look_alikes: (!is_sure).into() }));
+            return Some((
+                last,
+                Sightings {
+                    codes: is_sure.into(),
+                    look_alikes: (!is_sure).into(),
+                },
+            ));
         }
         None
     }
@@ -150,7 +174,11 @@ mod tests {
             ("a3f5c2d1-0000-4000-8000-000000000000", 0, 1),
             ("2026-12-25, XK81C28XP, K81C,28XP", 0, 0),
         ] {
-            assert_eq!(Searcher::new(&format).search(text), Sightings { codes, look_alikes }, "{text}");
+            assert_eq!(
+                Searcher::new(&format).search(text),
+                Sightings { codes, look_alikes },
+                "{text}"
+            );
         }
     }
 }

@@ -14,13 +14,23 @@ const DELIMITERS: [u8; 4] = *b",\t;|";
 
 fn sample(input: &mut impl Read) -> Result<Vec<u8>> {
     let mut sample = Vec::new();
-    input.take(SAMPLE_BYTES).read_to_end(&mut sample).map_err(unreadable)?;
+    input
+        .take(SAMPLE_BYTES)
+        .read_to_end(&mut sample)
+        .map_err(unreadable)?;
     Ok(sample)
 }
 
 /// A byte order mark, if there is one, beats this guess.
 fn guess_encoding(sample: &[u8]) -> &'static Encoding {
-    let zeros = |first| sample.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    let zeros = |first| {
+        sample
+            .iter()
+            .skip(first)
+            .step_by(2)
+            .filter(|&&byte| byte == 0)
+            .count()
+    };
     match str::from_utf8(sample) {
         _ if zeros(1) > sample.len() / 8 => UTF_16LE,
         _ if zeros(0) > sample.len() / 8 => UTF_16BE,
@@ -45,9 +55,14 @@ struct Tidy<'a, R> {
 fn tidy<'a>(mut input: impl Read + 'a, pending: &'a Cell<usize>) -> Result<impl Read + 'a> {
     let sample = sample(&mut input)?;
     let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(Some(guess_encoding(&sample))).bom_override(true).strip_bom(true);
+    decoder
+        .encoding(Some(guess_encoding(&sample)))
+        .bom_override(true)
+        .strip_bom(true);
     Ok(Tidy {
-        decoded: decoder.build(Cursor::new(sample).chain(input)).chain(&b"\n"[..]),
+        decoded: decoder
+            .build(Cursor::new(sample).chain(input))
+            .chain(&b"\n"[..]),
         after_return: false,
         pending,
     })
@@ -59,7 +74,9 @@ impl<R: Read> Read for Tidy<'_, R> {
             let (read, mut kept) = (self.decoded.read(buffer)?, 0);
             self.pending.set(self.pending.get() + read);
             if self.pending.get() > LONGEST_ROW {
-                return Err(io::Error::other("a row is over 1 MiB long, or a quote is never closed"));
+                return Err(io::Error::other(
+                    "a row is over 1 MiB long, or a quote is never closed",
+                ));
             }
             for at in 0..read {
                 let byte = buffer[at];
@@ -107,12 +124,22 @@ pub fn read(input: impl Read, is_code: &dyn Fn(&str) -> bool, visit: Visit<'_>) 
     let sample = sample(&mut input)?;
     // The delimiter that shows the most codes, or failing that the most cells.
     let score = |delimiter: &u8| {
-        let rows = csv_reader(&sample[..], *delimiter).into_records().take(500).flatten();
+        let rows = csv_reader(&sample[..], *delimiter)
+            .into_records()
+            .take(500)
+            .flatten();
         rows.fold((0, 0), |(codes, cells), row| {
-            (codes + row.iter().filter(|cell| is_code(cell)).count(), cells + row.len())
+            (
+                codes + row.iter().filter(|cell| is_code(cell)).count(),
+                cells + row.len(),
+            )
         })
     };
-    let delimiter = DELIMITERS.into_iter().rev().max_by_key(score).unwrap_or(b',');
+    let delimiter = DELIMITERS
+        .into_iter()
+        .rev()
+        .max_by_key(score)
+        .unwrap_or(b',');
 
     let mut reader = csv_reader(Cursor::new(&sample).chain(input), delimiter);
     let (mut row, mut last_line) = (csv::StringRecord::new(), 0);
@@ -124,7 +151,10 @@ pub fn read(input: impl Read, is_code: &dyn Fn(&str) -> bool, visit: Visit<'_>) 
         // Counted back from the row's end, as its own position includes blank lines before it.
         let breaks = row.as_slice().matches('\n').count() as u64;
         let earliest = std::mem::replace(&mut last_line, reader.position().line() - 1) + 1;
-        visit(Event::Row(earliest.max(last_line - breaks), &row.iter().collect::<Vec<_>>()))?;
+        visit(Event::Row(
+            earliest.max(last_line - breaks),
+            &row.iter().collect::<Vec<_>>(),
+        ))?;
     }
     Ok(())
 }

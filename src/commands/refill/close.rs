@@ -16,7 +16,9 @@ pub fn close_ended(site: &Site, redis_now: i64) -> Result<()> {
         let state = site.redis.close(&pool, "")?;
         match (state.verdict(), state.run()) {
             (Verdict::Closed, Some(run)) => {
-                archive.ledger(&site.job.format, &site.job.format.space(pool.period)?).add_run(&run)?;
+                archive
+                    .ledger(&site.job.format, &site.job.format.space(pool.period)?)
+                    .add_run(&run)?;
                 site.redis.close(&pool, &run.id)?;
                 site.console.note(&format!("closed {}", pool.list));
             }

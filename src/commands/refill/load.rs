@@ -35,8 +35,11 @@ pub struct Loader<'a> {
 }
 
 pub fn ran_out(space: &Space) -> Error {
-    Error::empty(format!("the codes of {} have run out: there are no more than these", space.ledger))
-        .hint("Lower the size, or see docs/formats.md for a larger format.")
+    Error::empty(format!(
+        "the codes of {} have run out: there are no more than these",
+        space.ledger
+    ))
+    .hint("Lower the size, or see docs/formats.md for a larger format.")
 }
 
 impl Loader<'_> {
@@ -47,18 +50,23 @@ impl Loader<'_> {
                 return Ok(());
             };
             outcome.waiting = opened.state.waiting();
-            let dropped = opened.dropped.as_ref().map_or(0, |dropped| dropped.stale_codes());
+            let dropped = opened
+                .dropped
+                .as_ref()
+                .map_or(0, |dropped| dropped.stale_codes());
             outcome.burned += dropped;
             outcome.uncertain += dropped;
             let finished = self.use_turn(&opened, claimer, outcome);
             opened.turn.end();
             // Only now, as services are waiting. Without the record, its codes are just uncertain.
-            let recorded =
-                opened.dropped.and_then(|dropped| dropped.run()).map(|run| claimer.ledger.add_run(&run));
+            let recorded = opened
+                .dropped
+                .and_then(|dropped| dropped.run())
+                .map(|run| claimer.ledger.add_run(&run));
             if let Some(Err(error)) = recorded {
-                self.site
-                    .console
-                    .warn(&format!("what became of the replaced list was not recorded: {error}"));
+                self.site.console.warn(&format!(
+                    "what became of the replaced list was not recorded: {error}"
+                ));
             }
             let (finished, state) = (finished?, self.site.redis.glance(self.pool)?);
             outcome.waiting = state.waiting();
@@ -66,12 +74,19 @@ impl Loader<'_> {
             if (finished && state.verdict() == Verdict::Live) || self.stop.is_some() {
                 return Ok(());
             } else if state.verdict() == Verdict::Evicted {
-                return Err(out_of_memory()
-                    .hint(format!("It evicted {} while that was being loaded.", self.pool.list)));
+                return Err(out_of_memory().hint(format!(
+                    "It evicted {} while that was being loaded.",
+                    self.pool.list
+                )));
             }
         }
-        Err(Error::unreachable(format!("the refill of {} was interrupted {TURNS} times", self.pool.list))
-            .hint("Redis keeps losing the pool, or imports keep purging it. `pool check` may tell why."))
+        Err(Error::unreachable(format!(
+            "the refill of {} was interrupted {TURNS} times",
+            self.pool.list
+        ))
+        .hint(
+            "Redis keeps losing the pool, or imports keep purging it. `pool check` may tell why.",
+        ))
     }
 
     fn wait_for_turn(&self) -> Result<Option<Opened>> {
@@ -86,19 +101,38 @@ impl Loader<'_> {
                     self.pool.list
                 )));
             }
-            self.site.console.progress("waiting for another refill", 0, 0);
+            self.site
+                .console
+                .progress("waiting for another refill", 0, 0);
             std::thread::sleep(QUEUE_POLL);
         }
     }
 
     /// Returns false if the turn was lost.
-    fn use_turn(&self, opened: &Opened, claimer: &mut Claimer, outcome: &mut Outcome) -> Result<bool> {
-        let (Site { job, redis, marks, .. }, Opened { turn, state, .. }) = (self.site, opened);
+    fn use_turn(
+        &self,
+        opened: &Opened,
+        claimer: &mut Claimer,
+        outcome: &mut Outcome,
+    ) -> Result<bool> {
+        let (
+            Site {
+                job, redis, marks, ..
+            },
+            Opened { turn, state, .. },
+        ) = (self.site, opened);
         marks.enlist(self.pool, job.zone.end(self.pool.period))?;
-        let run =
-            state.run().ok_or_else(|| Error::unreachable(format!("{} is incomplete", self.pool.state)))?;
-        let cap = self.if_low.then(|| thrift::cap(job, self.pool, claimer, &run, now())).flatten();
-        turn.set_cap(cap.unwrap_or(0), cap.map_or(0, |_| state.now() + thrift::CAP_SECONDS))?;
+        let run = state
+            .run()
+            .ok_or_else(|| Error::unreachable(format!("{} is incomplete", self.pool.state)))?;
+        let cap = self
+            .if_low
+            .then(|| thrift::cap(job, self.pool, claimer, &run, now()))
+            .flatten();
+        turn.set_cap(
+            cap.unwrap_or(0),
+            cap.map_or(0, |_| state.now() + thrift::CAP_SECONDS),
+        )?;
         outcome.held_to = cap;
         if self.if_low && !thrift::is_low(job, state, cap) {
             return Ok(true);
@@ -107,21 +141,32 @@ impl Loader<'_> {
         let wanted = thrift::target(job, state, cap).saturating_sub(state.waiting());
         // Codes that Redis would refuse are better left undrawn.
         let info = redis.info(&self.pool.list);
-        let room = info.room().filter(|_| info.text("maxmemory_policy") == "noeviction");
-        let fitting =
-            |room: u64| room.saturating_sub(BUFFER_BYTES) / (redis_bytes(&claimer.ledger.space, 1) + 1);
+        let room = info
+            .room()
+            .filter(|_| info.text("maxmemory_policy") == "noeviction");
+        let fitting = |room: u64| {
+            room.saturating_sub(BUFFER_BYTES) / (redis_bytes(&claimer.ledger.space, 1) + 1)
+        };
         let count = room.map_or(wanted, |room| wanted.min(fitting(room)));
 
         let run_id = run.id;
-        let kind = Kind::Refill { run: run_id.clone(), turn: turn.token.clone() };
-        let origin = Origin { job: job.name.clone(), period: Some(self.pool.period), kind };
+        let kind = Kind::Refill {
+            run: run_id.clone(),
+            turn: turn.token.clone(),
+        };
+        let origin = Origin {
+            job: job.name.clone(),
+            period: Some(self.pool.period),
+            kind,
+        };
         let (mut claimed, mut pushed, mut exhausted) = (0, 0, false);
         let (batches, inbox) = mpsc::sync_channel(0);
         let result = std::thread::scope(|scope| {
             scope.spawn(|| {
                 let batches = batches;
                 let mut size = FIRST_BATCH;
-                while claimed < count && !self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+                while claimed < count && !self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+                {
                     let next = size.min((count - claimed) as usize);
                     size = LARGEST_BATCH.min(size * 2);
                     let Some(batch) = claimer.draw(&origin, next, self.filter).transpose() else {
@@ -141,8 +186,13 @@ impl Loader<'_> {
         outcome.waiting += pushed;
         outcome.burned += claimed - pushed;
         // A push that failed may have landed, and what Redis rolled back has no record.
-        let same_run =
-            || redis.look(self.pool).ok()?.run().map(|now| now.id == run_id && now.end == End::Open);
+        let same_run = || {
+            redis
+                .look(self.pool)
+                .ok()?
+                .run()
+                .map(|now| now.id == run_id && now.end == End::Open)
+        };
         if claimed > pushed && (result.is_err() || same_run() != Some(true)) {
             outcome.uncertain += claimed - pushed;
         }

@@ -95,7 +95,9 @@ impl<'a> Refiller<'a> {
         site.require_pooled("refill")?;
         let mut site = site.clone();
         if let Some(size) = options.size {
-            site.job.check_size(size).map_err(|error| error.at("--size"))?;
+            site.job
+                .check_size(size)
+                .map_err(|error| error.at("--size"))?;
             site.job.size = size;
         }
         if !options.dry_run {
@@ -113,14 +115,21 @@ impl<'a> Refiller<'a> {
 
     /// Learns the marks that others have raised, and puts back those that Redis has lost.
     fn exchange_evidence(&mut self, sweep: &Sweep) -> Result<()> {
-        let all_are_due = self.all_marks_read.is_none_or(|read| read.elapsed() >= ALL_MARKS_INTERVAL);
+        let all_are_due = self
+            .all_marks_read
+            .is_none_or(|read| read.elapsed() >= ALL_MARKS_INTERVAL);
         if all_are_due || sweep.found_stale {
             self.site.marks.evidence()?;
             self.all_marks_read = Some(Instant::now());
             return Ok(());
         }
-        let spaces = sweep.pools.iter().filter_map(|pool| self.site.job.format.space(pool.period).ok());
-        self.site.marks.refresh(&spaces.map(|space| space.ledger).collect::<Vec<_>>())
+        let spaces = sweep
+            .pools
+            .iter()
+            .filter_map(|pool| self.site.job.format.space(pool.period).ok());
+        self.site
+            .marks
+            .refresh(&spaces.map(|space| space.ledger).collect::<Vec<_>>())
     }
 
     fn round(&mut self) -> Result<Report> {
@@ -178,17 +187,27 @@ impl<'a> Refiller<'a> {
         }
         // After a failure too, as ended pools may hold the memory that was lacking.
         if !self.options.dry_run {
-            report.errors.extend(close::close_ended(&self.site, state.now()).err());
+            report
+                .errors
+                .extend(close::close_ended(&self.site, state.now()).err());
         }
         if !self.options.dry_run && report.errors.is_empty() {
             // Only for monitoring, so a full Redis may refuse it.
-            self.site.marks.note_refill(&self.site.job.name, state.now()).ok();
+            self.site
+                .marks
+                .note_refill(&self.site.job.name, state.now())
+                .ok();
         }
         Ok(report)
     }
 
     /// `archive` is opened once a round, and only if it is needed.
-    fn top_up(&mut self, pool: &Pool, archive: &mut Option<Archive>, outcome: &mut Outcome) -> Result<()> {
+    fn top_up(
+        &mut self,
+        pool: &Pool,
+        archive: &mut Option<Archive>,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let site = &self.site;
         let space = site.job.format.space(pool.period)?;
         let state = site.redis.glance(pool)?;
@@ -209,20 +228,30 @@ impl<'a> Refiller<'a> {
         }
 
         let cached = self.ledgers.remove(&space.ledger);
-        let filter = cached
-            .as_ref()
-            .map_or_else(|| site.job.filters.prepare(&space), |(_, filter)| Ok(filter.clone()))?;
+        let filter = cached.as_ref().map_or_else(
+            || site.job.filters.prepare(&space),
+            |(_, filter)| Ok(filter.clone()),
+        )?;
         let archive = match archive {
             Some(archive) => archive,
             None => archive.insert(site.archive_to_write(Some(&site.marks))?),
         };
-        let mut claimer = match cached.filter(|(claimer, _)| claimer.ledger.archive().id == archive.id) {
-            Some((mut claimer, _)) => claimer.catch_up().map(|()| claimer)?,
-            None => Claimer::new(archive.ledger(&site.job.format, &space), Some(site.marks.clone()))?,
-        };
+        let mut claimer =
+            match cached.filter(|(claimer, _)| claimer.ledger.archive().id == archive.id) {
+                Some((mut claimer, _)) => claimer.catch_up().map(|()| claimer)?,
+                None => Claimer::new(
+                    archive.ledger(&site.job.format, &space),
+                    Some(site.marks.clone()),
+                )?,
+            };
         claimer.make_room(site.job.size.saturating_sub(state.waiting()))?;
-        let loader =
-            load::Loader { site, pool, filter: &filter, if_low: self.options.if_low, stop: self.stop };
+        let loader = load::Loader {
+            site,
+            pool,
+            filter: &filter,
+            if_low: self.options.if_low,
+            stop: self.stop,
+        };
         // Redis may not have heard of the last batch, even if this adds none.
         let result = match loader.fill(&mut claimer, outcome) {
             Err(error) if error.kind() == ErrorKind::Unreachable => Err(error),
@@ -230,7 +259,11 @@ impl<'a> Refiller<'a> {
         };
         outcome.space_left = Some(space.capacity() - claimer.ledger.total() as f64);
         // A refusal may have come halfway through a batch.
-        if self.stop.is_some() && !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Refused) {
+        if self.stop.is_some()
+            && !result
+                .as_ref()
+                .is_err_and(|error| error.kind() == ErrorKind::Refused)
+        {
             self.verified.insert(space.ledger.clone());
             self.ledgers.insert(space.ledger, (claimer, filter));
         }
@@ -271,21 +304,41 @@ fn verify(site: &Site, space: &Space) -> Result<()> {
 /// Notices a lost archive before the pool runs low, without reading a batch.
 fn survey(site: &Site, space: &Space, outcome: &mut Outcome) -> Result<()> {
     let mark = site.marks.read(&space.ledger)?.mark;
-    outcome.space_left = mark.as_ref().map(|mark| space.capacity() - mark.total as f64);
+    outcome.space_left = mark
+        .as_ref()
+        .map(|mark| space.capacity() - mark.total as f64);
     let archive = site.archive(Some(&site.marks))?;
-    archive.map_or(Ok(()), |archive| archive.ledger(&site.job.format, space).survey(mark.as_ref()))
+    archive.map_or(Ok(()), |archive| {
+        archive
+            .ledger(&site.job.format, space)
+            .survey(mark.as_ref())
+    })
 }
 
-fn estimate(site: &Site, space: &Space, state: &Snapshot, skip: bool, outcome: &mut Outcome) -> Result<()> {
+fn estimate(
+    site: &Site,
+    space: &Space,
+    state: &Snapshot,
+    skip: bool,
+    outcome: &mut Outcome,
+) -> Result<()> {
     site.job.filters.prepare(space)?;
-    let claimer =
-        |archive: Archive| Claimer::new(archive.ledger(&site.job.format, space), Some(site.marks.clone()));
+    let claimer = |archive: Archive| {
+        Claimer::new(
+            archive.ledger(&site.job.format, space),
+            Some(site.marks.clone()),
+        )
+    };
     let drawn = site
         .archive(Some(&site.marks))?
         .map(claimer)
         .transpose()?
         .map_or(0, |claimer| claimer.ledger.total());
-    let wanted = if skip { 0 } else { site.job.size.saturating_sub(state.waiting()) };
+    let wanted = if skip {
+        0
+    } else {
+        site.job.size.saturating_sub(state.waiting())
+    };
     outcome.added = wanted.min(space.left(drawn));
     outcome.waiting += outcome.added;
     outcome.burned = state.stale_codes();
@@ -295,5 +348,9 @@ fn estimate(site: &Site, space: &Space, state: &Snapshot, skip: bool, outcome: &
         redis_bytes: redis_bytes(space, outcome.waiting),
         guess_one_in: (space.capacity() / outcome.waiting.max(1) as f64).round(),
     });
-    if outcome.added < wanted { Err(load::ran_out(space)) } else { Ok(()) }
+    if outcome.added < wanted {
+        Err(load::ran_out(space))
+    } else {
+        Ok(())
+    }
 }

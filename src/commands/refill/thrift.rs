@@ -16,14 +16,22 @@ pub const CAP_SECONDS: i64 = 60;
 
 /// The size to hold a pool to, if it has lately lost load after load.
 pub fn cap(job: &Job, pool: &Pool, claimer: &Claimer, live: &Run, now: i64) -> Option<u64> {
-    let recent = claimer.ledger.headers().rev().take_while(|header| header.created > now - MEMORY_SECONDS);
-    let own =
-        recent.filter(|header| header.origin.job == pool.job && header.origin.period == Some(pool.period));
+    let recent = claimer
+        .ledger
+        .headers()
+        .rev()
+        .take_while(|header| header.created > now - MEMORY_SECONDS);
+    let own = recent.filter(|header| {
+        header.origin.job == pool.job && header.origin.period == Some(pool.period)
+    });
     let losses: HashSet<&str> = own
         .filter_map(|header| match &header.origin.kind {
             Kind::Refill { run, .. } if *run != live.id => Some(run.as_str()),
             Kind::Refill { turn, .. }
-                if live.batches.get(&header.id).is_none_or(|pushed| pushed.count < header.rows) =>
+                if live
+                    .batches
+                    .get(&header.id)
+                    .is_none_or(|pushed| pushed.count < header.rows) =>
             {
                 Some(turn.as_str())
             }
@@ -39,7 +47,10 @@ fn cap_after(losses: u32, size: u64, space_left: u64) -> Option<u64> {
         2 => space_left / 4,
         _ => {
             let least = (size / 1000).min(100);
-            size.checked_shr(losses - 2).unwrap_or(0).max(least).min(space_left / 32)
+            size.checked_shr(losses - 2)
+                .unwrap_or(0)
+                .max(least)
+                .min(space_left / 32)
         }
     };
     Some(cap.max(1)).filter(|&cap| cap < size)
@@ -61,7 +72,11 @@ mod tests {
 
     #[test]
     fn a_loss_each_second_all_day_leaves_a_good_part_of_the_space() {
-        for (size, least_left) in [(100_000, 24_000_000), (1_000_000, 20_000_000), (5_000_000, 1_000_000)] {
+        for (size, least_left) in [
+            (100_000, 24_000_000),
+            (1_000_000, 20_000_000),
+            (5_000_000, 1_000_000),
+        ] {
             let mut left = 33_554_432;
             for second in 0..86_400 {
                 let load = cap_after(second.min(MEMORY_SECONDS as u32), size, left).unwrap_or(size);

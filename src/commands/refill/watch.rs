@@ -13,20 +13,44 @@ const EAGER: Duration = Duration::from_millis(250);
 const ALERT: Duration = Duration::from_millis(100);
 
 /// Keeps refilling what is low until `stop` is set. Only a wrong input at the start ends it sooner.
-pub fn watch(site: &Site, options: Options, stop: &AtomicBool, mut tell: impl FnMut(Report)) -> Result<()> {
-    let mut refiller = Refiller::new(site, Options { if_low: true, ..options }, Some(stop))?;
+pub fn watch(
+    site: &Site,
+    options: Options,
+    stop: &AtomicBool,
+    mut tell: impl FnMut(Report),
+) -> Result<()> {
+    let mut refiller = Refiller::new(
+        site,
+        Options {
+            if_low: true,
+            ..options
+        },
+        Some(stop),
+    )?;
     match options.date {
         Some(when) => site.job.open_periods(when, now())?,
         None => site.job.horizon(now())?,
     };
-    site.job.filters.prepare(&site.job.format.space(site.job.period_at(now()))?)?;
+    site.job
+        .filters
+        .prepare(&site.job.format.space(site.job.period_at(now()))?)?;
     while !stop.load(Ordering::Relaxed) {
         let start = Instant::now();
-        let report =
-            refiller.round().unwrap_or_else(|error| Report { pools: Vec::new(), errors: vec![error] });
-        let pause = if report.errors.iter().any(|error| error.kind() == ErrorKind::Unreachable) {
+        let report = refiller.round().unwrap_or_else(|error| Report {
+            pools: Vec::new(),
+            errors: vec![error],
+        });
+        let pause = if report
+            .errors
+            .iter()
+            .any(|error| error.kind() == ErrorKind::Unreachable)
+        {
             EAGER
-        } else if report.pools.iter().any(|pool| pool.busy || pool.held_to.is_some()) {
+        } else if report
+            .pools
+            .iter()
+            .any(|pool| pool.busy || pool.held_to.is_some())
+        {
             ALERT
         } else {
             IDLE

@@ -27,25 +27,48 @@ pub struct Clients {
 impl Clients {
     /// Each node also gets a client that keeps its connection to it, whatever the node's role.
     pub fn start(shop: &Shop, nodes: Vec<u16>, guarded: bool) -> Self {
-        let (shared, client) =
-            (Arc::<Shared>::default(), if guarded { shop.client() } else { shop.client().plain() });
+        let (shared, client) = (
+            Arc::<Shared>::default(),
+            if guarded {
+                shop.client()
+            } else {
+                shop.client().plain()
+            },
+        );
         let pop = match guarded {
             true => redis::cmd("EVALSHA")
-                .arg((redis::Script::new(codepool::POP_SCRIPT).get_hash(), 2, shop.key(), shop.state_key()))
+                .arg((
+                    redis::Script::new(codepool::POP_SCRIPT).get_hash(),
+                    2,
+                    shop.key(),
+                    shop.state_key(),
+                ))
                 .take(),
             false => redis::cmd("LPOP").arg(shop.key()).take(),
         };
-        let mut clients = Self { shared: shared.clone(), threads: Vec::new(), pop: pop.clone() };
+        let mut clients = Self {
+            shared: shared.clone(),
+            threads: Vec::new(),
+            pop: pop.clone(),
+        };
         clients.spawn(move || {
-            client.pop().inspect(|_| _ = shared.followed.fetch_add(1, SeqCst)).into_iter().collect()
+            client
+                .pop()
+                .inspect(|_| _ = shared.followed.fetch_add(1, SeqCst))
+                .into_iter()
+                .collect()
         });
         for port in nodes {
             let (mut connection, pop) = (None, pop.clone());
             clients.spawn(move || {
                 let mut codes = Vec::new();
-                let open = connection.take().map_or_else(|| Server::connect_to(port), Ok);
+                let open = connection
+                    .take()
+                    .map_or_else(|| Server::connect_to(port), Ok);
                 connection = open
-                    .and_then(|mut open| pop_many(&mut open, &pop, PIPELINE, &mut codes).map(|()| open))
+                    .and_then(|mut open| {
+                        pop_many(&mut open, &pop, PIPELINE, &mut codes).map(|()| open)
+                    })
                     .ok();
                 codes
             });
@@ -82,12 +105,16 @@ impl Clients {
         });
         self.shared.codes.lock().unwrap().extend(codes);
         let before = self.shared.followed.load(SeqCst);
-        wait_for("the client to resume", || self.shared.followed.load(SeqCst) > before);
+        wait_for("the client to resume", || {
+            self.shared.followed.load(SeqCst) > before
+        });
     }
 
     pub fn stop(&mut self) -> Vec<String> {
         self.shared.stop.store(true, SeqCst);
-        self.threads.drain(..).for_each(|thread| thread.join().unwrap());
+        self.threads
+            .drain(..)
+            .for_each(|thread| thread.join().unwrap());
         std::mem::take(&mut self.shared.codes.lock().unwrap())
     }
 }
@@ -114,7 +141,10 @@ fn pop_many(
         }
     }
     if uncached {
-        redis::cmd("SCRIPT").arg("LOAD").arg(codepool::POP_SCRIPT).exec(connection)
+        redis::cmd("SCRIPT")
+            .arg("LOAD")
+            .arg(codepool::POP_SCRIPT)
+            .exec(connection)
     } else {
         Ok(())
     }

@@ -32,7 +32,12 @@ struct Round {
 
 impl Round {
     fn play(&self, tally: &mut Tally) {
-        let Round { seed, kind, guarded, .. } = *self;
+        let Round {
+            seed,
+            kind,
+            guarded,
+            ..
+        } = *self;
         // Shown if the round fails.
         println!("seed {seed}, {kind:?}, guarded: {guarded}");
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
@@ -40,7 +45,11 @@ impl Round {
         schedule.shuffle(&mut rng);
         let mut stage = Stage::start(kind, guarded, rng);
         for fault in schedule {
-            tally.recoveries.entry(fault).or_default().push(stage.suffer(fault));
+            tally
+                .recoveries
+                .entry(fault)
+                .or_default()
+                .push(stage.suffer(fault));
             stage.clients.wait_for_pops(self.pops);
         }
         let (popped, archived) = stage.finish();
@@ -62,14 +71,24 @@ impl Round {
 
 fn short_run(kind: Kind, guarded: bool) -> Tally {
     let mut tally = Tally::default();
-    Round { seed: 1, kind, times: 1, pops: 500, guarded }.play(&mut tally);
+    Round {
+        seed: 1,
+        kind,
+        times: 1,
+        pops: 500,
+        guarded,
+    }
+    .play(&mut tally);
     assert_eq!(tally.recoveries.len(), kind.faults().len());
     tally
 }
 
 #[test]
 fn one_server() {
-    assert_eq!(short_run(Kind::Snapshot, true).repeats + short_run(Kind::Aof, true).repeats, 0);
+    assert_eq!(
+        short_run(Kind::Snapshot, true).repeats + short_run(Kind::Aof, true).repeats,
+        0
+    );
 }
 
 #[test]
@@ -96,16 +115,33 @@ fn the_control_with_plain_lpop_finds_repeats() {
 #[test]
 #[ignore = "run by scripts/faults"]
 fn long_run() {
-    let setting = |name, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (faults, pops, guarded) =
-        (setting("FAULTS", 1000), setting("POPS", 10_000_000), setting("GUARDED", 1) == 1);
+    let setting =
+        |name, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let (faults, pops, guarded) = (
+        setting("FAULTS", 1000),
+        setting("POPS", 10_000_000),
+        setting("GUARDED", 1) == 1,
+    );
     let mut tally = Tally::default();
-    let kinds = [Kind::Snapshot, Kind::Sentinel, Kind::Aof, Kind::Cluster, Kind::S3];
+    let kinds = [
+        Kind::Snapshot,
+        Kind::Sentinel,
+        Kind::Aof,
+        Kind::Cluster,
+        Kind::S3,
+    ];
     for (seed, kind) in (setting("SEED", 1) as u64..).zip(kinds.into_iter().cycle()) {
         if tally.recoveries.values().flatten().count() >= faults {
             break;
         }
-        Round { seed, kind, times: 5, pops: pops.div_ceil(faults), guarded }.play(&mut tally);
+        Round {
+            seed,
+            kind,
+            times: 5,
+            pops: pops.div_ceil(faults),
+            guarded,
+        }
+        .play(&mut tally);
     }
     let mut all: Vec<Duration> = tally.recoveries.values().flatten().copied().collect();
     let summary = |times: &mut Vec<Duration>| {
@@ -118,7 +154,19 @@ fn long_run() {
             times[times.len() - 1]
         )
     };
-    tally.recoveries.iter_mut().for_each(|(fault, times)| println!("{fault:?}: {}", summary(times)));
-    println!("total: {}; {} pops, {} repeats", summary(&mut all), tally.pops, tally.repeats);
-    assert_eq!(tally.repeats == 0, guarded, "the guard must find no repeat, and the control some");
+    tally
+        .recoveries
+        .iter_mut()
+        .for_each(|(fault, times)| println!("{fault:?}: {}", summary(times)));
+    println!(
+        "total: {}; {} pops, {} repeats",
+        summary(&mut all),
+        tally.pops,
+        tally.repeats
+    );
+    assert_eq!(
+        tally.repeats == 0,
+        guarded,
+        "the guard must find no repeat, and the control some"
+    );
 }

@@ -41,9 +41,14 @@ use Fault::*;
 impl Kind {
     pub fn faults(self) -> Vec<Fault> {
         let own: &[Fault] = match self {
-            Self::Snapshot => {
-                &[RestartFromSnapshot, Failback, CutMidPush, LosePushReply, KillRefill, StopRefill]
-            }
+            Self::Snapshot => &[
+                RestartFromSnapshot,
+                Failback,
+                CutMidPush,
+                LosePushReply,
+                KillRefill,
+                StopRefill,
+            ],
             Self::Aof => &[RestartFromCutAof, CutMidPush, LoseList, LoseState],
             Self::Sentinel => &[SentinelFailover, OldMasterGoesOn, KillRefill],
             Self::Cluster => &[ClusterFailover, SlotMigration, LoseState],
@@ -72,11 +77,15 @@ pub struct Stage {
 
 impl Stage {
     pub fn start(kind: Kind, guarded: bool, rng: ChaCha8Rng) -> Self {
-        let mut shop =
-            Shop::on(Server::with(if kind == Kind::Aof { "appendonly yes\nappendfsync no" } else { "" }));
+        let mut shop = Shop::on(Server::with(if kind == Kind::Aof {
+            "appendonly yes\nappendfsync no"
+        } else {
+            ""
+        }));
         shop.job("shop", "size = 100_000");
         let minio = (kind == Kind::S3).then(Minio::start);
-        shop.variables.extend(minio.iter().flat_map(Minio::variables));
+        shop.variables
+            .extend(minio.iter().flat_map(Minio::variables));
         shop.ok("init");
         let servers = match kind {
             Kind::Sentinel => Servers::Sentinel(Sentinel::start().into()),
@@ -85,17 +94,33 @@ impl Stage {
         };
         let (url, nodes) = match &servers {
             Servers::One(proxy) => (proxy.url(), vec![shop.redis.port]),
-            Servers::Sentinel(group) => (group.url(), group.nodes.iter().map(|node| node.port).collect()),
-            Servers::Cluster(cluster) => (cluster.url(), cluster.nodes().map(|node| node.port).collect()),
+            Servers::Sentinel(group) => (
+                group.url(),
+                group.nodes.iter().map(|node| node.port).collect(),
+            ),
+            Servers::Cluster(cluster) => (
+                cluster.url(),
+                cluster.nodes().map(|node| node.port).collect(),
+            ),
         };
         if !matches!(servers, Servers::One(_)) {
             shop.set("POOL_REDIS_URL", &url);
         }
         let watch = format!("refill --watch --redis {url}");
-        let (watchers, clients) =
-            (vec![shop.spawn(&watch), shop.spawn(&watch)], Clients::start(&shop, nodes, guarded));
+        let (watchers, clients) = (
+            vec![shop.spawn(&watch), shop.spawn(&watch)],
+            Clients::start(&shop, nodes, guarded),
+        );
         clients.wait_for_pops(1);
-        Self { clients, watchers, watch, servers, minio, shop, rng }
+        Self {
+            clients,
+            watchers,
+            watch,
+            servers,
+            minio,
+            shop,
+            rng,
+        }
     }
 
     fn master(&self) -> &Server {
@@ -138,7 +163,8 @@ impl Stage {
                 let redis = &mut self.shop.redis;
                 redis.try_run::<()>("BGREWRITEAOF").ok();
                 wait_for("the rewrite", || {
-                    redis.info("aof_rewrite_in_progress") == "0" && redis.info("aof_rewrite_scheduled") == "0"
+                    redis.info("aof_rewrite_in_progress") == "0"
+                        && redis.info("aof_rewrite_scheduled") == "0"
                 });
                 let log = files_under(redis.folder.path())
                     .into_iter()
@@ -148,7 +174,12 @@ impl Stage {
                 self.clients.wait_for_pops(forgotten);
                 redis.process.kill();
                 let cut = self.rng.random_range(kept..=log.metadata().unwrap().len());
-                std::fs::File::options().write(true).open(log).unwrap().set_len(cut).unwrap();
+                std::fs::File::options()
+                    .write(true)
+                    .open(log)
+                    .unwrap()
+                    .set_len(cut)
+                    .unwrap();
                 redis.start_again();
             }
             (Failback, _) => {
@@ -183,19 +214,41 @@ impl Stage {
             (LoseList, _) => self.master().run(&format!("DEL {key}")),
             (LoseState, _) => self.master().run(&format!("DEL {state}")),
             (CutMidPush | LosePushReply, Servers::One(proxy)) => {
-                proxy.once("RPUSH", 0, if fault == CutMidPush { Act::Cut } else { Act::LoseReply });
+                proxy.once(
+                    "RPUSH",
+                    0,
+                    if fault == CutMidPush {
+                        Act::Cut
+                    } else {
+                        Act::LoseReply
+                    },
+                );
                 provoke(&self.shop, proxy);
             }
-            (KillRefill | StopRefill, _) => self
-                .halt_during_a_turn(watcher, if fault == KillRefill { Signal::KILL } else { Signal::STOP }),
+            (KillRefill | StopRefill, _) => self.halt_during_a_turn(
+                watcher,
+                if fault == KillRefill {
+                    Signal::KILL
+                } else {
+                    Signal::STOP
+                },
+            ),
             (S3Errors | S3LostReply, _) => {
-                let (proxy, mut errors) = (&self.minio.as_ref().unwrap().proxy, self.rng.random_range(1..4));
+                let (proxy, mut errors) = (
+                    &self.minio.as_ref().unwrap().proxy,
+                    self.rng.random_range(1..4),
+                );
                 match fault {
                     S3LostReply => proxy.once("PUT /shop/codes/verify", 0, Act::LoseReply),
                     _ => proxy.set(move |piece| {
-                        let spoil = errors > 0 && (piece.starts_with("PUT") || piece.starts_with("GET"));
+                        let spoil =
+                            errors > 0 && (piece.starts_with("PUT") || piece.starts_with("GET"));
                         errors -= i32::from(spoil);
-                        if spoil { Act::Answer(crate::s3::SERVER_ERROR) } else { Act::Pass }
+                        if spoil {
+                            Act::Answer(crate::s3::SERVER_ERROR)
+                        } else {
+                            Act::Pass
+                        }
                     }),
                 }
                 provoke(&self.shop, proxy);
@@ -211,7 +264,11 @@ impl Stage {
         self.watchers[1 - watcher].signal(Signal::STOP);
         self.master().run(&format!("DEL {state}"));
         while Instant::now() < deadline
-            && !redis::cmd("HEXISTS").arg(&state).arg("turn").query::<bool>(&mut connection).unwrap()
+            && !redis::cmd("HEXISTS")
+                .arg(&state)
+                .arg("turn")
+                .query::<bool>(&mut connection)
+                .unwrap()
         {
             std::thread::sleep(Duration::from_micros(200));
         }
@@ -222,9 +279,17 @@ impl Stage {
     /// The codes that clients received, and those in the archive.
     pub fn finish(&mut self) -> (Vec<String>, Vec<String>) {
         let popped = self.clients.stop();
-        assert!(self.watchers.iter_mut().all(|watcher| !watcher.has_ended()), "a watcher died");
+        assert!(
+            self.watchers.iter_mut().all(|watcher| !watcher.has_ended()),
+            "a watcher died"
+        );
         self.watchers.clear();
-        (popped, self.minio.as_ref().map_or_else(|| self.shop.archived(), Minio::archived))
+        (
+            popped,
+            self.minio
+                .as_ref()
+                .map_or_else(|| self.shop.archived(), Minio::archived),
+        )
     }
 }
 

@@ -20,7 +20,11 @@ fn play(seeds: std::ops::Range<u64>) -> usize {
     };
     std::thread::scope(|scope| {
         let lanes: Vec<_> = (0..SHOPS_AT_ONCE)
-            .map(|lane| seeds.clone().filter(move |seed| seed % SHOPS_AT_ONCE == lane))
+            .map(|lane| {
+                seeds
+                    .clone()
+                    .filter(move |seed| seed % SHOPS_AT_ONCE == lane)
+            })
             .map(|seeds| scope.spawn(move || seeds.map(play_shop).sum::<usize>()))
             .collect();
         lanes.into_iter().map(|lane| lane.join().unwrap()).sum()
@@ -35,7 +39,8 @@ fn no_code_is_received_twice_and_inspect_tells_the_truth() {
 #[test]
 #[ignore = "run by scripts/faults"]
 fn long_run() {
-    let setting = |name, default: u64| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let setting =
+        |name, default: u64| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (first, steps) = (setting("SEED", 0), setting("STEPS", 20_000));
     let received = play(first..first + steps.div_ceil(STEPS_A_SHOP));
     println!("total: {steps} steps, {received} codes received, none twice");

@@ -66,7 +66,9 @@ impl Operator {
     }
 
     pub fn step(&mut self) {
-        let (step, _) = STEPS.choose_weighted(&mut self.rng, |(_, weight)| *weight).unwrap();
+        let (step, _) = STEPS
+            .choose_weighted(&mut self.rng, |(_, weight)| *weight)
+            .unwrap();
         step(self);
         self.inspect();
     }
@@ -90,13 +92,21 @@ impl Operator {
     }
 
     fn note(&mut self, line: &str, output: &Output) {
-        self.diary.push(format!("{line}: exit {} {}", output.code, output.err.lines().next().unwrap_or("")));
+        self.diary.push(format!(
+            "{line}: exit {} {}",
+            output.code,
+            output.err.lines().next().unwrap_or("")
+        ));
         assert!((0..=4).contains(&output.code), "{}", output.err);
     }
 
     fn pick_archive(&mut self) -> &'static str {
         let any = ARCHIVES[usize::from(self.rng.random_bool(0.3))];
-        if self.marks_forgotten { self.right_archive.unwrap() } else { any }
+        if self.marks_forgotten {
+            self.right_archive.unwrap()
+        } else {
+            any
+        }
     }
 
     /// Runs a command that, if it succeeds, has checked the archive and told Redis of it.
@@ -138,12 +148,17 @@ impl Operator {
         self.shop.write("import.txt", codes.join("\n"));
         let archive = self.pick_archive();
         let output = self.claim(archive, "import import.txt --json");
-        self.diary.push(format!("  of {codes:?}: {}", output.out.trim()));
-        self.truth.import(&codes, (output.code == 0).then(|| output.json()));
+        self.diary
+            .push(format!("  of {codes:?}: {}", output.out.trim()));
+        self.truth
+            .import(&codes, (output.code == 0).then(|| output.json()));
     }
 
     fn export(&mut self) {
-        let (archive, file) = (self.pick_archive(), format!("export-{}.txt", self.diary.len()));
+        let (archive, file) = (
+            self.pick_archive(),
+            format!("export-{}.txt", self.diary.len()),
+        );
         self.claim(archive, &format!("export --count 20 --out {file}"));
         let codes = self.shop.read(&file).lines().map(str::to_owned).collect();
         self.truth.receive(codes, Source::Exported);
@@ -153,7 +168,11 @@ impl Operator {
         let archive = self.pick_archive();
         let orders: Vec<&str> = self.truth.received.keys().map(String::as_str).collect();
         self.shop.write("orders.txt", orders.join("\n"));
-        let choices = ["--yes", "--yes --issued orders.txt", "--accept-risk --issued orders.txt"];
+        let choices = [
+            "--yes",
+            "--yes --issued orders.txt",
+            "--accept-risk --issued orders.txt",
+        ];
         // With every order in the file, the true risk is nil.
         let flags = *choices.choose(&mut self.rng).unwrap();
         self.truth.accepted_risk |= flags.contains("risk");
@@ -164,10 +183,14 @@ impl Operator {
     /// Business goes on while the plan waits for its answer.
     fn recover_slowly(&mut self) {
         let archive = self.pick_archive();
-        let question = self.shop.until_asked(&format!("recover --archive {archive}"));
+        let question = self
+            .shop
+            .until_asked(&format!("recover --archive {archive}"));
         self.diary.push(format!("recover --archive {archive} asks"));
         self.pop();
-        let other = ARCHIVES.into_iter().find(|other| *other != archive && !self.marks_forgotten);
+        let other = ARCHIVES
+            .into_iter()
+            .find(|other| *other != archive && !self.marks_forgotten);
         self.claim(other.unwrap_or(archive), "refill --size 60");
         self.pop();
         let output = question.answer("y\nn\n");
@@ -179,9 +202,13 @@ impl Operator {
     fn copy(&mut self, from: &str, to: &str) {
         use rustix::process::Signal;
         self.diary.push(format!("copy {from} to {to}"));
-        self.watcher.iter().for_each(|watcher| watcher.process.signal(Signal::STOP));
+        self.watcher
+            .iter()
+            .for_each(|watcher| watcher.process.signal(Signal::STOP));
         self.shop.copy(from, to);
-        self.watcher.iter().for_each(|watcher| watcher.process.signal(Signal::CONT));
+        self.watcher
+            .iter()
+            .for_each(|watcher| watcher.process.signal(Signal::CONT));
     }
 
     fn back_up(&mut self) {
@@ -213,7 +240,8 @@ impl Operator {
         }
         self.wait_for_watcher();
         let keeps_snapshot = self.rng.random_bool(0.6);
-        self.diary.push(format!("restart, with its snapshot: {keeps_snapshot}"));
+        self.diary
+            .push(format!("restart, with its snapshot: {keeps_snapshot}"));
         if keeps_snapshot {
             self.shop.redis.crash()
         } else {
@@ -246,11 +274,17 @@ impl Operator {
     fn inspect(&mut self) {
         let archive = self.pick_archive();
         let every_code: Vec<String> = (0..1000).map(|number| format!("{number:03}")).collect();
-        let output = self.shop.feed(&format!("inspect --json --archive {archive}"), every_code.join("\n"));
+        let output = self.shop.feed(
+            &format!("inspect --json --archive {archive}"),
+            every_code.join("\n"),
+        );
         self.note(&format!("  inspect {archive}"), &output);
         for line in output.lines() {
             let finding: Value = serde_json::from_str(&line).unwrap();
-            self.truth.check(finding["code"].as_str().unwrap(), finding["state"].as_str().unwrap());
+            self.truth.check(
+                finding["code"].as_str().unwrap(),
+                finding["state"].as_str().unwrap(),
+            );
         }
     }
 }
@@ -258,7 +292,11 @@ impl Operator {
 impl Drop for Operator {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            println!("{}\nthe watcher said:\n{}", self.diary.join("\n"), self.shop.read("log"));
+            println!(
+                "{}\nthe watcher said:\n{}",
+                self.diary.join("\n"),
+                self.shop.read("log")
+            );
         }
     }
 }

@@ -25,7 +25,10 @@ impl Truth {
     pub fn receive(&mut self, codes: Vec<String>, source: Source) {
         for code in codes {
             let earlier = self.received.insert(code.clone(), source);
-            assert_eq!(earlier, None, "{code} was received twice, now as {source:?}");
+            assert_eq!(
+                earlier, None,
+                "{code} was received twice, now as {source:?}"
+            );
         }
     }
 
@@ -34,10 +37,18 @@ impl Truth {
         for code in codes {
             let is_first_import = self.offered_to_import.insert(code.clone());
             let Some(report) = &report else { continue };
-            let is_in = |list: &str| report[list].as_array().unwrap().contains(&code.as_str().into());
+            let is_in = |list: &str| {
+                report[list]
+                    .as_array()
+                    .unwrap()
+                    .contains(&code.as_str().into())
+            };
             match self.received.get(code) {
                 None => {
-                    assert!(!is_in("also_issued"), "{code} was not issued, but the import says so");
+                    assert!(
+                        !is_in("also_issued"),
+                        "{code} was not issued, but the import says so"
+                    );
                     self.received.insert(code.clone(), Source::Elsewhere);
                 }
                 Some(Source::Popped | Source::Exported) if is_first_import => assert!(
@@ -61,6 +72,9 @@ impl Truth {
             "waiting" | "unknown" => source.is_none(),
             _ => false,
         };
-        assert!(is_true, "inspect calls {code} {state}, but it was received as {source:?}");
+        assert!(
+            is_true,
+            "inspect calls {code} {state}, but it was received as {source:?}"
+        );
     }
 }

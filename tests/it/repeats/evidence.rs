@@ -14,7 +14,9 @@ fn a_watcher_goes_on_refusing_an_old_archive_after_redis_is_emptied() {
     wait_for_log(&shop, "error");
 
     shop.redis.crash_empty();
-    wait_for("the marks to be put back", || shop.redis.get("HEXISTS pool:format:{shop} mark:all"));
+    wait_for("the marks to be put back", || {
+        shop.redis.get("HEXISTS pool:format:{shop} mark:all")
+    });
     shop.run("refill").exits(4).says("Redis was sent batch 3");
     watcher.wait_for_round();
     assert_eq!(length(&shop), 0);
@@ -35,7 +37,9 @@ fn an_idle_watcher_puts_back_marks_that_others_raised() {
 
     shop.redis.crash();
     watcher.wait_for_round();
-    shop.run("refill --archive backup").exits(4).says("Redis was sent batch 3");
+    shop.run("refill --archive backup")
+        .exits(4)
+        .says("Redis was sent batch 3");
     assert_eq!(length(&shop), 0);
 }
 
@@ -49,7 +53,9 @@ fn a_watcher_with_another_archive_refuses_from_its_start_and_after_a_restart() {
     shop.redis.crash_empty();
     watcher.wait_for_round();
     assert_eq!(length(&shop), 0);
-    shop.run("refill --archive other").exits(4).says("is not the archive");
+    shop.run("refill --archive other")
+        .exits(4)
+        .says("is not the archive");
     shop.ok("refill");
 }
 
@@ -68,7 +74,8 @@ fn a_recovery_lets_a_watcher_go_on() {
         shop.redis.crash_empty();
         watcher.wait_for_round();
 
-        shop.ok("recover --yes --issued orders.txt").says("None is missing");
+        shop.ok("recover --yes --issued orders.txt")
+            .says("None is missing");
         wait_for("the watcher to go on", || length(&shop) == 200);
         sold.extend(shop.pop(200));
         assert_distinct(&sold);
@@ -98,7 +105,9 @@ fn a_refill_that_a_seal_refuses_still_tells_an_emptied_redis_of_the_ledger() {
     shop.run("recover --yes").exits(3);
     shop.redis.crash_empty();
     shop.run("refill").exits(4).says("sealed");
-    shop.run("refill --archive backup").exits(4).says("Redis was sent");
+    shop.run("refill --archive backup")
+        .exits(4)
+        .says("Redis was sent");
 }
 
 #[test]
@@ -108,14 +117,22 @@ fn export_heeds_the_default_redis_as_refill_does() {
     shop.unset("POOL_ARCHIVE");
     shop.set("POOL_DEFAULT_REDIS_URL", &shop.redis.url());
     shop.ok("refill");
-    let data = shop.path(if cfg!(target_os = "macos") { "Library" } else { ".local" });
+    let data = shop.path(if cfg!(target_os = "macos") {
+        "Library"
+    } else {
+        ".local"
+    });
     std::fs::remove_dir_all(&data).unwrap();
-    shop.run("export -q --count 5 --out a.txt").exits(4).says("no archive");
+    shop.run("export -q --count 5 --out a.txt")
+        .exits(4)
+        .says("no archive");
     assert!(!data.exists() && !shop.path("a.txt").exists());
 
     // No refill with these settings can have used a server that wants a password.
     shop.redis.run("CONFIG SET requirepass theirs");
-    shop.ok("export --count 5 --out a.txt").says("can't be detected");
+    shop.ok("export --count 5 --out a.txt")
+        .says("can't be detected");
     shop.redis.process.kill();
-    shop.ok("export --count 5 --out b.txt").says("can't be detected");
+    shop.ok("export --count 5 --out b.txt")
+        .says("can't be detected");
 }

@@ -6,7 +6,9 @@ use super::*;
 const RELEASED_SCRIPT: &str = include_str!("../../released/pop-v1.lua");
 
 fn released_pop(server: &Server, shop: &Shop) -> redis::RedisResult<Option<String>> {
-    redis::cmd("EVAL").arg((RELEASED_SCRIPT, 2, shop.key(), shop.state_key())).query(&mut server.connect())
+    redis::cmd("EVAL")
+        .arg((RELEASED_SCRIPT, 2, shop.key(), shop.state_key()))
+        .query(&mut server.connect())
 }
 
 #[test]
@@ -18,7 +20,9 @@ fn a_cluster_replica_that_takes_over_with_the_old_id_is_stale() {
     shop.set("POOL_REDIS_URL", &cluster.shards[1 - shard][0].url());
     let [master, replica] = &mut cluster.shards[shard];
     let length = format!("LLEN {}", shop.key());
-    wait_for("the replica", || master.info("master_repl_offset") == replica.info("master_repl_offset"));
+    wait_for("the replica", || {
+        master.info("master_repl_offset") == replica.info("master_repl_offset")
+    });
     replica.run("SAVE");
     let forgotten = shop.pop(2);
     assert!(released_pop(master, &shop).unwrap().is_some());
@@ -30,7 +34,9 @@ fn a_cluster_replica_that_takes_over_with_the_old_id_is_stale() {
     master.start_again();
     master.run("ACL SETUSER default -psync -sync");
     let nodes = replica.folder.path().join("nodes.conf");
-    wait_for("the replica to disown it", || std::fs::read_to_string(&nodes).unwrap().contains("noaddr"));
+    wait_for("the replica to disown it", || {
+        std::fs::read_to_string(&nodes).unwrap().contains("noaddr")
+    });
     replica.crash();
     replica.run("CLUSTER FAILOVER TAKEOVER");
     wait_for("the takeover", || replica.try_run::<u64>(&length).is_ok());
@@ -38,12 +44,24 @@ fn a_cluster_replica_that_takes_over_with_the_old_id_is_stale() {
     let kept_its_id = replica.info("master_replid") == id;
 
     shop.set("POOL_REDIS_URL", &replica.url());
-    assert!(shop.run("pop --count 3").exits(3).says("stale").out.is_empty());
-    assert_eq!(released_pop(replica, &shop).ok(), kept_its_id.then(|| Some(forgotten[0].clone())));
+    assert!(
+        shop.run("pop --count 3")
+            .exits(3)
+            .says("stale")
+            .out
+            .is_empty()
+    );
+    assert_eq!(
+        released_pop(replica, &shop).ok(),
+        kept_its_id.then(|| Some(forgotten[0].clone()))
+    );
 
     // A refill shuts the pool for the released script too, though it can't replace it.
     shop.run("refill --archive unmounted");
-    assert_eq!(released_pop(replica, &shop).unwrap_err().code(), Some("STALE"));
+    assert_eq!(
+        released_pop(replica, &shop).unwrap_err().code(),
+        Some("STALE")
+    );
 }
 
 #[test]
@@ -52,7 +70,13 @@ fn a_replication_id_of_zeros_is_no_id() {
     assert_eq!(shop.redis.info("master_replid"), "0".repeat(40));
     shop.ok("refill").says("a rollback can't be detected");
     shop.ok("check").says("a rollback can't be detected");
-    assert!(shop.run("pop").exits(4).says("a rollback can't be detected").out.is_empty());
+    assert!(
+        shop.run("pop")
+            .exits(4)
+            .says("a rollback can't be detected")
+            .out
+            .is_empty()
+    );
 
     // Copies of the released script go on working, and a refill catches the restart that they miss.
     shop.redis.run("SAVE");
@@ -68,12 +92,16 @@ fn both_scripts_guard_a_pool_whichever_release_opened_it() {
     for opened_by_first_release in [true, false] {
         let mut shop = Shop::stocked();
         if opened_by_first_release {
-            shop.redis.run(&format!("HDEL {} identity", shop.state_key()));
+            shop.redis
+                .run(&format!("HDEL {} identity", shop.state_key()));
         }
         assert!(released_pop(&shop.redis, &shop).unwrap().is_some());
         shop.roll_back(1);
         shop.run("pop").exits(3).says("stale");
-        assert_eq!(released_pop(&shop.redis, &shop).unwrap_err().code(), Some("STALE"));
+        assert_eq!(
+            released_pop(&shop.redis, &shop).unwrap_err().code(),
+            Some("STALE")
+        );
     }
 }
 
@@ -85,9 +113,19 @@ fn the_guard_asks_an_ordinary_server_no_more_than_the_released_one_did() {
     shop.redis.run("CONFIG RESETSTAT");
     client.pop().unwrap();
     let stats: String = shop.redis.get("INFO commandstats");
-    let mut calls: Vec<_> =
-        stats.lines().filter_map(|line| line.split_once(',')?.0.strip_prefix("cmdstat_")).collect();
+    let mut calls: Vec<_> = stats
+        .lines()
+        .filter_map(|line| line.split_once(',')?.0.strip_prefix("cmdstat_"))
+        .collect();
     calls.retain(|call| !call.starts_with("c"));
     calls.sort();
-    assert_eq!(calls, ["evalsha:calls=1", "hget:calls=1", "info:calls=1", "lpop:calls=1"]);
+    assert_eq!(
+        calls,
+        [
+            "evalsha:calls=1",
+            "hget:calls=1",
+            "info:calls=1",
+            "lpop:calls=1"
+        ]
+    );
 }

@@ -13,7 +13,9 @@ fn codes(count: usize) -> Vec<String> {
 
 fn assert_refused_whatever_the_flags(shop: &Shop, file: &str, cause: &str) {
     for flags in FLAGS {
-        shop.feed(&format!("import{flags}"), file).exits(2).says(cause);
+        shop.feed(&format!("import{flags}"), file)
+            .exits(2)
+            .says(cause);
     }
     assert!(shop.archived().is_empty());
 }
@@ -23,7 +25,11 @@ fn codes_spread_along_lines_are_refused() {
     let (shop, codes) = (Shop::new(), codes(1000));
     let redis_csv = format!("\"{}\"\n", codes.join("\",\""));
     let five_a_line: Vec<String> = codes.chunks(5).map(|five| five.join("\t")).collect();
-    for file in [&redis_csv, &format!("code\n{redis_csv}"), &five_a_line.join("\n")] {
+    for file in [
+        &redis_csv,
+        &format!("code\n{redis_csv}"),
+        &five_a_line.join("\n"),
+    ] {
         assert_refused_whatever_the_flags(&shop, file, "a line of its own");
     }
     let with_spaces = format!("{}\n{}\n", codes[0], codes[1..].join(" "));
@@ -38,7 +44,10 @@ fn rows_that_a_quote_swallows_are_not_skipped() {
         581 => "a 15\" screen",
         _ => "none",
     };
-    let rows = codes.iter().enumerate().map(|(row, code)| format!("{code}\t{}\n", remark(row)));
+    let rows = codes
+        .iter()
+        .enumerate()
+        .map(|(row, code)| format!("{code}\t{}\n", remark(row)));
     let file = format!("code\tremark\n{}", rows.collect::<String>());
     assert_refused_whatever_the_flags(&shop, &file, "line 102: a quote is not closed");
 }
@@ -51,7 +60,10 @@ fn a_row_that_holds_a_code_is_never_skipped() {
         ("K81C28XP\nW81C28XQ.\n", "line 2"),
         ("K81C28XP\n核销码：ｗ８１ｃ－２８ｘｑ\n", "line 2"),
         ("All codes after W81C28XQ\ncode\nK81C28XP\n", "line 1"),
-        ("code,note\nK81C28XP,a\nK81C28XR,b\nSmith, John,W81C28XQ\n", "line 4"),
+        (
+            "code,note\nK81C28XP,a\nK81C28XR,b\nSmith, John,W81C28XQ\n",
+            "line 4",
+        ),
         ("K81C28XP\nW81C28XQ is in set 2\n", "line 2"),
     ] {
         assert_refused_whatever_the_flags(&shop, file, line);
@@ -63,19 +75,32 @@ fn another_column_of_codes_is_left_out_only_by_column_and_with_its_count() {
     let (shop, codes) = (Shop::new(), codes(3000));
     // The second column starts below the rows in which the column is looked for.
     let rows = codes[..2990].iter().map(|code| format!("{code},\n"));
-    let late = codes[2990..].iter().map(|code| format!("{},replaces {code}\n", codes[0]));
+    let late = codes[2990..]
+        .iter()
+        .map(|code| format!("{},replaces {code}\n", codes[0]));
     let file = format!("code,note\n{}", rows.chain(late).collect::<String>());
     for flags in ["", " --skip-bad"] {
-        shop.feed(&format!("import{flags}"), &file).exits(2).says("10 code(s) in column 2").says("--column");
+        shop.feed(&format!("import{flags}"), &file)
+            .exits(2)
+            .says("10 code(s) in column 2")
+            .says("--column");
     }
-    shop.feed("import --quiet --column code", &file).exits(0).says("10 code(s) in column 2");
-    assert_eq!(shop.feed("import --json --column code", &file).exits(0).json()["left_out"], json!(10));
+    shop.feed("import --quiet --column code", &file)
+        .exits(0)
+        .says("10 code(s) in column 2");
+    assert_eq!(
+        shop.feed("import --json --column code", &file)
+            .exits(0)
+            .json()["left_out"],
+        json!(10)
+    );
 }
 
 #[test]
 fn ids_and_words_that_happen_to_fit_are_mentioned_and_do_not_stop_an_import() {
     let shop = Shop::new();
-    let file = "Delivery report\nid,verify_code,status\n12345678,K81C28XP,DECLINED\n9,W81C28XQ,paid\n";
+    let file =
+        "Delivery report\nid,verify_code,status\n12345678,K81C28XP,DECLINED\n9,W81C28XQ,paid\n";
     shop.feed("import", file).exits(0).says("could be codes");
     assert_eq!(shop.archived(), ["K81C28XP", "W81C28XQ"]);
 }
@@ -84,13 +109,22 @@ fn ids_and_words_that_happen_to_fit_are_mentioned_and_do_not_stop_an_import() {
 fn a_sheet_whose_codes_start_late_is_not_passed_over() {
     let mut book = rust_xlsxwriter::Workbook::new();
     book.add_worksheet().write(0, 0, "K81C28XP").unwrap();
-    let sheet = book.add_worksheet().write_column(0, 0, ["unpaid"; 2500]).unwrap();
+    let sheet = book
+        .add_worksheet()
+        .write_column(0, 0, ["unpaid"; 2500])
+        .unwrap();
     sheet.write(2500, 0, "W81C28XQ").unwrap();
-    Shop::new().feed("import --skip-bad", book.save_to_buffer().unwrap()).exits(2).says("line 2501");
+    Shop::new()
+        .feed("import --skip-bad", book.save_to_buffer().unwrap())
+        .exits(2)
+        .says("line 2501");
 }
 
 #[test]
 fn parquet_files_joined_by_cat_are_refused() {
     let file = include_bytes!("../../inputs/cat-parts.parquet");
-    Shop::new().feed("import", file).exits(2).says("several Parquet files");
+    Shop::new()
+        .feed("import", file)
+        .exits(2)
+        .says("several Parquet files");
 }

@@ -10,7 +10,11 @@ fn a_plan_changes_nothing_if_a_refill_ran_while_it_waited() {
     shop.pop(200);
     shop.ok("refill");
 
-    question.answer("y\n").exits(4).says("None is missing").says("out of date");
+    question
+        .answer("y\n")
+        .exits(4)
+        .says("None is missing")
+        .says("out of date");
     assert_eq!(files_under(&shop.path("backup")), files);
     shop.run("refill --archive backup --size 500").exits(4);
     shop.ok("refill --size 300");
@@ -59,7 +63,10 @@ fn a_batch_that_redis_refused_does_not_make_up_for_lost_ones() {
     let proxy = Proxy::to(shop.redis.port);
     proxy.once("ZADD", 0, Act::Hold);
     shop.write("second.toml", shop.read("shop.toml"));
-    let line = format!("refill --job second.toml --archive copy --redis {}?timeout=60", proxy.url());
+    let line = format!(
+        "refill --job second.toml --archive copy --redis {}?timeout=60",
+        proxy.url()
+    );
     let mut loser = shop.spawn(&line);
     wait_for("the slow refill", || proxy.acted() > 0);
     shop.ok("export --count 100 --out a.txt");

@@ -17,9 +17,16 @@ fn a_refused_refill_sets_the_list_aside_and_recover_still_reads_it() {
         roll_back_and_lose_the_archive(&mut shop);
         shop.redis.run(&format!("ACL SETUSER default {acl}"));
         shop.run("refill").exits(4);
-        assert_eq!(shop.redis.get::<Option<String>>(&format!("LPOP {}", shop.key())), None);
+        assert_eq!(
+            shop.redis
+                .get::<Option<String>>(&format!("LPOP {}", shop.key())),
+            None
+        );
         shop.run("pop").exits(3).says("stale");
-        assert_eq!(shop.run("recover --yes --json").json()["ledgers"][0]["found"], 1000);
+        assert_eq!(
+            shop.run("recover --yes --json").json()["ledgers"][0]["found"],
+            1000
+        );
     }
 }
 
@@ -35,14 +42,25 @@ fn the_accounts_keep_their_evidence_when_the_archive_comes_back() {
     let refilled = shop.ok("refill --json").pool();
     assert_eq!([&refilled["burned"], &refilled["uncertain"]], [900, 900]);
     let pool = shop.ok("status --json").pool();
-    assert_eq!([&pool["issued"], &pool["uncertain"], &pool["burned"]], [100, 900, 0]);
-    assert_eq!([shop.state_of(&issued[99]), shop.state_of(&forgotten[0])], ["issued", "uncertain"]);
+    assert_eq!(
+        [&pool["issued"], &pool["uncertain"], &pool["burned"]],
+        [100, 900, 0]
+    );
+    assert_eq!(
+        [shop.state_of(&issued[99]), shop.state_of(&forgotten[0])],
+        ["issued", "uncertain"]
+    );
     assert_eq!(shop.redis.get::<Vec<String>>("KEYS pool:stale:*"), [""; 0]);
 }
 
 #[test]
 fn every_command_that_writes_sets_the_list_aside_though_it_then_fails() {
-    for line in ["refill --date +3", "import nonesuch.csv", "export --count 1 --out a.txt", "recover"] {
+    for line in [
+        "refill --date +3",
+        "import nonesuch.csv",
+        "export --count 1 --out a.txt",
+        "recover",
+    ] {
         let mut shop = Shop::stocked();
         roll_back_and_lose_the_archive(&mut shop);
         assert_ne!(shop.run(line).code, 0);
@@ -70,7 +88,11 @@ fn pools_that_the_refill_does_not_serve_are_set_aside_too() {
     let time_of_day = shop.redis.get::<(i64, i64)>("TIME").0 % 86_400;
     let zones = [time_of_day + 600, time_of_day - 600].map(|behind| {
         let sign = if behind < 0 { '-' } else { '+' };
-        format!("XXX{sign}{}:{:02}", behind.abs() / 3600, behind.abs() / 60 % 60)
+        format!(
+            "XXX{sign}{}:{:02}",
+            behind.abs() / 3600,
+            behind.abs() / 60 % 60
+        )
     });
     shop.write("night.toml", "size = 10\nahead = 0");
     let refill = |shop: &Shop, zone: &str| {
@@ -92,8 +114,14 @@ fn pools_that_the_refill_does_not_serve_are_set_aside_too() {
 fn importing_codes_that_a_rollback_brought_back_warns_of_them() {
     let mut shop = Shop::stocked();
     let forgotten = shop.roll_back(5);
-    let report = shop.feed("import --json", forgotten.join("\n")).exits(0).json();
-    assert_eq!([&report["maybe_also_issued"], &report["removed"]], [&json!(forgotten), &json!(0)]);
+    let report = shop
+        .feed("import --json", forgotten.join("\n"))
+        .exits(0)
+        .json();
+    assert_eq!(
+        [&report["maybe_also_issued"], &report["removed"]],
+        [&json!(forgotten), &json!(0)]
+    );
     assert_eq!(shop.run("status --json").pool()["burned"], 0);
     shop.ok("refill").says("burned 0, uncertain 1,000");
 }
@@ -106,7 +134,13 @@ fn a_rollback_in_the_middle_of_an_import_is_noticed() {
     // The import has looked at the pool, and waits for its input.
     let mut command = shop.command("import --json");
     let report = std::fs::File::create(shop.path("report")).unwrap();
-    let mut import = Process(command.stdin(std::process::Stdio::piped()).stdout(report).spawn().unwrap());
+    let mut import = Process(
+        command
+            .stdin(std::process::Stdio::piped())
+            .stdout(report)
+            .spawn()
+            .unwrap(),
+    );
     let mut input = import.0.stdin.take().unwrap();
     std::io::Write::write_all(&mut input, &b"\n".repeat(1 << 17)).unwrap();
     shop.redis.crash();
@@ -124,13 +158,17 @@ fn importing_a_code_that_the_archive_has_lost_warns_of_it() {
     let lost = shop.drain().pop().unwrap();
     shop.copy("backup", "codes");
     shop.run("recover --yes").exits(3);
-    assert_eq!(shop.feed("import --json", &lost).exits(0).json()["maybe_also_issued"], json!([lost]));
+    assert_eq!(
+        shop.feed("import --json", &lost).exits(0).json()["maybe_also_issued"],
+        json!([lost])
+    );
 }
 
 #[test]
 fn an_issued_code_is_not_called_waiting_because_a_lost_batch_was_purged() {
     let shop = shop_with_an_old_backup();
-    shop.feed("import", shop.archived()[300..].join("\n")).exits(0);
+    shop.feed("import", shop.archived()[300..].join("\n"))
+        .exits(0);
     shop.copy("backup", "codes");
     shop.ok("recover --accept-risk");
     shop.ok("refill");

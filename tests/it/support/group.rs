@@ -20,7 +20,9 @@ impl Sentinel {
         );
         let sentinel = Server::of(&Server::program(), &config, &["--sentinel"]);
         // Redis 6.2 lacks this, and is only slower without it.
-        sentinel.try_run::<()>("SENTINEL DEBUG INFO-PERIOD 200").ok();
+        sentinel
+            .try_run::<()>("SENTINEL DEBUG INFO-PERIOD 200")
+            .ok();
         Self { nodes, sentinel }
     }
 
@@ -34,10 +36,15 @@ impl Sentinel {
         wait_for("the sentinel to name the new master", || {
             // It may refuse a failover, or give one up, while it has no fresh news of the replica.
             let master: HashMap<String, String> = self.sentinel.get("SENTINEL MASTER main");
-            if master["port"] != port.to_string() && !master["flags"].contains("failover_in_progress") {
+            if master["port"] != port.to_string()
+                && !master["flags"].contains("failover_in_progress")
+            {
                 self.sentinel.try_run::<()>("SENTINEL FAILOVER main").ok();
             }
-            self.sentinel.get::<(String, u16)>("SENTINEL get-master-addr-by-name main").1 == port
+            self.sentinel
+                .get::<(String, u16)>("SENTINEL get-master-addr-by-name main")
+                .1
+                == port
         });
         self.nodes.swap(0, 1);
     }
@@ -50,8 +57,12 @@ impl Sentinel {
 impl Drop for Sentinel {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let log = std::fs::read_to_string(self.sentinel.folder.path().join("log")).unwrap_or_default();
-            log.lines().rev().take(30).for_each(|line| println!("sentinel, latest first: {line}"));
+            let log = std::fs::read_to_string(self.sentinel.folder.path().join("log"))
+                .unwrap_or_default();
+            log.lines()
+                .rev()
+                .take(30)
+                .for_each(|line| println!("sentinel, latest first: {line}"));
         }
     }
 }
@@ -72,10 +83,13 @@ impl Cluster {
                 "cluster-enabled yes\ncluster-node-timeout 1500\ncluster-replica-no-failover yes\ncluster-allow-replica-migration no",
             )
         };
-        let cluster = Self { shards: [[node(), node()], [node(), node()]] };
+        let cluster = Self {
+            shards: [[node(), node()], [node(), node()]],
+        };
         for (index, [master, _]) in cluster.shards.iter().enumerate() {
-            let slots: Vec<String> =
-                (index * 8192..(index + 1) * 8192).map(|slot| slot.to_string()).collect();
+            let slots: Vec<String> = (index * 8192..(index + 1) * 8192)
+                .map(|slot| slot.to_string())
+                .collect();
             master.run(&format!("CLUSTER ADDSLOTS {}", slots.join(" ")));
             master.run(&format!("CLUSTER SET-CONFIG-EPOCH {}", index + 1));
         }
@@ -87,7 +101,9 @@ impl Cluster {
         }
         for [master, replica] in &cluster.shards {
             wait_for("nodes to meet", || {
-                replica.try_run::<()>(&format!("CLUSTER REPLICATE {}", id(master))).is_ok()
+                replica
+                    .try_run::<()>(&format!("CLUSTER REPLICATE {}", id(master)))
+                    .is_ok()
             });
         }
         cluster.settle();
@@ -109,16 +125,28 @@ impl Cluster {
             let mut lines: Vec<_> = text
                 .lines()
                 .map(|line| line.split(' ').collect::<Vec<_>>())
-                .map(|words| (words[0].to_owned(), words[3].to_owned(), words[8..].join(" ")))
+                .map(|words| {
+                    (
+                        words[0].to_owned(),
+                        words[3].to_owned(),
+                        words[8..].join(" "),
+                    )
+                })
                 .collect();
             lines.sort();
             lines
         };
-        let healthy = |node: &Server| node.get::<String>("CLUSTER INFO").contains("cluster_state:ok");
+        let healthy = |node: &Server| {
+            node.get::<String>("CLUSTER INFO")
+                .contains("cluster_state:ok")
+        };
         wait_for("the cluster to agree", || {
-            self.nodes().all(|node| healthy(node) && view(node) == view(&self.shards[0][0]))
+            self.nodes()
+                .all(|node| healthy(node) && view(node) == view(&self.shards[0][0]))
         });
-        self.shards.iter().for_each(|[_, replica]| replica.wait_for_sync());
+        self.shards
+            .iter()
+            .for_each(|[_, replica]| replica.wait_for_sync());
     }
 
     pub fn shard_of(&self, key: &str) -> usize {
@@ -142,8 +170,14 @@ impl Cluster {
         let slot: u16 = from.get(&format!("CLUSTER KEYSLOT {key}"));
         to.run(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", id(from)));
         from.run(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", id(to)));
-        while let Some(key) = from.get::<Vec<String>>(&format!("CLUSTER GETKEYSINSLOT {slot} 1")).pop() {
-            from.run(&format!("MIGRATE 127.0.0.1 {} {key} 0 10000 REPLACE", to.port));
+        while let Some(key) = from
+            .get::<Vec<String>>(&format!("CLUSTER GETKEYSINSLOT {slot} 1"))
+            .pop()
+        {
+            from.run(&format!(
+                "MIGRATE 127.0.0.1 {} {key} 0 10000 REPLACE",
+                to.port
+            ));
         }
         for node in [to, from] {
             node.run(&format!("CLUSTER SETSLOT {slot} NODE {}", id(to)));

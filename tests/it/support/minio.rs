@@ -22,7 +22,13 @@ impl Minio {
         std::fs::create_dir_all(folder.path().join("data/shop")).unwrap();
         let mut command = Command::new("minio");
         command
-            .args(["server", "data", "--quiet", "--address", &format!("127.0.0.1:{port}")])
+            .args([
+                "server",
+                "data",
+                "--quiet",
+                "--address",
+                &format!("127.0.0.1:{port}"),
+            ])
             .current_dir(&folder);
         command.envs([
             ("MINIO_ROOT_USER", USER),
@@ -35,25 +41,46 @@ impl Minio {
             .env("MINIO_CI_CD", "on")
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        let process = Process(command.spawn().expect("minio, which `scripts/test --all` installs"));
-        wait_for("MinIO to listen", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
-        let store =
-            AmazonS3Builder::new().with_endpoint(format!("http://127.0.0.1:{port}")).with_allow_http(true);
+        let process = Process(
+            command
+                .spawn()
+                .expect("minio, which `scripts/test --all` installs"),
+        );
+        wait_for("MinIO to listen", || {
+            std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
+        });
+        let store = AmazonS3Builder::new()
+            .with_endpoint(format!("http://127.0.0.1:{port}"))
+            .with_allow_http(true);
         let store = store
             .with_bucket_name("shop")
             .with_access_key_id(USER)
             .with_secret_access_key(PASSWORD)
             .build()
             .unwrap();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        wait_for("MinIO to serve", || runtime.block_on(store.list_with_delimiter(None)).is_ok());
-        Self { proxy: Proxy::to(port), store, runtime, _process: process, _folder: folder }
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
+        wait_for("MinIO to serve", || {
+            runtime.block_on(store.list_with_delimiter(None)).is_ok()
+        });
+        Self {
+            proxy: Proxy::to(port),
+            store,
+            runtime,
+            _process: process,
+            _folder: folder,
+        }
     }
 
     pub fn variables(&self) -> Vec<(&'static str, String)> {
         vec![
             ("POOL_ARCHIVE", "s3://shop/codes".into()),
-            ("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{}", self.proxy.port)),
+            (
+                "AWS_ENDPOINT_URL",
+                format!("http://127.0.0.1:{}", self.proxy.port),
+            ),
             ("AWS_ACCESS_KEY_ID", USER.into()),
             ("AWS_SECRET_ACCESS_KEY", PASSWORD.into()),
             ("AWS_REGION", "us-east-1".into()),
@@ -63,7 +90,12 @@ impl Minio {
     fn paths(&self) -> Vec<String> {
         let mut paths: Vec<String> = self
             .runtime
-            .block_on(self.store.list(None).map_ok(|file| file.location.to_string()).try_collect())
+            .block_on(
+                self.store
+                    .list(None)
+                    .map_ok(|file| file.location.to_string())
+                    .try_collect(),
+            )
             .unwrap();
         paths.sort();
         paths
@@ -71,7 +103,9 @@ impl Minio {
 
     pub fn archived(&self) -> Vec<String> {
         let read = |path: String| {
-            self.runtime.block_on(async { self.store.get(&path.into()).await?.bytes().await }).unwrap()
+            self.runtime
+                .block_on(async { self.store.get(&path.into()).await?.bytes().await })
+                .unwrap()
         };
         self.paths()
             .into_iter()
@@ -81,7 +115,13 @@ impl Minio {
     }
 
     pub fn delete(&self, ending: &str) {
-        let path = self.paths().into_iter().find(|path| path.ends_with(ending)).unwrap();
-        self.runtime.block_on(self.store.delete(&path.into())).unwrap();
+        let path = self
+            .paths()
+            .into_iter()
+            .find(|path| path.ends_with(ending))
+            .unwrap();
+        self.runtime
+            .block_on(self.store.delete(&path.into()))
+            .unwrap();
     }
 }

@@ -43,12 +43,23 @@ impl Proxy {
             released: false.into(),
             closed: false.into(),
         });
-        let proxy = Self { port: listener.local_addr().unwrap().port(), shared: shared.clone() };
+        let proxy = Self {
+            port: listener.local_addr().unwrap().port(),
+            shared: shared.clone(),
+        };
         std::thread::spawn(move || {
-            for client in listener.incoming().flatten().take_while(|_| !shared.closed.load(SeqCst)) {
+            for client in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !shared.closed.load(SeqCst))
+            {
                 let shared = shared.clone();
                 std::thread::spawn(move || {
-                    relay(&client, &TcpStream::connect(("127.0.0.1", target))?, &shared)
+                    relay(
+                        &client,
+                        &TcpStream::connect(("127.0.0.1", target))?,
+                        &shared,
+                    )
                 });
             }
         });
@@ -71,7 +82,11 @@ impl Proxy {
         let mut seen = 0;
         self.set(move |piece| {
             seen += usize::from(piece.contains(text));
-            if piece.contains(text) && seen == skip + 1 { act.clone() } else { Act::Pass }
+            if piece.contains(text) && seen == skip + 1 {
+                act.clone()
+            } else {
+                Act::Pass
+            }
         });
     }
 
@@ -109,7 +124,9 @@ fn relay(mut client: &TcpStream, mut server: &TcpStream, shared: &Shared) -> std
         while let Ok(read @ 1..) = client.read(&mut buffer) {
             let piece = &buffer[..read];
             let act = shared.rule.lock().unwrap()(&String::from_utf8_lossy(piece));
-            shared.acted.fetch_add(usize::from(!matches!(act, Act::Pass)), SeqCst);
+            shared
+                .acted
+                .fetch_add(usize::from(!matches!(act, Act::Pass)), SeqCst);
             while matches!(act, Act::Hold) && !shared.released.load(SeqCst) {
                 std::thread::sleep(Duration::from_millis(2));
             }

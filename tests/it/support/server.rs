@@ -12,12 +12,17 @@ use tempfile::TempDir;
 /// as is the cluster bus 10,000 above it, and other test runs see our lock on it.
 pub fn free_port() -> u16 {
     static HELD: Mutex<Vec<File>> = Mutex::new(Vec::new());
-    let folder = std::env::temp_dir().join(format!("pool-test-ports-{}", rustix::process::getuid().as_raw()));
+    let folder = std::env::temp_dir().join(format!(
+        "pool-test-ports-{}",
+        rustix::process::getuid().as_raw()
+    ));
     std::fs::create_dir_all(&folder).unwrap();
     let reserve = |port: &u16| {
         let lock = File::create(folder.join(port.to_string())).unwrap();
         let free = lock.try_lock().is_ok()
-            && [*port, port + 10_000].iter().all(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok());
+            && [*port, port + 10_000]
+                .iter()
+                .all(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok());
         free.then(|| HELD.lock().unwrap().push(lock)).is_some()
     };
     (12_000..20_000).find(reserve).expect("a free port")
@@ -70,7 +75,11 @@ impl Server {
     }
 
     pub fn with(config: &str) -> Self {
-        Self::of(&Self::program(), &format!("save \"\"\nrepl-diskless-sync-delay 0\n{config}"), &[])
+        Self::of(
+            &Self::program(),
+            &format!("save \"\"\nrepl-diskless-sync-delay 0\n{config}"),
+            &[],
+        )
     }
 
     /// An imitation of a server such as Garnet, whose replication id is 40 zeros: a copy of Redis
@@ -83,21 +92,39 @@ impl Server {
             .expect("redis-server on the PATH");
         let mut bytes = std::fs::read(&program).unwrap();
         let labels = b"master_replid:%s\r\nmaster_replid2:%s";
-        let at = bytes.windows(labels.len()).position(|window| window == labels).unwrap();
+        let at = bytes
+            .windows(labels.len())
+            .position(|window| window == labels)
+            .unwrap();
         bytes[at..at + labels.len()].copy_from_slice(b"master_replid2:%s\r\nmaster_replid:%s");
 
         let folder = tempfile::tempdir().unwrap();
-        let (draft, copy) = (folder.path().join("draft"), folder.path().join("redis-server"));
+        let (draft, copy) = (
+            folder.path().join("draft"),
+            folder.path().join("redis-server"),
+        );
         std::fs::write(&draft, bytes).unwrap();
         // Another thread's child may hold open what this process wrote, and then it can't be run.
-        assert!(Command::new("install").arg(&draft).arg(&copy).status().unwrap().success());
+        assert!(
+            Command::new("install")
+                .arg(&draft)
+                .arg(&copy)
+                .status()
+                .unwrap()
+                .success()
+        );
         let mut command = Command::new(copy);
         command.env("LD_LIBRARY_PATH", program.with_file_name("../lib"));
         Self::launch(command, folder, "save \"\"", &[])
     }
 
     pub fn of(program: &str, config: &str, args: &[&str]) -> Self {
-        Self::launch(Command::new(program), tempfile::tempdir().unwrap(), config, args)
+        Self::launch(
+            Command::new(program),
+            tempfile::tempdir().unwrap(),
+            config,
+            args,
+        )
     }
 
     fn launch(mut command: Command, folder: TempDir, config: &str, args: &[&str]) -> Self {
@@ -107,19 +134,37 @@ impl Server {
             format!("bind 127.0.0.1\nport {port}\nlogfile log\n{config}\n"),
         )
         .unwrap();
-        command.arg(folder.path().join("redis.conf")).args(args).current_dir(&folder).stdin(Stdio::null());
-        let process =
-            Process(command.spawn().unwrap_or_else(|cause| panic!("cannot start {command:?}: {cause}")));
-        let mut server = Self { port, process, folder, command };
+        command
+            .arg(folder.path().join("redis.conf"))
+            .args(args)
+            .current_dir(&folder)
+            .stdin(Stdio::null());
+        let process = Process(
+            command
+                .spawn()
+                .unwrap_or_else(|cause| panic!("cannot start {command:?}: {cause}")),
+        );
+        let mut server = Self {
+            port,
+            process,
+            folder,
+            command,
+        };
         server.wait_until_up();
         server
     }
 
     fn wait_until_up(&mut self) {
         wait_for("Redis to start", || {
-            let log = || std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
-            assert!(self.process.0.try_wait().unwrap().is_none(), "Redis stopped: {}", log());
-            self.try_run::<()>("PING").map_or_else(|error| error.code() == Some("NOAUTH"), |()| true)
+            let log =
+                || std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
+            assert!(
+                self.process.0.try_wait().unwrap().is_none(),
+                "Redis stopped: {}",
+                log()
+            );
+            self.try_run::<()>("PING")
+                .map_or_else(|error| error.code() == Some("NOAUTH"), |()| true)
         });
     }
 
@@ -147,8 +192,11 @@ impl Server {
 
     pub fn connect_to(port: u16) -> RedisResult<Connection> {
         let timeout = Duration::from_secs(20);
-        let connection = redis::Client::open(("127.0.0.1", port))?.get_connection_with_timeout(timeout)?;
-        connection.set_read_timeout(Some(timeout)).map(|()| connection)
+        let connection =
+            redis::Client::open(("127.0.0.1", port))?.get_connection_with_timeout(timeout)?;
+        connection
+            .set_read_timeout(Some(timeout))
+            .map(|()| connection)
     }
 
     pub fn connect(&self) -> Connection {
@@ -157,13 +205,19 @@ impl Server {
 
     /// Words are split at spaces, and `''` is the empty one.
     pub fn try_run<T: FromRedisValue>(&self, line: &str) -> RedisResult<T> {
-        let words: Vec<&str> = line.split(' ').map(|word| if word == "''" { "" } else { word }).collect();
-        redis::Cmd::new().arg(words).query(&mut Self::connect_to(self.port)?)
+        let words: Vec<&str> = line
+            .split(' ')
+            .map(|word| if word == "''" { "" } else { word })
+            .collect();
+        redis::Cmd::new()
+            .arg(words)
+            .query(&mut Self::connect_to(self.port)?)
     }
 
     #[track_caller]
     pub fn get<T: FromRedisValue>(&self, line: &str) -> T {
-        self.try_run(line).unwrap_or_else(|error| panic!("{line}: {error}"))
+        self.try_run(line)
+            .unwrap_or_else(|error| panic!("{line}: {error}"))
     }
 
     #[track_caller]
@@ -173,7 +227,10 @@ impl Server {
 
     pub fn info(&self, field: &str) -> String {
         let info: String = self.try_run("INFO").unwrap_or_default();
-        info.lines().find_map(|line| line.strip_prefix(&format!("{field}:"))).unwrap_or_default().to_owned()
+        info.lines()
+            .find_map(|line| line.strip_prefix(&format!("{field}:")))
+            .unwrap_or_default()
+            .to_owned()
     }
 
     pub fn is_master(&self) -> bool {
@@ -181,7 +238,9 @@ impl Server {
     }
 
     pub fn wait_for_sync(&self) {
-        wait_for("a replica to sync", || self.info("master_link_status") == "up");
+        wait_for("a replica to sync", || {
+            self.info("master_link_status") == "up"
+        });
     }
 
     pub fn follow(&self, master: &Server) {

@@ -32,7 +32,13 @@ pub struct Output {
 impl Output {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "{}{}", self.out.chars().take(2000).collect::<String>(), self.err);
+        assert_eq!(
+            self.code,
+            code,
+            "{}{}",
+            self.out.chars().take(2000).collect::<String>(),
+            self.err
+        );
         self
     }
 
@@ -52,7 +58,8 @@ impl Output {
     }
 
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
     }
 
     /// The first pool of a JSON report.
@@ -69,16 +76,28 @@ impl Shop {
     pub fn on(redis: Server) -> Self {
         let started = SystemTime::now();
         let hour = (started.duration_since(UNIX_EPOCH).unwrap().as_secs() / 3600 % 24) as i64;
-        let (folder, zone) = (tempfile::tempdir().unwrap(), format!("Etc/GMT{:+}", hour - 12));
+        let (folder, zone) = (
+            tempfile::tempdir().unwrap(),
+            format!("Etc/GMT{:+}", hour - 12),
+        );
         let variables = vec![
             ("POOL_JOB", "shop.toml".into()),
             ("POOL_ARCHIVE", "codes".into()),
             ("POOL_REDIS_URL", redis.url()),
             // So that a command with no Redis named never reaches the real default port.
-            ("POOL_DEFAULT_REDIS_URL", format!("redis://127.0.0.1:{}", free_port())),
+            (
+                "POOL_DEFAULT_REDIS_URL",
+                format!("redis://127.0.0.1:{}", free_port()),
+            ),
             ("TZ", zone.clone()),
         ];
-        let shop = Self { redis, folder, zone, variables, started };
+        let shop = Self {
+            redis,
+            folder,
+            zone,
+            variables,
+            started,
+        };
         shop.job("shop", "size = 1000");
         shop.ok("init");
         shop
@@ -112,7 +131,10 @@ impl Shop {
     }
 
     pub fn job(&self, name: &str, keys: &str) {
-        self.write(&format!("{name}.toml"), format!("timezone = \"{}\"\nahead = 0\n{keys}\n", self.zone));
+        self.write(
+            &format!("{name}.toml"),
+            format!("timezone = \"{}\"\nahead = 0\n{keys}\n", self.zone),
+        );
     }
 
     /// A job of an undated pattern over digits.
@@ -130,7 +152,12 @@ impl Shop {
     }
 
     pub fn client(&self) -> Client {
-        let url = &self.variables.iter().rfind(|(name, _)| *name == "POOL_REDIS_URL").unwrap().1;
+        let url = &self
+            .variables
+            .iter()
+            .rfind(|(name, _)| *name == "POOL_REDIS_URL")
+            .unwrap()
+            .1;
         Client::new(self.load_job("shop"), url).unwrap()
     }
 
@@ -162,7 +189,10 @@ impl Shop {
     }
 
     pub fn batch(&self, number: u32) -> PathBuf {
-        self.path(&format!("codes/verify/{}/batch-{number:06}.parquet", self.day(0)))
+        self.path(&format!(
+            "codes/verify/{}/batch-{number:06}.parquet",
+            self.day(0)
+        ))
     }
 
     /// Every code in `codes/**/*.parquet`, in order.
@@ -170,13 +200,20 @@ impl Shop {
         let batches = files_under(&self.path("codes"))
             .into_iter()
             .filter(|path| path.extension().is_some_and(|ending| ending == "parquet"));
-        batches.flat_map(|path| codes_in(fs::read(path).unwrap().into(), "code")).collect()
+        batches
+            .flat_map(|path| codes_in(fs::read(path).unwrap().into(), "code"))
+            .collect()
     }
 
     pub fn copy(&self, from: &str, to: &str) {
         fs::remove_dir_all(self.path(to)).ok();
         assert!(
-            Command::new("cp").args(["-Rp", from, to]).current_dir(&self.folder).status().unwrap().success()
+            Command::new("cp")
+                .args(["-Rp", from, to])
+                .current_dir(&self.folder)
+                .status()
+                .unwrap()
+                .success()
         );
     }
 
@@ -194,7 +231,11 @@ impl Shop {
     pub fn output(command: &mut Command) -> Output {
         let done = command.output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Output { code: done.status.code().unwrap_or(-1), out: text(&done.stdout), err: text(&done.stderr) }
+        Output {
+            code: done.status.code().unwrap_or(-1),
+            out: text(&done.stdout),
+            err: text(&done.stderr),
+        }
     }
 
     pub fn run(&self, line: &str) -> Output {
@@ -203,7 +244,10 @@ impl Shop {
 
     pub fn feed(&self, line: &str, input: impl AsRef<[u8]>) -> Output {
         self.write("input", input);
-        Self::output(self.command(line).stdin(File::open(self.path("input")).unwrap()))
+        Self::output(
+            self.command(line)
+                .stdin(File::open(self.path("input")).unwrap()),
+        )
     }
 
     #[track_caller]
@@ -213,18 +257,38 @@ impl Shop {
 
     /// Its output is appended to the file `log`.
     pub fn spawn(&self, line: &str) -> Process {
-        let log = || File::options().append(true).create(true).open(self.path("log")).unwrap();
-        Process(self.command(line).stdout(log()).stderr(log()).spawn().unwrap())
+        let log = || {
+            File::options()
+                .append(true)
+                .create(true)
+                .open(self.path("log"))
+                .unwrap()
+        };
+        Process(
+            self.command(line)
+                .stdout(log())
+                .stderr(log())
+                .spawn()
+                .unwrap(),
+        )
     }
 
     /// Starts a command and waits until it asks its question, or ends without one.
     pub fn until_asked(&self, line: &str) -> Question {
         let log = File::create(self.path("question")).unwrap();
         let mut command = self.command(line);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(log);
         let mut process = Process(command.spawn().unwrap());
-        wait_for("a question", || self.read("question").contains("[y/N]") || process.has_ended());
-        Question { process, log: self.path("question") }
+        wait_for("a question", || {
+            self.read("question").contains("[y/N]") || process.has_ended()
+        });
+        Question {
+            process,
+            log: self.path("question"),
+        }
     }
 
     #[track_caller]
@@ -246,7 +310,10 @@ impl Shop {
     }
 
     pub fn state_of(&self, code: &str) -> String {
-        self.run(&format!("inspect --json {code}")).json()["state"].as_str().unwrap().to_owned()
+        self.run(&format!("inspect --json {code}")).json()["state"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 }
 
@@ -259,26 +326,53 @@ pub struct Question {
 impl Question {
     pub fn answer(mut self, text: &str) -> Output {
         // It may have had nothing to ask.
-        self.process.0.stdin.take().unwrap().write_all(text.as_bytes()).ok();
+        self.process
+            .0
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(text.as_bytes())
+            .ok();
         let code = self.process.exit_code().unwrap();
-        Output { code, out: String::new(), err: fs::read_to_string(self.log).unwrap() }
+        Output {
+            code,
+            out: String::new(),
+            err: fs::read_to_string(self.log).unwrap(),
+        }
     }
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<PathBuf> =
-        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<PathBuf> = entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_under(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect();
     files.sort();
     files
 }
 
 pub fn codes_in(parquet: bytes::Bytes, column: &str) -> Vec<String> {
-    let groups =
-        ParquetRecordBatchReaderBuilder::try_new(parquet).unwrap().build().unwrap().map(Result::unwrap);
+    let groups = ParquetRecordBatchReaderBuilder::try_new(parquet)
+        .unwrap()
+        .build()
+        .unwrap()
+        .map(Result::unwrap);
     groups
         .flat_map(|group| {
-            group[column].as_string::<i32>().iter().map(|text| text.unwrap().to_owned()).collect::<Vec<_>>()
+            group[column]
+                .as_string::<i32>()
+                .iter()
+                .map(|text| text.unwrap().to_owned())
+                .collect::<Vec<_>>()
         })
         .collect()
 }
@@ -293,18 +387,29 @@ impl Poppers {
     pub fn start(client: &Client) -> Self {
         let stop = Arc::new(AtomicBool::new(false));
         let thread = |_| {
-            let (client, stop) = (client.clone().waiting(Duration::from_millis(5)), stop.clone());
+            let (client, stop) = (
+                client.clone().waiting(Duration::from_millis(5)),
+                stop.clone(),
+            );
             std::thread::spawn(move || {
                 let pops = std::iter::repeat_with(|| client.pop_many(5).unwrap_or_default());
-                pops.take_while(|_| !stop.load(Ordering::SeqCst)).flatten().collect()
+                pops.take_while(|_| !stop.load(Ordering::SeqCst))
+                    .flatten()
+                    .collect()
             })
         };
-        Self { threads: (0..2).map(thread).collect(), stop }
+        Self {
+            threads: (0..2).map(thread).collect(),
+            stop,
+        }
     }
 
     pub fn stop(mut self) -> Vec<String> {
         self.stop.store(true, Ordering::SeqCst);
-        self.threads.drain(..).flat_map(|thread| thread.join().unwrap()).collect()
+        self.threads
+            .drain(..)
+            .flat_map(|thread| thread.join().unwrap())
+            .collect()
     }
 }
 

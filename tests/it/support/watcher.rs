@@ -12,8 +12,14 @@ pub struct Watcher {
 impl Watcher {
     pub fn start(shop: &Shop, archive: &str) -> Self {
         let proxy = Proxy::to(shop.redis.port);
-        let line = format!("refill --watch --archive {archive} --redis {}?timeout=60", proxy.url());
-        Self { process: shop.spawn(&line), proxy }
+        let line = format!(
+            "refill --watch --archive {archive} --redis {}?timeout=60",
+            proxy.url()
+        );
+        Self {
+            process: shop.spawn(&line),
+            proxy,
+        }
     }
 
     /// Waits for a whole round that begins after this call. A round starts by listing all open
@@ -26,7 +32,11 @@ impl Watcher {
             }
             Act::Pass
         });
-        wait_for("a round to start", || listings.try_iter().any(|lists_all| lists_all));
-        wait_for("the round to end", || listings.try_iter().any(|lists_all| !lists_all));
+        wait_for("a round to start", || {
+            listings.try_iter().any(|lists_all| lists_all)
+        });
+        wait_for("the round to end", || {
+            listings.try_iter().any(|lists_all| !lists_all)
+        });
     }
 }
