@@ -17,39 +17,36 @@
 // The lower modules also serve the pipeline, which a service leaves out.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "tokio")]
-mod async_client;
 mod client;
 mod entropy;
 mod error;
 mod format;
 mod job;
-mod order_id;
 mod period;
-mod queue;
+mod redis;
 mod text;
 
 #[cfg(feature = "cli")]
-mod archive;
+mod cli;
 #[cfg(feature = "cli")]
-mod claim;
-#[cfg(feature = "cli")]
-mod draw;
+mod engine;
 
-/// What the `pool` binary calls. It is no part of the public API, and changes without notice.
+/// For this crate's binary, tests and benchmark. It is no part of the public API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod commands;
+pub mod internal {
+    pub use crate::cli::run_command_line;
+    pub use crate::engine::bench::draw_and_encode;
+}
 
 #[cfg(feature = "tokio")]
-pub use async_client::AsyncClient;
-pub use client::Client;
+pub use client::AsyncClient;
+pub use client::order_id::OrderIds;
+pub use client::{Client, POP_SCRIPT};
 pub use error::{Error, ErrorKind};
 pub use format::{Cause, Code, Fault};
 pub use job::Job;
-pub use order_id::OrderIds;
 pub use period::Period;
-pub use queue::POP_SCRIPT;
 
 /// None of our locks guards state that a panic could leave half changed.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -114,7 +114,7 @@ pub fn threads() {
             .build()
             .unwrap();
         threads
-            .install(|| codepool::commands::bench::draw_and_encode(&job, 10))
+            .install(|| codepool::internal::draw_and_encode(&job, 10))
             .unwrap();
     };
     let [[one], [two], [apart]] = alternate(|contender| {

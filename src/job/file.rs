@@ -4,7 +4,7 @@ use super::{BUILT_IN, Job, Location};
 use crate::error::{Error, Result};
 use crate::format::{Definition, Filters, Format};
 use crate::period::Zone;
-use crate::queue::Url;
+use crate::redis::Url;
 use crate::text::{check_name, parse_count, plain, quoted};
 use serde::Deserialize;
 use std::io::{ErrorKind, Read};

@@ -5,7 +5,7 @@ mod file;
 use crate::error::{Error, Result};
 use crate::format::{Code, Fault, Filters, Format};
 use crate::period::{Period, When, Zone, unix_seconds};
-use crate::queue::{Pool, Url};
+use crate::redis::{Pool, Url};
 use crate::text::{check_name, commas, quoted};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;

@@ -1,9 +1,9 @@
 //! Calendars and time zones. Instants are Unix seconds, and the caller supplies "now".
 
-mod when;
+mod date_spec;
 mod zone;
 
-pub use when::When;
+pub use date_spec::When;
 pub use zone::{Zone, parse_instant, show_instant, unix_seconds};
 
 use crate::error::{Error, Result};
@@ -135,7 +135,7 @@ impl FromStr for Period {
         if text == "all" {
             return Ok(Self::ALL);
         }
-        let (date, hour) = when::parse_date(text)?;
+        let (date, hour) = date_spec::parse_date(text)?;
         Ok(Self {
             date: Some(date),
             hour,

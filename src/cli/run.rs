@@ -1,0 +1,327 @@
+//! Runs each command and prints its report.
+
+use super::flags::{self, Cli, Command, Global};
+use super::show;
+use super::terminal::{Terminal, to_json};
+use crate::engine::{self, Console, Settings, Site, commas};
+use crate::{Error, ErrorKind};
+use clap::CommandFactory;
+use serde_json::json;
+use std::io::IsTerminal;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+type Result<T = ()> = std::result::Result<T, Error>;
+
+pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result {
+    // An empty variable, as templates leave behind, counts as unset.
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let settings = Settings {
+        job: global
+            .job
+            .unwrap_or_else(|| variable("POOL_JOB").unwrap_or("verify".into()).into()),
+        redis: global.redis.or_else(|| variable("POOL_REDIS_URL")),
+        // The tests move the default, so that they never reach a developer's own Redis.
+        default_redis: variable("POOL_DEFAULT_REDIS_URL")
+            .unwrap_or("redis://127.0.0.1:6379".into()),
+        archive: global.archive.or_else(|| variable("POOL_ARCHIVE")),
+    };
+    let site = || Site::new(settings, terminal.clone());
+    match command {
+        Command::Init => {
+            let (archive, created) = site()?.init()?;
+            let text = || {
+                format!(
+                    "the archive \"{archive}\" {}",
+                    if created {
+                        "was created"
+                    } else {
+                        "exists already"
+                    }
+                )
+            };
+            terminal.report(&json!({ "archive": archive, "created": created }), text)
+        }
+        Command::Refill(flags) => refill(&site()?, &flags, terminal),
+        Command::Pop(flags) if flags.script => terminal.print(crate::POP_SCRIPT),
+        Command::Pop(flags) => pop(&site()?, &flags, terminal),
+        Command::Status(flags) => status(&site()?, &flags, terminal),
+        Command::Inspect { codes } => inspect(&site()?, codes, terminal),
+        Command::Check => {
+            let report = engine::check::check(&site()?)?;
+            terminal.report(&report, || show::checked(&report))?;
+            let unprinted = report.problems.iter().filter(|_| global.quiet);
+            report
+                .verdict()
+                .map_err(|error| unprinted.fold(error, Error::hint))
+        }
+        Command::Import(flags) => {
+            refuse_to_wait_for_typing(flags.file.as_os_str() == "-", "a file")?;
+            let report = engine::import::import(
+                &site()?,
+                &flags.file,
+                flags.column.as_deref(),
+                flags.skip_bad,
+            )?;
+            terminal.report(&report, || show::imported(&report))
+        }
+        Command::Export(flags::Export {
+            count,
+            out,
+            label,
+            date,
+            again,
+        }) => {
+            let fresh = engine::export::Request::Fresh {
+                count: count.unwrap_or(0),
+                label,
+                date,
+            };
+            let request = again.map_or(fresh, |label| engine::export::Request::Again { label });
+            let report = engine::export::export(&site()?, request, &out)?;
+            terminal.report(&report, || {
+                format!(
+                    "wrote {} codes to {}, labelled {}",
+                    commas(report.count),
+                    report.file,
+                    report.label
+                )
+            })?;
+            report.verdict()
+        }
+        Command::Recover(flags) => recover(&site()?, &flags, terminal),
+        Command::Id(flags::Id {
+            decode: Some(id),
+            epoch,
+            ..
+        }) => {
+            let decoded = engine::id::decode(id, epoch)?;
+            terminal.report(&decoded, || {
+                format!("{}, counter {}", decoded.time, decoded.counter)
+            })
+        }
+        Command::Id(flags::Id {
+            prefix,
+            count,
+            epoch,
+            timezone,
+            ..
+        }) => {
+            let ids = engine::id::make(
+                &site()?,
+                &prefix.unwrap_or_default(),
+                count,
+                epoch,
+                timezone.as_deref(),
+            )?;
+            let ids: Vec<String> = ids.map(|id| id.to_string()).collect();
+            terminal.deliver(&if terminal.json {
+                to_json(&json!({ "ids": ids }))
+            } else {
+                ids.join("\n")
+            })
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pool", &mut script);
+            terminal.print(&String::from_utf8_lossy(&script))
+        }
+        Command::Man => terminal.print(&String::from_utf8_lossy(
+            &man_page().expect("memory takes any text"),
+        )),
+    }
+}
+
+fn refuse_to_wait_for_typing(reads_input: bool, wanted: &str) -> Result {
+    match reads_input && std::io::stdin().is_terminal() {
+        true => Err(Error::new(
+            ErrorKind::Input,
+            format!("give {wanted}, or pipe codes to standard input"),
+        )),
+        false => Ok(()),
+    }
+}
+
+fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
+    use engine::refill::{Options, Outcome, Report};
+    let options = Options {
+        date: flags.date,
+        size: flags.size,
+        if_low: flags.if_low,
+        dry_run: flags.dry_run,
+    };
+    let print = |pools: &[Outcome]| {
+        if pools.iter().any(|pool| pool.held_to.is_some()) {
+            terminal.warn(
+                "Redis keeps losing or refusing codes, so smaller loads are made, to save the period's space\n  \
+                 They grow with demand. When the cause is mended, a plain `pool refill` fills the pools.",
+            );
+        }
+        let json = json!({ "job": site.job_name(), "dry_run": flags.dry_run, "pools": pools });
+        let text = || {
+            pools
+                .iter()
+                .map(show::refilled)
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        if pools.is_empty() {
+            Ok(())
+        } else {
+            terminal.report(&json, text)
+        }
+    };
+    if !flags.watch {
+        let Report { pools, mut errors } = engine::refill::refill(site, options)?;
+        print(&pools)?;
+        errors.sort_by_key(|error| super::exit_code(error.kind()) == 4);
+        let worst = errors.pop();
+        errors.iter().for_each(|error| terminal.error(error));
+        return worst.map_or(Ok(()), Err);
+    }
+
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [signal_hook::consts::SIGTERM, signal_hook::consts::SIGINT] {
+        // A second signal ends the process at once, which is safe too.
+        signal_hook::flag::register_conditional_shutdown(signal, 1, stop.clone())
+            .and_then(|_| signal_hook::flag::register(signal, stop.clone()))
+            .map_err(|cause| {
+                Error::new(
+                    ErrorKind::Unreachable,
+                    format!("cannot handle signals: {cause}"),
+                )
+            })?;
+    }
+    if let Some(address) = flags.metrics {
+        terminal.note(&format!(
+            "serving http://{}/metrics",
+            engine::metrics::serve(site, address, flags.size)?
+        ));
+    }
+    let mut failing = false;
+    engine::refill::watch(site, options, &stop, |Report { mut pools, errors }| {
+        pools.retain(|pool| pool.added + pool.burned > 0);
+        // A watcher goes on even if its log is full.
+        print(&pools).ok();
+        errors.iter().for_each(|error| terminal.error(error));
+        if std::mem::replace(&mut failing, !errors.is_empty()) && !failing {
+            terminal.forget_errors();
+            terminal.note("refills are working again");
+        }
+    })
+}
+
+fn pop(site: &Site, flags: &flags::Pop, terminal: &Terminal) -> Result {
+    let period = engine::pop::period(site, flags.date)?;
+    let mut held = Vec::new();
+    let result = engine::pop::pop(site, period, flags.count, flags.plain, |codes| {
+        if terminal.json {
+            held.extend(codes);
+            return Ok(());
+        }
+        terminal.deliver(&codes.join("\n"))
+    });
+    if !held.is_empty() {
+        terminal.deliver(&to_json(
+            &json!({ "job": site.job_name(), "period": period, "codes": held }),
+        ))?;
+    }
+    result
+}
+
+fn status(site: &Site, flags: &flags::Status, terminal: &Terminal) -> Result {
+    if flags.prometheus {
+        let (text, verdict) = engine::metrics::render(site, flags.date);
+        return terminal.print(&text).and(verdict);
+    }
+    let pools = engine::status::status(site, flags.date, true)?;
+    terminal.report(&json!({ "job": site.job_name(), "pools": pools }), || {
+        show::status(&pools, std::io::stdout().is_terminal())
+    })?;
+    engine::status::verdict(&pools)
+}
+
+fn inspect(site: &Site, mut codes: Vec<String>, terminal: &Terminal) -> Result {
+    if codes.is_empty() || codes == ["-"] {
+        refuse_to_wait_for_typing(codes.is_empty(), "a code")?;
+        codes = engine::import::lines(std::io::stdin(), engine::inspect::MOST_CODES)
+            .map_err(|error| error.at("standard input"))?;
+    }
+    if codes.is_empty() {
+        return Err(Error::new(
+            ErrorKind::Input,
+            "there are no codes on standard input",
+        ));
+    }
+    let findings = engine::inspect::inspect(site, &codes)?;
+    findings
+        .iter()
+        .try_for_each(|finding| terminal.report(finding, || show::finding(finding)))?;
+    match findings.iter().filter(|finding| !finding.is_ours()).count() {
+        0 => Ok(()),
+        strangers => Err(Error::new(
+            ErrorKind::Empty,
+            format!("not ours: {strangers} of {}", findings.len()),
+        )),
+    }
+}
+
+fn recover(site: &Site, flags: &flags::Recover, terminal: &Terminal) -> Result {
+    let mut plan = engine::recover::plan(site, flags.issued.as_deref(), flags.column.as_deref())?;
+    if plan.is_empty() {
+        return terminal.report(&plan, || {
+            "nothing to recover: the archive and Redis agree".into()
+        });
+    }
+    if flags.accept_risk {
+        plan.accept_risk();
+    }
+    terminal.tell(&show::plan(&plan));
+    if !flags.yes && !flags.accept_risk {
+        if !terminal.ask("Go ahead?") {
+            return Err(Error::new(ErrorKind::Refused, "nothing was changed")
+                .hint("Answer yes, or pass --yes."));
+        }
+        if plan.ledgers.iter().any(|repair| repair.needs_decision)
+            && terminal.ask("Accept those odds of a repeat, and go on drawing?")
+        {
+            plan.accept_risk();
+        }
+    }
+    plan.carry_out(site)?;
+    terminal.report(&plan, || {
+        "recovered: now run `pool refill`, and `pool recover` for jobs of other formats".into()
+    })?;
+    plan.verdict()
+}
+
+/// One page, with a section for each command.
+fn man_page() -> std::io::Result<Vec<u8>> {
+    let (mut page, cli) = (Vec::new(), Cli::command().disable_help_subcommand(true));
+    let main = clap_mangen::Man::new(cli.clone());
+    main.render_title(&mut page)?;
+    main.render_name_section(&mut page)?;
+    main.render_synopsis_section(&mut page)?;
+    main.render_options_section(&mut page)?;
+    for command in cli.get_subcommands() {
+        let help = command
+            .clone()
+            .bin_name(format!("pool {}", command.get_name()))
+            .term_width(72)
+            .render_help()
+            .to_string();
+        let lines = help
+            .lines()
+            .map(|line| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-")));
+        page.extend(
+            format!(
+                ".SH \"POOL {}\"\n.nf\n{}.fi\n",
+                command.get_name().to_uppercase(),
+                lines.collect::<String>()
+            )
+            .bytes(),
+        );
+    }
+    main.render_extra_section(&mut page)?;
+    Ok(page)
+}

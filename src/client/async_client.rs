@@ -1,0 +1,72 @@
+//! The client for tokio.
+
+use super::Client;
+use crate::error::{Error, Result};
+use std::sync::Arc;
+use std::time::Instant;
+use tokio::sync::Semaphore;
+
+/// A hung Redis must not use up the runtime's blocking threads.
+const MOST_IN_FLIGHT: usize = 64;
+
+/// A [`Client`] for tokio. Round trips run on tokio's blocking threads, at most 64 at once.
+/// Cancelling a pop may burn its codes, but never repeats them.
+///
+/// ```no_run
+/// use codepool::{AsyncClient, Client, Job};
+///
+/// # async fn checkout() -> Result<(), codepool::Error> {
+/// let client = AsyncClient::new(Client::new(Job::load("verify")?, "redis://127.0.0.1:6379")?);
+/// println!("your code is {}", client.pop().await?);
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone, Debug)]
+pub struct AsyncClient {
+    client: Client,
+    slots: Arc<Semaphore>,
+}
+
+impl AsyncClient {
+    /// Takes its job, its Redis and its options from `client`.
+    pub fn new(client: Client) -> Self {
+        Self {
+            client,
+            slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
+        }
+    }
+
+    /// As [`Client::pop`].
+    pub async fn pop(&self) -> Result<String> {
+        self.pop_many(1).await.map(|mut codes| codes.remove(0))
+    }
+
+    /// As [`Client::pop_many`].
+    pub async fn pop_many(&self, count: usize) -> Result<Vec<String>> {
+        let start = Instant::now();
+        loop {
+            let result = self.try_now(count).await;
+            match self.client.pause_after(&result, start) {
+                Some(pause) => tokio::time::sleep(pause).await,
+                None => return result,
+            }
+        }
+    }
+
+    async fn try_now(&self, count: usize) -> Result<Vec<String>> {
+        let slot =
+            tokio::time::timeout(self.client.timeout(), self.slots.clone().acquire_owned()).await;
+        let Ok(Ok(slot)) = slot else {
+            return Err(Error::unreachable(
+                "Redis is too slow for the pops that are waiting on it",
+            ));
+        };
+        let client = self.client.clone();
+        let work = tokio::task::spawn_blocking(move || {
+            let _held = slot;
+            client.try_now(count)
+        });
+        work.await
+            .map_err(|cause| Error::unreachable(format!("the pop did not finish: {cause}")))?
+    }
+}

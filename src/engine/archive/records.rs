@@ -1,0 +1,155 @@
+//! The small JSON files beside the batches. Each is written once, and carries a version.
+
+use super::store::Store;
+use super::{Archive, Ledger, VERSION};
+use crate::engine::pools::state::Run;
+use crate::error::{Error, Result};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use xxhash_rust::xxh3::xxh3_128;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Versioned<T> {
+    pub version: u32,
+    #[serde(flatten)]
+    pub body: T,
+}
+
+/// Reads JSON of our version. `None` if it is not well-formed.
+pub(super) fn from_json<T: DeserializeOwned>(name: &str, json: &[u8]) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Version {
+        version: u32,
+    }
+    match serde_json::from_slice(json) {
+        Ok(Version { version }) if version > VERSION => Err(Error::newer(name)),
+        Ok(_) => Ok(serde_json::from_slice(json).ok()),
+        Err(_) => Ok(None),
+    }
+}
+
+pub(super) fn to_json(body: &impl Serialize) -> String {
+    serde_json::to_string(&Versioned {
+        version: VERSION,
+        body,
+    })
+    .expect("records are plain data")
+}
+
+impl Store {
+    pub(super) fn damaged(&self, path: &str) -> Error {
+        Error::refused(format!(
+            "{path} in the archive \"{}\" is damaged",
+            self.location
+        ))
+        .hint("Restore it from a backup, or see docs/operations.md#lost-archive.")
+    }
+
+    fn decode<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> Result<T> {
+        from_json(&format!("{path} in the archive"), json)?.ok_or_else(|| self.damaged(path))
+    }
+
+    pub(super) fn record<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
+        self.get(path)?
+            .map(|json| self.decode(path, &json))
+            .transpose()
+    }
+
+    /// Those of the records that exist.
+    fn records<T: DeserializeOwned>(&self, paths: &[String]) -> Result<Vec<T>> {
+        let found = paths.iter().zip(self.get_all(paths, None)?);
+        found
+            .filter_map(|(path, json)| Some(self.decode(path, &json?)))
+            .collect()
+    }
+
+    pub(super) fn add_record(&self, path: &str, body: &impl Serialize) -> Result<bool> {
+        self.create(path, to_json(body).into())
+    }
+}
+
+/// Where an export's codes are.
+#[derive(Serialize, Deserialize)]
+pub struct Export {
+    pub ledger: String,
+    /// Their ids.
+    pub batches: Vec<String>,
+    pub count: u64,
+}
+
+impl Archive {
+    pub fn export(&self, format: &str, label: &str) -> Result<Option<Export>> {
+        self.store
+            .record(&format!("{format}/_exports/{label}.json"))
+    }
+
+    /// Returns false if the label is taken.
+    pub fn add_export(&self, format: &str, label: &str, export: &Export) -> Result<bool> {
+        self.store
+            .add_record(&format!("{format}/_exports/{label}.json"), export)
+    }
+
+    pub fn export_labels(&self, format: &str) -> Result<Vec<String>> {
+        let files = self.store.list(&format!("{format}/_exports"))?.files;
+        Ok(files
+            .iter()
+            .filter_map(|(name, _)| name.strip_suffix(".json"))
+            .map(str::to_owned)
+            .collect())
+    }
+}
+
+/// Imported codes that the ledger had already. They are kept out of Parquet, where a code stands once.
+#[derive(Serialize, Deserialize)]
+struct Overlap {
+    codes: Vec<String>,
+}
+
+impl Ledger {
+    fn run_path(&self, id: &str) -> String {
+        format!("{}/_runs/{id}.json", self.folder)
+    }
+
+    /// The first record of a run stands: a later one comes from a Redis that has rolled back.
+    pub fn add_run(&self, run: &Run) -> Result<()> {
+        self.archive
+            .store
+            .add_record(&self.run_path(&run.id), run)
+            .map(drop)
+    }
+
+    pub fn runs<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Run>> {
+        self.archive
+            .store
+            .records(&ids.map(|id| self.run_path(id)).collect::<Vec<_>>())
+    }
+
+    /// Named by its content, so that importing twice adds nothing.
+    pub fn add_overlap(&self, codes: Vec<String>) -> Result<()> {
+        let json = to_json(&Overlap { codes });
+        let path = format!(
+            "{}/_overlaps/{:032x}.json",
+            self.folder,
+            xxh3_128(json.as_bytes())
+        );
+        self.archive.store.create(&path, json.into()).map(drop)
+    }
+
+    pub fn overlaps(&self) -> Result<Vec<String>> {
+        let folder = format!("{}/_overlaps", self.folder);
+        let paths: Vec<_> = self
+            .archive
+            .store
+            .list(&folder)?
+            .files
+            .iter()
+            .map(|(name, _)| format!("{folder}/{name}"))
+            .collect();
+        Ok(self
+            .archive
+            .store
+            .records(&paths)?
+            .into_iter()
+            .flat_map(|Overlap { codes }| codes)
+            .collect())
+    }
+}

@@ -1,0 +1,139 @@
+//! The kinds of file that an export can be.
+
+use crate::engine::archive::writer_properties;
+use crate::error::{Error, Result};
+use crate::format::Codes;
+use crate::text::commas;
+use arrow::array::{ArrayRef, RecordBatch, StringArray};
+use arrow::datatypes::{DataType, Field, Schema};
+use parquet::arrow::ArrowWriter;
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Workbook};
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+/// A sheet's rows, less the heading.
+const MOST_IN_A_SHEET: u64 = 1_048_575;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Text,
+    Csv,
+    Xlsx,
+    Parquet,
+}
+
+impl Ending {
+    pub fn of(path: &Path) -> Result<Self> {
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase()
+            .as_str()
+        {
+            "txt" | "" => Ok(Self::Text),
+            "csv" => Ok(Self::Csv),
+            "xlsx" => Ok(Self::Xlsx),
+            "parquet" => Ok(Self::Parquet),
+            other => Err(Error::input(format!("--out: cannot write a .{other} file"))
+                .hint("Use .txt, .csv, .xlsx or .parquet.")),
+        }
+    }
+
+    pub fn check_room(self, count: u64) -> Result<()> {
+        if self == Self::Xlsx && count > MOST_IN_A_SHEET {
+            return Err(Error::input(format!(
+                "a sheet holds at most {} codes",
+                commas(MOST_IN_A_SHEET)
+            ))
+            .hint("Export to .csv, .txt or .parquet, or in several parts."));
+        }
+        Ok(())
+    }
+}
+
+pub type Failure = Box<dyn std::error::Error>;
+
+pub enum Sink<'a> {
+    Text(BufWriter<&'a File>),
+    Csv(Box<csv::Writer<&'a File>>),
+    Xlsx {
+        book: Box<Workbook>,
+        row: u32,
+        file: &'a File,
+    },
+    Parquet(Box<ArrowWriter<&'a File>>),
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(ending: Ending, file: &'a File) -> Result<Self, Failure> {
+        Ok(match ending {
+            Ending::Text => Self::Text(BufWriter::with_capacity(1 << 16, file)),
+            Ending::Csv => {
+                let mut csv = csv::Writer::from_writer(file);
+                csv.write_record(["code"])?;
+                Self::Csv(csv.into())
+            }
+            Ending::Xlsx => {
+                let mut book = Workbook::new();
+                // A fixed date, so that a second copy is the same to the byte.
+                book.set_properties(
+                    &DocProperties::new()
+                        .set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
+                );
+                let text = rust_xlsxwriter::Format::new().set_num_format("@");
+                book.add_worksheet()
+                    .set_column_format(0, &text)?
+                    .set_column_width(0, 24)?
+                    .write_string(0, 0, "code")?;
+                Self::Xlsx {
+                    book: book.into(),
+                    row: 0,
+                    file,
+                }
+            }
+            Ending::Parquet => {
+                let schema = Schema::new(vec![Field::new("code", DataType::Utf8, false)]);
+                Self::Parquet(
+                    ArrowWriter::try_new(file, schema.into(), Some(writer_properties()))?.into(),
+                )
+            }
+        })
+    }
+
+    pub fn write(&mut self, codes: &Codes) -> Result<(), Failure> {
+        let texts = codes.iter().map(String::from_utf8_lossy);
+        match self {
+            Self::Text(file) => codes
+                .iter()
+                .try_for_each(|code| file.write_all(code).and_then(|()| file.write_all(b"\n")))?,
+            Self::Csv(csv) => codes.iter().try_for_each(|code| csv.write_record([code]))?,
+            Self::Xlsx { book, row, .. } => {
+                let sheet = book.worksheet_from_index(0)?;
+                for text in texts {
+                    *row += 1;
+                    sheet.write_string(*row, 0, text)?;
+                }
+            }
+            Self::Parquet(parquet) => {
+                let column: ArrayRef = Arc::new(StringArray::from_iter_values(texts));
+                parquet.write(&RecordBatch::try_from_iter([("code", column)])?)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<(), Failure> {
+        match self {
+            Self::Text(mut file) => file.flush()?,
+            Self::Csv(mut csv) => csv.flush()?,
+            Self::Xlsx {
+                mut book, mut file, ..
+            } => file.write_all(&book.save_to_buffer()?)?,
+            Self::Parquet(parquet) => drop(parquet.close()?),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! `pool id`.
+
+use super::Site;
+use crate::client::order_id::{self, DEFAULT_EPOCH, Maker};
+use crate::error::{Error, Result};
+use crate::period::{Zone, show_instant, unix_seconds};
+use serde::Serialize;
+use std::ops::Range;
+use std::time::SystemTime;
+
+const MOST: u64 = 10_000_000;
+
+#[derive(Serialize)]
+pub struct Decoded {
+    /// A string, as JSON readers round large numbers.
+    pub id: String,
+    pub time: String,
+    pub counter: u32,
+}
+
+pub fn make(
+    site: &Site,
+    prefix: &str,
+    count: u64,
+    epoch: Option<SystemTime>,
+    zone: Option<&str>,
+) -> Result<Range<i64>> {
+    if count > MOST {
+        return Err(Error::input(
+            "--count: at most 10,000,000 ids can be made at once",
+        ));
+    }
+    let mut maker = Maker::new(prefix, site.redis.clone())?;
+    maker.epoch = epoch.map_or(DEFAULT_EPOCH, unix_seconds);
+    maker.zone = zone
+        .map_or(Ok(site.job.zone.clone()), Zone::named)
+        .map_err(|error| error.at("--timezone"))?;
+    maker.make(count)
+}
+
+pub fn decode(id: i64, epoch: Option<SystemTime>) -> Result<Decoded> {
+    let (second, counter) = order_id::decode(id, epoch.map_or(DEFAULT_EPOCH, unix_seconds))?;
+    Ok(Decoded {
+        id: id.to_string(),
+        time: show_instant(second),
+        counter,
+    })
+}

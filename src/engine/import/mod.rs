@@ -1,0 +1,160 @@
+//! `pool import`: records codes issued elsewhere, so that they are never issued here.
+
+mod column;
+mod left_out;
+pub(super) mod read;
+mod rows;
+mod search;
+mod text;
+
+pub use text::lines;
+
+use super::Site;
+use super::accounts::{History, State};
+use super::stale::set_aside_stale_lists;
+use crate::engine::archive::{Archive, Header, Kind, LARGEST_BATCH, Origin};
+use crate::engine::claim::Claimer;
+use crate::engine::draw::Taken;
+use crate::error::{Error, ErrorKind, Result};
+use read::Found;
+use serde::Serialize;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    /// Distinct codes in the file.
+    pub codes: u64,
+    pub ledgers: u64,
+    /// Those that the archive lacked.
+    pub recorded: u64,
+    /// Those that were waiting in a list.
+    pub removed: u64,
+    /// Rows whose code an earlier row had.
+    pub repeated_rows: u64,
+    pub skipped_rows: u64,
+    /// Codes in other columns than the one that was asked for.
+    pub left_out: u64,
+    /// Codes that two customers may now hold.
+    pub also_issued: Vec<String>,
+    /// Codes that were in a pool when Redis lost track, or that the archive may have lost.
+    pub maybe_also_issued: Vec<String>,
+}
+
+pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> Result<Report> {
+    site.require_pooled("import")?;
+    // A fault of the file is worth telling even while Redis is away. The purge looks again.
+    set_aside_stale_lists(site).ok();
+    let read = read::read(site, file, column, skip_bad)?;
+    let archive = site.archive_to_write(Some(&site.marks))?;
+    let mut report = Report {
+        skipped_rows: read.bad_rows,
+        left_out: read.left_out,
+        ..Report::default()
+    };
+    let total = read.ledgers.len() as u64;
+    let incomplete =
+        |error: Error| error.hint("The import is not complete. Running it again is harmless.");
+    let mut refusal = None;
+    for found in read.ledgers.into_values() {
+        match import_ledger(site, &archive, &found, &mut report) {
+            // An old ledger that was deleted must not keep today's codes in the lists.
+            Err(error) if error.kind() == ErrorKind::Refused => refusal = Some(error),
+            result => result.map_err(incomplete)?,
+        }
+        report.ledgers += 1;
+        site.console
+            .progress("recording ledgers", report.ledgers, total);
+    }
+    refusal.map_or(Ok(report), |error| {
+        Err(incomplete(
+            error.hint("Ledgers that were not refused have been imported."),
+        ))
+    })
+}
+
+fn import_ledger(site: &Site, archive: &Archive, found: &Found, report: &mut Report) -> Result<()> {
+    let (
+        format,
+        Found {
+            space,
+            period,
+            codes,
+        },
+    ) = (&site.job.format, found);
+    let mut imported = Taken::new(space.clone());
+    imported.reserve(codes.len() as u64);
+    report.repeated_rows += codes.iter().filter(|code| !imported.take(code)).count() as u64;
+    report.codes += imported.count();
+
+    // Claimed first. From then on no refill draws these codes, so only earlier batches matter.
+    let mut claimer = Claimer::new(archive.ledger(format, space), Some(site.marks.clone()))?;
+    claimer.make_room(imported.count())?;
+    let origin = Origin {
+        job: site.job.name.clone(),
+        period: *period,
+        kind: Kind::Import,
+    };
+    // They may be among the codes that the archive has lost.
+    if claimer.ledger.loss().missing > 0 {
+        let unknown: BTreeSet<&[u8]> = codes
+            .iter()
+            .filter(|code| !claimer.taken().has(code))
+            .collect();
+        report.maybe_also_issued.extend(
+            unknown
+                .iter()
+                .map(|code| String::from_utf8_lossy(code).into_owned()),
+        );
+    }
+    let batches = codes.bytes().chunks(LARGEST_BATCH * codes.width());
+    let recorded = batches
+        .map(|batch| claimer.record(&origin, batch))
+        .sum::<Result<u64>>()?;
+    report.recorded += recorded;
+    // Redis may have forgotten the ledger, even if this added nothing to it.
+    claimer.raise_mark()?;
+
+    let mut pools: BTreeSet<_> = claimer.ledger.headers().filter_map(Header::pool).collect();
+    let on_ledger = |period| {
+        format
+            .space(period)
+            .is_ok_and(|other| other.ledger == space.ledger)
+    };
+    pools.extend(
+        site.marks
+            .pools(None)?
+            .into_iter()
+            .filter(|pool| on_ledger(pool.period)),
+    );
+    drop(claimer);
+    for pool in pools {
+        report.removed += site
+            .redis
+            .purge(&pool, site.job.zone.end(pool.period), |code| {
+                imported.has(code)
+            })?;
+    }
+
+    if recorded < imported.count() {
+        let (mut ledger, mut overlap) = (archive.ledger(format, space), Vec::new());
+        History::read(&ledger, Some(&site.redis))?.trace(
+            &mut ledger,
+            |code| imported.has(code),
+            |header, code, state| {
+                let code = || String::from_utf8_lossy(code).into_owned();
+                match (&header.origin.kind, state) {
+                    (Kind::Import, _) => return,
+                    (_, State::Issued | State::Exported) => report.also_issued.push(code()),
+                    (_, State::Uncertain) => report.maybe_also_issued.push(code()),
+                    _ => {}
+                }
+                overlap.push(code());
+            },
+        )?;
+        if !overlap.is_empty() {
+            ledger.add_overlap(overlap)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! A pool in Redis.
+
+pub mod evidence;
+pub mod marks;
+pub mod push;
+pub mod scan;
+pub mod state;
+pub mod trail;
