@@ -1,7 +1,7 @@
 //! What a service sees, through the Rust client.
 
 use crate::loading::reset;
-use crate::support::Shop;
+use crate::support::TestEnv;
 use crate::{alternate, percentile, target};
 use codepool::{Client, OrderIds};
 use std::sync::{Barrier, Condvar, Mutex};
@@ -46,18 +46,18 @@ fn show(what: &str, [rate, p50, p99]: [f64; 3]) {
 
 pub fn rates() {
     const CALLS: usize = 20_000;
-    let shop = Shop::new();
-    shop.ok("refill --size 1M");
+    let env = TestEnv::new();
+    env.ok("refill --size 1M");
     // A million codes, so that filling the set is quick and the calls add only 2%.
-    shop.digits("demand", "D######", "mode = \"on-demand\"");
+    env.digits("demand", "D######", "mode = \"on-demand\"");
     let (guarded, demand) = (
-        shop.client(),
-        Client::new(shop.load_job("demand"), &shop.redis.url()).unwrap(),
+        env.client(),
+        Client::new(env.load_job("demand"), &env.redis.url()).unwrap(),
     );
     let plain = guarded.clone().plain();
     let fill = |percent: usize| {
-        let (set, mut connection) = ("pool:issued:{demand}:all", shop.redis.connect());
-        shop.redis.run(&format!("DEL {set}"));
+        let (set, mut connection) = ("pool:issued:{demand}:all", env.redis.connect());
+        env.redis.run(&format!("DEL {set}"));
         for thousand in 0..percent * 10 {
             let codes: Vec<String> = (0..1000)
                 .map(|unit| format!("D{thousand:03}{unit:03}"))
@@ -112,16 +112,16 @@ pub fn rates() {
         ("a script that only pops", bare),
         ("the guarded pop", codepool::POP_SCRIPT),
     ] {
-        let (script, mut connection) = (redis::Script::new(script), shop.redis.connect());
-        shop.redis.run("CONFIG RESETSTAT");
+        let (script, mut connection) = (redis::Script::new(script), env.redis.connect());
+        env.redis.run("CONFIG RESETSTAT");
         (0..CALLS).for_each(|_| {
             script
-                .key(shop.key())
-                .key(shop.state_key())
+                .key(env.key())
+                .key(env.state_key())
                 .invoke(&mut connection)
                 .unwrap()
         });
-        let stats: String = shop.redis.get("INFO commandstats");
+        let stats: String = env.redis.get("INFO commandstats");
         let time = |command| {
             stats
                 .split(command)
@@ -140,17 +140,17 @@ pub fn rates() {
 }
 
 pub fn during_a_refill() {
-    let shop = Shop::new();
-    let client = shop.client();
+    let env = TestEnv::new();
+    let client = env.client();
     let [idle, busy] = alternate(|contender| {
-        reset(&shop);
-        shop.ok("refill --size 200k");
+        reset(&env);
+        env.ok("refill --size 200k");
         let pop = || drop(client.pop().unwrap());
         if contender == 0 {
             return hammer(1, 20_000, pop);
         }
         let (mut refill, start) = (
-            shop.spawn("refill --job verify --date tomorrow --size 10M"),
+            env.spawn("refill --job verify --date tomorrow --size 10M"),
             Instant::now(),
         );
         let mut times: Vec<f64> =
@@ -168,13 +168,13 @@ pub fn during_a_refill() {
 }
 
 pub fn order_ids() {
-    let shop = Shop::new();
-    let ids = OrderIds::new("order", &shop.redis.url()).unwrap();
+    let env = TestEnv::new();
+    let ids = OrderIds::new("order", &env.redis.url()).unwrap();
     // The first id of a new Redis waits for the next second.
     ids.next_id().unwrap();
     let incr = |size: usize| {
         let (idle, returned) = (
-            Mutex::new((0..size).map(|_| shop.redis.connect()).collect::<Vec<_>>()),
+            Mutex::new((0..size).map(|_| env.redis.connect()).collect::<Vec<_>>()),
             Condvar::new(),
         );
         hammer(300, 100, || {

@@ -1,6 +1,6 @@
 //! Whole commands, timed from outside.
 
-use crate::support::{Shop, files_under};
+use crate::support::{TestEnv, files_under};
 use crate::{Cost, alternate, chart, measure, show, target};
 use std::process::Command;
 use std::time::Instant;
@@ -9,20 +9,20 @@ const VOUCHERS: &str =
     "require('fs').writeFileSync('vouchers.txt', require('voucher-code-generator')
     .generate({ length: 8, count: 1e6, charset: '123456789ABCDEFGHJKMNPQRSTUVWXYZ' }).join('\\n'))";
 
-pub fn reset(shop: &Shop) {
-    shop.redis.run("FLUSHALL SYNC");
-    std::fs::remove_dir_all(shop.path("codes")).unwrap();
-    shop.ok("init");
+pub fn reset(env: &TestEnv) {
+    env.redis.run("FLUSHALL SYNC");
+    std::fs::remove_dir_all(env.path("codes")).unwrap();
+    env.ok("init");
 }
 
-fn pool(shop: &Shop, line: &str) -> Cost {
-    measure(shop, &shop.command(line))
+fn pool(env: &TestEnv, line: &str) -> Cost {
+    measure(env, &env.command(line))
 }
 
-fn fresh_refill(shop: &Shop, job: &str, size: usize) -> Cost {
-    reset(shop);
+fn fresh_refill(env: &TestEnv, job: &str, size: usize) -> Cost {
+    reset(env);
     pool(
-        shop,
+        env,
         &format!("refill --job {job} --date today --size {size}"),
     )
 }
@@ -30,13 +30,13 @@ fn fresh_refill(shop: &Shop, job: &str, size: usize) -> Cost {
 pub fn refill() {
     let mut bars = Vec::new();
     for size in [1_000_000, 10_000_000] {
-        let shop = Shop::new();
-        fresh_refill(&shop, "verify", size);
-        let bytes: u64 = files_under(&shop.path("codes"))
+        let env = TestEnv::new();
+        fresh_refill(&env, "verify", size);
+        let bytes: u64 = files_under(&env.path("codes"))
             .iter()
             .map(|file| file.metadata().unwrap().len())
             .sum();
-        let pushes = shop
+        let pushes = env
             .archived()
             .chunks(5000)
             .flat_map(|codes| {
@@ -46,22 +46,22 @@ pub fn refill() {
                     .get_packed_command()
             })
             .collect::<Vec<_>>();
-        shop.write("pushes", pushes);
+        env.write("pushes", pushes);
         let (port, script) = (
-            shop.redis.port.to_string(),
+            env.redis.port.to_string(),
             concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rivals/team_script.py"),
         );
         let [ours, pipe, team] = alternate(|contender| {
-            reset(&shop);
+            reset(&env);
             match contender {
-                0 => fresh_refill(&shop, "verify", size),
+                0 => fresh_refill(&env, "verify", size),
                 1 => measure(
-                    &shop,
+                    &env,
                     Command::new("sh")
                         .args(["-c", &format!("exec redis-cli -p {port} --pipe < pushes")]),
                 ),
                 _ => measure(
-                    &shop,
+                    &env,
                     Command::new("python").args([script, &port, &size.to_string(), "team.parquet"]),
                 ),
             }
@@ -92,13 +92,13 @@ pub fn refill() {
 }
 
 pub fn to_a_file() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     let [ours, npm] = alternate(|contender| {
-        reset(&shop);
-        std::fs::remove_file(shop.path("out.txt")).ok();
+        reset(&env);
+        std::fs::remove_file(env.path("out.txt")).ok();
         match contender {
-            0 => pool(&shop, "export --job verify --count 1M --out out.txt"),
-            _ => measure(&shop, Command::new("node").args(["-e", VOUCHERS])),
+            0 => pool(&env, "export --job verify --count 1M --out out.txt"),
+            _ => measure(&env, Command::new("node").args(["-e", VOUCHERS])),
         }
     });
     show("1 M to a file: pool export", ours);
@@ -134,8 +134,8 @@ pub fn threads() {
 }
 
 pub fn scale() {
-    let shop = Shop::new();
-    shop.job(
+    let env = TestEnv::new();
+    env.job(
         "twelve",
         "[format]\nname = \"twelve\"\npattern = \"############\"",
     );
@@ -146,7 +146,7 @@ pub fn scale() {
         ("twelve.toml", 10_000_000),
     ];
     let [part, whole, small, large] =
-        alternate(|contender| fresh_refill(&shop, runs[contender].0, runs[contender].1));
+        alternate(|contender| fresh_refill(&env, runs[contender].0, runs[contender].1));
     show("10 M verify codes, no filters", part);
     show("all 33,554,432", whole);
     target(
@@ -166,7 +166,7 @@ pub fn scale() {
 }
 
 pub fn top_up() {
-    let shops = [Shop::new(), Shop::new()];
+    let shops = [TestEnv::new(), TestEnv::new()];
     fresh_refill(&shops[0], "verify", 10_000_000);
     (1..=1000).for_each(|batch| {
         drop(shops[1].ok(&format!(
@@ -192,9 +192,9 @@ pub fn top_up() {
 
 /// What support staff and a migration wait for.
 pub fn support() {
-    let shop = Shop::new();
-    shop.ok("refill --size 1M");
-    let code = shop.pop(1).remove(0);
+    let env = TestEnv::new();
+    env.ok("refill --size 1M");
+    let code = env.pop(1).remove(0);
     let [found, suggested] = alternate(|contender| {
         let typed = [code.clone(), format!("{}0", &code[..7])];
         let mut command = Command::new("sh");
@@ -204,16 +204,16 @@ pub fn support() {
             env!("CARGO_BIN_EXE_pool"),
             &typed[contender],
         ]);
-        measure(&shop, command.envs(shop.variables.clone()))
+        measure(&env, command.envs(env.variables.clone()))
     });
     show("inspect on a day of 1 M codes", found);
     show("the same for a slip, with near misses", suggested);
     target("seconds", found[0].max(suggested[0]), ..1.0);
-    shop.ok("export --count 10M --out old.csv");
+    env.ok("export --count 10M --out old.csv");
     let [import] = alternate(|_| {
-        reset(&shop);
-        shop.ok("refill --size 100k");
-        pool(&shop, "import old.csv")
+        reset(&env);
+        env.ok("refill --size 100k");
+        pool(&env, "import old.csv")
     });
     show(
         "import of 10 M rows, with a pool of 100,000 to purge",

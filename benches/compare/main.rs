@@ -9,7 +9,7 @@ mod support;
 
 use std::process::Command;
 use std::time::Instant;
-use support::Shop;
+use support::TestEnv;
 
 const ROUNDS: usize = 5;
 
@@ -46,7 +46,7 @@ fn main() {
 type Cost = [f64; 2];
 
 /// Runs a command under GNU time.
-fn measure(shop: &Shop, command: &Command) -> Cost {
+fn measure(env: &TestEnv, command: &Command) -> Cost {
     let mut timed = Command::new("time");
     timed
         .args(["-f", "%M", "-o", "peak"])
@@ -58,12 +58,12 @@ fn measure(shop: &Shop, command: &Command) -> Cost {
                 .get_envs()
                 .filter_map(|(name, value)| Some((name, value?))),
         )
-        .current_dir(&shop.folder);
+        .current_dir(&env.folder);
     let start = Instant::now();
-    Shop::output(&mut timed).exits(0);
+    TestEnv::output(&mut timed).exits(0);
     [
         start.elapsed().as_secs_f64(),
-        shop.read("peak").trim().parse::<f64>().unwrap() / 1024.0,
+        env.read("peak").trim().parse::<f64>().unwrap() / 1024.0,
     ]
 }
 

@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::engine::{When, parse_count, parse_instant};
+use crate::engine::{DateSpec, parse_count, parse_instant};
 use clap::{Args, Parser, Subcommand};
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -105,7 +105,7 @@ pub enum Command {
 pub struct Refill {
     /// today, tomorrow, +3 or a date [default: the current period, then the days ahead]
     #[arg(long, value_name = "D", allow_hyphen_values = true)]
-    pub date: Option<When>,
+    pub date: Option<DateSpec>,
     /// Codes to leave in each pool, such as 100000 or 1M [default: the job's]
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     pub size: Option<u64>,
@@ -127,7 +127,7 @@ pub struct Refill {
 pub struct Pop {
     /// today, tomorrow, +3, a date, or an hour such as 2026-12-26T14 [default: now]
     #[arg(long, value_name = "D", allow_hyphen_values = true)]
-    pub date: Option<When>,
+    pub date: Option<DateSpec>,
     /// How many codes
     #[arg(long, value_name = "N", default_value = "1", value_parser = parse_count, allow_negative_numbers = true)]
     pub count: u64,
@@ -143,7 +143,7 @@ pub struct Pop {
 pub struct Status {
     /// A day, or a range such as 2026-12-01..yesterday [default: the pools that should be loaded]
     #[arg(long, value_name = "D[..D]", allow_hyphen_values = true)]
-    pub date: Option<When>,
+    pub date: Option<DateSpec>,
     /// Print metrics for node_exporter's textfile collector
     #[arg(long)]
     pub prometheus: bool,
@@ -175,7 +175,7 @@ pub struct Export {
     pub label: Option<String>,
     /// The day that dated codes are for [default: now]
     #[arg(long, value_name = "D", allow_hyphen_values = true)]
-    pub date: Option<When>,
+    pub date: Option<DateSpec>,
     /// Write an earlier export's codes, and draw none
     #[arg(long, value_name = "LABEL", conflicts_with_all = ["count", "label", "date"])]
     pub again: Option<String>,

@@ -3,7 +3,7 @@
 use super::flags::{self, Cli, Command, Global};
 use super::show;
 use super::terminal::{Terminal, to_json};
-use crate::engine::{self, Console, Settings, Site, commas};
+use crate::engine::{self, Console, JobContext, Settings, commas};
 use crate::{Error, ErrorKind};
 use clap::CommandFactory;
 use serde_json::json;
@@ -26,10 +26,10 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
             .unwrap_or("redis://127.0.0.1:6379".into()),
         archive: global.archive.or_else(|| variable("POOL_ARCHIVE")),
     };
-    let site = || Site::new(settings, terminal.clone());
+    let context = || JobContext::new(settings, terminal.clone());
     match command {
         Command::Init => {
-            let (archive, created) = site()?.init()?;
+            let (archive, created) = context()?.init()?;
             let text = || {
                 format!(
                     "the archive \"{archive}\" {}",
@@ -42,13 +42,13 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
             };
             terminal.report(&json!({ "archive": archive, "created": created }), text)
         }
-        Command::Refill(flags) => refill(&site()?, &flags, terminal),
+        Command::Refill(flags) => refill(&context()?, &flags, terminal),
         Command::Pop(flags) if flags.script => terminal.print(crate::POP_SCRIPT),
-        Command::Pop(flags) => pop(&site()?, &flags, terminal),
-        Command::Status(flags) => status(&site()?, &flags, terminal),
-        Command::Inspect { codes } => inspect(&site()?, codes, terminal),
+        Command::Pop(flags) => pop(&context()?, &flags, terminal),
+        Command::Status(flags) => status(&context()?, &flags, terminal),
+        Command::Inspect { codes } => inspect(&context()?, codes, terminal),
         Command::Check => {
-            let report = engine::check::check(&site()?)?;
+            let report = engine::check::check(&context()?)?;
             terminal.report(&report, || show::checked(&report))?;
             let unprinted = report.problems.iter().filter(|_| global.quiet);
             report
@@ -58,7 +58,7 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
         Command::Import(flags) => {
             refuse_to_wait_for_typing(flags.file.as_os_str() == "-", "a file")?;
             let report = engine::import::import(
-                &site()?,
+                &context()?,
                 &flags.file,
                 flags.column.as_deref(),
                 flags.skip_bad,
@@ -78,7 +78,7 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
                 date,
             };
             let request = again.map_or(fresh, |label| engine::export::Request::Again { label });
-            let report = engine::export::export(&site()?, request, &out)?;
+            let report = engine::export::export(&context()?, request, &out)?;
             terminal.report(&report, || {
                 format!(
                     "wrote {} codes to {}, labelled {}",
@@ -89,7 +89,7 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
             })?;
             report.verdict()
         }
-        Command::Recover(flags) => recover(&site()?, &flags, terminal),
+        Command::Recover(flags) => recover(&context()?, &flags, terminal),
         Command::Id(flags::Id {
             decode: Some(id),
             epoch,
@@ -108,7 +108,7 @@ pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result
             ..
         }) => {
             let ids = engine::id::make(
-                &site()?,
+                &context()?,
                 &prefix.unwrap_or_default(),
                 count,
                 epoch,
@@ -142,7 +142,7 @@ fn refuse_to_wait_for_typing(reads_input: bool, wanted: &str) -> Result {
     }
 }
 
-fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
+fn refill(context: &JobContext, flags: &flags::Refill, terminal: &Terminal) -> Result {
     use engine::refill::{Options, Outcome, Report};
     let options = Options {
         date: flags.date,
@@ -157,7 +157,7 @@ fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
                  They grow with demand. When the cause is mended, a plain `pool refill` fills the pools.",
             );
         }
-        let json = json!({ "job": site.job_name(), "dry_run": flags.dry_run, "pools": pools });
+        let json = json!({ "job": context.job_name(), "dry_run": flags.dry_run, "pools": pools });
         let text = || {
             pools
                 .iter()
@@ -172,7 +172,7 @@ fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
         }
     };
     if !flags.watch {
-        let Report { pools, mut errors } = engine::refill::refill(site, options)?;
+        let Report { pools, mut errors } = engine::refill::refill(context, options)?;
         print(&pools)?;
         errors.sort_by_key(|error| super::exit_code(error.kind()) == 4);
         let worst = errors.pop();
@@ -195,11 +195,11 @@ fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
     if let Some(address) = flags.metrics {
         terminal.note(&format!(
             "serving http://{}/metrics",
-            engine::metrics::serve(site, address, flags.size)?
+            engine::metrics::serve(context, address, flags.size)?
         ));
     }
     let mut failing = false;
-    engine::refill::watch(site, options, &stop, |Report { mut pools, errors }| {
+    engine::refill::watch(context, options, &stop, |Report { mut pools, errors }| {
         pools.retain(|pool| pool.added + pool.burned > 0);
         // A watcher goes on even if its log is full.
         print(&pools).ok();
@@ -211,10 +211,10 @@ fn refill(site: &Site, flags: &flags::Refill, terminal: &Terminal) -> Result {
     })
 }
 
-fn pop(site: &Site, flags: &flags::Pop, terminal: &Terminal) -> Result {
-    let period = engine::pop::period(site, flags.date)?;
+fn pop(context: &JobContext, flags: &flags::Pop, terminal: &Terminal) -> Result {
+    let period = engine::pop::period(context, flags.date)?;
     let mut held = Vec::new();
-    let result = engine::pop::pop(site, period, flags.count, flags.plain, |codes| {
+    let result = engine::pop::pop(context, period, flags.count, flags.plain, |codes| {
         if terminal.json {
             held.extend(codes);
             return Ok(());
@@ -223,28 +223,29 @@ fn pop(site: &Site, flags: &flags::Pop, terminal: &Terminal) -> Result {
     });
     if !held.is_empty() {
         terminal.deliver(&to_json(
-            &json!({ "job": site.job_name(), "period": period, "codes": held }),
+            &json!({ "job": context.job_name(), "period": period, "codes": held }),
         ))?;
     }
     result
 }
 
-fn status(site: &Site, flags: &flags::Status, terminal: &Terminal) -> Result {
+fn status(context: &JobContext, flags: &flags::Status, terminal: &Terminal) -> Result {
     if flags.prometheus {
-        let (text, verdict) = engine::metrics::render(site, flags.date);
+        let (text, verdict) = engine::metrics::render(context, flags.date);
         return terminal.print(&text).and(verdict);
     }
-    let pools = engine::status::status(site, flags.date, true)?;
-    terminal.report(&json!({ "job": site.job_name(), "pools": pools }), || {
-        show::status(&pools, std::io::stdout().is_terminal())
-    })?;
+    let pools = engine::status::status(context, flags.date, true)?;
+    terminal.report(
+        &json!({ "job": context.job_name(), "pools": pools }),
+        || show::status(&pools, std::io::stdout().is_terminal()),
+    )?;
     engine::status::verdict(&pools)
 }
 
-fn inspect(site: &Site, mut codes: Vec<String>, terminal: &Terminal) -> Result {
+fn inspect(context: &JobContext, mut codes: Vec<String>, terminal: &Terminal) -> Result {
     if codes.is_empty() || codes == ["-"] {
         refuse_to_wait_for_typing(codes.is_empty(), "a code")?;
-        codes = engine::import::lines(std::io::stdin(), engine::inspect::MOST_CODES)
+        codes = engine::import::lines(std::io::stdin(), engine::inspect::MAX_CODES)
             .map_err(|error| error.at("standard input"))?;
     }
     if codes.is_empty() {
@@ -253,7 +254,7 @@ fn inspect(site: &Site, mut codes: Vec<String>, terminal: &Terminal) -> Result {
             "there are no codes on standard input",
         ));
     }
-    let findings = engine::inspect::inspect(site, &codes)?;
+    let findings = engine::inspect::inspect(context, &codes)?;
     findings
         .iter()
         .try_for_each(|finding| terminal.report(finding, || show::finding(finding)))?;
@@ -266,8 +267,9 @@ fn inspect(site: &Site, mut codes: Vec<String>, terminal: &Terminal) -> Result {
     }
 }
 
-fn recover(site: &Site, flags: &flags::Recover, terminal: &Terminal) -> Result {
-    let mut plan = engine::recover::plan(site, flags.issued.as_deref(), flags.column.as_deref())?;
+fn recover(context: &JobContext, flags: &flags::Recover, terminal: &Terminal) -> Result {
+    let mut plan =
+        engine::recover::plan(context, flags.issued.as_deref(), flags.column.as_deref())?;
     if plan.is_empty() {
         return terminal.report(&plan, || {
             "nothing to recover: the archive and Redis agree".into()
@@ -288,7 +290,7 @@ fn recover(site: &Site, flags: &flags::Recover, terminal: &Terminal) -> Result {
             plan.accept_risk();
         }
     }
-    plan.carry_out(site)?;
+    plan.carry_out(context)?;
     terminal.report(&plan, || {
         "recovered: now run `pool refill`, and `pool recover` for jobs of other formats".into()
     })?;

@@ -7,7 +7,7 @@ use std::time::Instant;
 use tokio::sync::Semaphore;
 
 /// A hung Redis must not use up the runtime's blocking threads.
-const MOST_IN_FLIGHT: usize = 64;
+const MAX_IN_FLIGHT: usize = 64;
 
 /// A [`Client`] for tokio. Round trips run on tokio's blocking threads, at most 64 at once.
 /// Cancelling a pop may burn its codes, but never repeats them.
@@ -32,7 +32,7 @@ impl AsyncClient {
     pub fn new(client: Client) -> Self {
         Self {
             client,
-            slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
+            slots: Arc::new(Semaphore::new(MAX_IN_FLIGHT)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::entropy;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Filter, Space};
+use crate::format::{CompiledFilter, Space};
 use crate::job::Job;
 use crate::period::{Period, unix_seconds};
 use crate::redis::{Redis, Url};
@@ -10,13 +10,13 @@ use crate::text::commas;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-pub const MOST_AT_ONCE: usize = 10_000;
+pub const MAX_CODES_PER_CALL: usize = 10_000;
 const POLL: Duration = Duration::from_millis(50);
 const ON_DEMAND_TRIES: usize = 10;
 /// Draws that filters may reject in a row before a code is given up on.
 const FILTER_TRIES: usize = 100_000;
 
-type Drawing = Arc<(Space, Filter)>;
+type Drawing = Arc<(Space, CompiledFilter)>;
 
 /// Issues a job's codes, each at most once.
 ///
@@ -125,10 +125,10 @@ impl Client {
     }
 
     pub(crate) fn try_for(&self, period: Period, count: usize) -> Result<Vec<String>> {
-        if !(1..=MOST_AT_ONCE).contains(&count) {
+        if !(1..=MAX_CODES_PER_CALL).contains(&count) {
             return Err(Error::input(format!(
                 "ask for 1 to {} codes at a time",
-                commas(MOST_AT_ONCE as u64)
+                commas(MAX_CODES_PER_CALL as u64)
             )));
         }
         if self.job.on_demand {
@@ -154,7 +154,7 @@ impl Client {
             });
             allowed
                 .then_some(code)
-                .ok_or_else(|| Filter::too_strict(space))
+                .ok_or_else(|| CompiledFilter::too_strict(space))
         };
         let mut codes = Vec::new();
         for _ in 0..ON_DEMAND_TRIES {

@@ -8,5 +8,5 @@ pub mod order_id;
 
 #[cfg(feature = "tokio")]
 pub use async_client::AsyncClient;
-pub use blocking::{Client, MOST_AT_ONCE};
+pub use blocking::{Client, MAX_CODES_PER_CALL};
 pub use issue::POP_SCRIPT;

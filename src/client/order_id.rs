@@ -24,10 +24,10 @@ struct Group {
     done: tokio::sync::Notify,
 }
 
-/// The duty to answer a group. If it is dropped undone, the group gets an error.
-struct Duty(Arc<Group>);
+/// The reply to answer a group. If it is dropped undone, the group gets an error.
+struct PendingReply(Arc<Group>);
 
-impl Drop for Duty {
+impl Drop for PendingReply {
     fn drop(&mut self) {
         lock(&self.0.members).take();
         self.0.first_id.get_or_init(|| {
@@ -57,22 +57,22 @@ impl Drop for Duty {
 /// # Ok::<(), codepool::Error>(())
 /// ```
 pub struct OrderIds {
-    maker: Maker,
+    allocator: IdAllocator,
     /// The way to a thread that starts on first use, and ends when this is dropped.
-    duties: OnceLock<mpsc::Sender<Duty>>,
+    replies: OnceLock<mpsc::Sender<PendingReply>>,
     latest: Mutex<Arc<Group>>,
 }
 
 impl OrderIds {
     /// Ids counted by `icr:<prefix>:<yyyy>:<MM>:<dd>`. It does not connect yet.
     pub fn new(prefix: &str, redis_url: &str) -> Result<Self> {
-        Maker::new(prefix, Redis::new(Url::parse(redis_url)?)?).map(Self::with)
+        IdAllocator::new(prefix, Redis::new(Url::parse(redis_url)?)?).map(Self::with)
     }
 
-    fn with(maker: Maker) -> Self {
+    fn with(allocator: IdAllocator) -> Self {
         Self {
-            maker,
-            duties: OnceLock::new(),
+            allocator,
+            replies: OnceLock::new(),
             latest: Mutex::default(),
         }
     }
@@ -80,17 +80,17 @@ impl OrderIds {
     /// Sets the instant that seconds are counted from. The default is 2023-01-01T00:00:00Z.
     #[must_use]
     pub fn with_epoch(self, epoch: SystemTime) -> Self {
-        Self::with(Maker {
+        Self::with(IdAllocator {
             epoch: unix_seconds(epoch),
-            ..self.maker
+            ..self.allocator
         })
     }
 
     /// Sets the IANA zone of the date in the counter's key. The default is the host's.
     pub fn with_timezone(self, name: &str) -> Result<Self> {
-        Ok(Self::with(Maker {
+        Ok(Self::with(IdAllocator {
             zone: Zone::named(name)?,
-            ..self.maker
+            ..self.allocator
         }))
     }
 
@@ -114,7 +114,7 @@ impl OrderIds {
 
     /// The second at which an id was made, and its counter.
     pub fn decode(&self, id: i64) -> Result<(SystemTime, u32)> {
-        let (second, counter) = decode(id, self.maker.epoch)?;
+        let (second, counter) = decode(id, self.allocator.epoch)?;
         Ok((
             UNIX_EPOCH + Duration::from_secs(second.max(0).unsigned_abs()),
             counter,
@@ -132,15 +132,15 @@ impl OrderIds {
             members: Mutex::new(Some(1)),
             ..Group::default()
         });
-        let duties = self.duties.get_or_init(|| {
-            let ((duties, inbox), maker) = (mpsc::channel(), self.maker.clone());
+        let replies = self.replies.get_or_init(|| {
+            let ((replies, inbox), allocator) = (mpsc::channel(), self.allocator.clone());
             std::thread::Builder::new()
                 .name("order-ids".into())
-                .spawn(move || serve(maker, inbox))
+                .spawn(move || serve(allocator, inbox))
                 .ok();
-            duties
+            replies
         });
-        duties.send(Duty(latest.clone())).ok();
+        replies.send(PendingReply(latest.clone())).ok();
         (latest.clone(), 0)
     }
 }
@@ -148,17 +148,18 @@ impl OrderIds {
 impl std::fmt::Debug for OrderIds {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("OrderIds")
-            .field("prefix", &self.maker.prefix)
+            .field("prefix", &self.allocator.prefix)
             .finish_non_exhaustive()
     }
 }
 
-fn serve(mut maker: Maker, inbox: mpsc::Receiver<Duty>) {
-    for duty in inbox {
-        let members = lock(&duty.0.members).take().unwrap_or(1);
-        duty.0
+fn serve(mut allocator: IdAllocator, inbox: mpsc::Receiver<PendingReply>) {
+    for reply in inbox {
+        let members = lock(&reply.0.members).take().unwrap_or(1);
+        reply
+            .0
             .first_id
-            .get_or_init(|| maker.make(members).map(|ids| ids.start));
+            .get_or_init(|| allocator.make(members).map(|ids| ids.start));
     }
 }
 
@@ -173,7 +174,7 @@ pub fn decode(id: i64, epoch: i64) -> Result<(i64, u32)> {
 }
 
 #[derive(Clone)]
-pub struct Maker {
+pub struct IdAllocator {
     prefix: String,
     redis: Redis,
     pub epoch: i64,
@@ -184,7 +185,7 @@ pub struct Maker {
     last_id: i64,
 }
 
-impl Maker {
+impl IdAllocator {
     pub fn new(prefix: &str, redis: Redis) -> Result<Self> {
         let spoils_a_key = |c: char| c.is_whitespace() || c.is_control() || "{}".contains(c);
         if prefix.is_empty() || prefix.len() > 200 || prefix.contains(spoils_a_key) {

@@ -1,7 +1,7 @@
 //! What became of a ledger's codes. Where the facts were lost with Redis, the answer is "uncertain".
 
 use crate::engine::archive::{Header, Kind, Ledger};
-use crate::engine::pools::state::{End, Run};
+use crate::engine::pools::state::{End, Generation};
 use crate::error::Result;
 use crate::redis::{Pool, Redis};
 use serde::Serialize;
@@ -36,7 +36,7 @@ pub struct Accounts {
 /// A ledger's batches, and then the runs that they were claimed for.
 pub struct History {
     headers: Vec<Header>,
-    runs: HashMap<String, Run>,
+    runs: HashMap<String, Generation>,
 }
 
 impl Header {
@@ -63,7 +63,7 @@ impl Header {
 impl History {
     /// Without Redis, only the runs that have ended are known.
     pub fn read(ledger: &Ledger, redis: Option<&Redis>) -> Result<Self> {
-        let headers = ledger.skim()?;
+        let headers = ledger.read_headers()?;
         let mut runs = HashMap::new();
         if let Some(redis) = redis {
             for pool in headers
@@ -71,7 +71,12 @@ impl History {
                 .filter_map(Header::pool)
                 .collect::<BTreeSet<_>>()
             {
-                runs.extend(redis.look(&pool)?.run().map(|run| (run.id.clone(), run)));
+                runs.extend(
+                    redis
+                        .full_state(&pool)?
+                        .run()
+                        .map(|run| (run.id.clone(), run)),
+                );
             }
         }
         // A record beats a state that a rollback has brought back.
@@ -91,7 +96,7 @@ impl History {
     }
 
     /// What became of a batch's codes that were not pushed.
-    fn unpushed(header: &Header, run: &Run) -> State {
+    fn unpushed(header: &Header, run: &Generation) -> State {
         let in_flight = matches!(&header.origin.kind, Kind::Refill { turn, .. } if run.turn.as_ref() == Some(turn));
         if in_flight || run.end == End::Lost {
             State::Uncertain

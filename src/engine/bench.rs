@@ -1,7 +1,7 @@
 //! The part of a refill that the benchmark cannot time from outside.
 
 use crate::engine::archive::{self, Header, Kind, LARGEST_BATCH, Origin};
-use crate::engine::draw::{Drawer, Taken};
+use crate::engine::draw::{Sampler, Taken};
 use crate::entropy;
 use crate::error::Result;
 use crate::job::Job;
@@ -27,8 +27,8 @@ pub fn draw_and_encode(job: &Job, batches: u64) -> Result<()> {
         created: 0,
         origin,
     };
-    let mut drawer = Drawer::new(Taken::new(space));
+    let mut sampler = Sampler::new(Taken::new(space));
     (0..batches).try_for_each(|_| {
-        archive::encode(&header, &drawer.draw(LARGEST_BATCH, &filter, &mut rng)?).map(drop)
+        archive::encode(&header, &sampler.draw(LARGEST_BATCH, &filter, &mut rng)?).map(drop)
     })
 }

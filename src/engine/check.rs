@@ -2,11 +2,11 @@
 
 use super::accounts::{History, State};
 use super::refill::redis_bytes;
-use super::{Site, now};
+use super::{JobContext, now};
 use crate::engine::archive::{Archive, Ledger};
 use crate::engine::claim::Claimer;
 use crate::engine::draw::Taken;
-use crate::engine::pools::state::Verdict;
+use crate::engine::pools::state::PoolCondition;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Space};
 use crate::job::Location;
@@ -33,13 +33,13 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-pub fn check(site: &Site) -> Result<Report> {
+pub fn check(context: &JobContext) -> Result<Report> {
     let mut report = Report::default();
-    check_settings(site, &mut report)?;
-    if site.job.on_demand {
+    check_settings(context, &mut report)?;
+    if context.job.on_demand {
         return Ok(report);
     }
-    let archive = site.archive(Some(&site.marks));
+    let archive = context.archive(Some(&context.marks));
     if let Some(archive) = report.or_problem(archive)?.flatten() {
         if let Location::Folder(path) = archive.location()
             && path
@@ -53,7 +53,7 @@ pub fn check(site: &Site) -> Result<Report> {
             );
         }
         for format in report.or_problem(archive.formats())?.unwrap_or_default() {
-            check_format(site, &archive, &format, &mut report)?;
+            check_format(context, &archive, &format, &mut report)?;
         }
     }
     Ok(report)
@@ -86,20 +86,21 @@ impl Report {
 }
 
 fn check_format(
-    site: &Site,
+    context: &JobContext,
     archive: &Archive,
     format: &Format,
     report: &mut Report,
 ) -> Result<()> {
-    let marks = site.redis.marks(format.name());
+    let marks = context.redis.marks(format.name());
     // Another job's format may be served by another Redis, but then this one has no records of it.
     let mut pools: BTreeSet<Pool> = marks.pools(None)?.into_iter().collect();
-    if format.name() == site.job.format.name() {
+    if format.name() == context.job.format.name() {
         pools.extend(
-            site.job
+            context
+                .job
                 .horizon(now())?
                 .into_iter()
-                .map(|period| site.job.pool(period)),
+                .map(|period| context.job.pool(period)),
         );
     }
     let mut ledgers: BTreeMap<String, Vec<Pool>> = archive
@@ -112,7 +113,7 @@ fn check_format(
         format.recurs()
             || name
                 .parse()
-                .is_ok_and(|period| !site.job.zone.has_ended(period, now()))
+                .is_ok_and(|period| !context.job.zone.has_ended(period, now()))
     };
     ledgers.extend(
         marks
@@ -131,7 +132,7 @@ fn check_format(
     for (done, (name, pools)) in (1..).zip(ledgers) {
         match format.space_named(&name) {
             Some(space) => {
-                let result = check_ledger(site, archive, format, &space, &pools, report);
+                let result = check_ledger(context, archive, format, &space, &pools, report);
                 report.or_problem(result)?;
             }
             None => report.warn(
@@ -139,42 +140,45 @@ fn check_format(
                 "Move it out of the archive.",
             ),
         }
-        site.console.progress("checking ledgers", done, total);
+        context.console.progress("checking ledgers", done, total);
     }
     Ok(())
 }
 
 fn check_ledger(
-    site: &Site,
+    context: &JobContext,
     archive: &Archive,
     format: &Format,
     space: &Space,
     pools: &[Pool],
     report: &mut Report,
 ) -> Result<()> {
-    let marks = site.redis.marks(format.name());
-    if marks.read(&space.ledger)?.on_demand && archive.ledger(format, space).skim()?.is_empty() {
+    let marks = context.redis.marks(format.name());
+    if marks.read(&space.ledger)?.on_demand
+        && archive.ledger(format, space).read_headers()?.is_empty()
+    {
         return Ok(());
     }
     // The lists come first. A code is claimed before it is pushed, so the ledger must then have it.
     let mut lists = Vec::new();
     for pool in pools {
-        let state = site.redis.glance(pool)?;
-        if state.verdict() == Verdict::Stale && state.length() > 0 {
+        let state = context.redis.summary(pool)?;
+        if state.verdict() == PoolCondition::Stale && state.length() > 0 {
             report.warn(
                 format!("{} is stale, so a plain LPOP may repeat codes", pool.list),
                 "Run `pool refill` for its job.",
             );
         }
         let width = space.width();
-        let list = site
-            .redis
-            .scan(pool, |(codes, odd): &mut (Vec<u8>, u64), _, code| {
-                match code.len() == width {
-                    true => codes.extend(code),
-                    false => *odd += 1,
-                }
-            })?;
+        let list =
+            context
+                .redis
+                .scan(pool, |(codes, odd): &mut (Vec<u8>, u64), _, code| {
+                    match code.len() == width {
+                        true => codes.extend(code),
+                        false => *odd += 1,
+                    }
+                })?;
         lists.push((pool, list));
     }
     let claimer = Claimer::new(archive.ledger(format, space), Some(marks))?;
@@ -218,7 +222,13 @@ fn check_ledger(
         }
     }
     if waiting.count() > 0 {
-        check_spent(site, archive.ledger(format, space), &waiting, pools, report)?;
+        check_spent(
+            context,
+            archive.ledger(format, space),
+            &waiting,
+            pools,
+            report,
+        )?;
     }
     Ok(())
 }
@@ -232,7 +242,7 @@ fn replace(pool: &Pool) -> String {
 
 /// Finds waiting codes that are known to be with someone already.
 fn check_spent(
-    site: &Site,
+    context: &JobContext,
     mut ledger: Ledger,
     waiting: &Taken,
     pools: &[Pool],
@@ -255,7 +265,7 @@ fn check_spent(
     )?;
     // An import beside us may have purged them since.
     for pool in pools.iter().filter(|_| !spent.is_empty()) {
-        let count = site.redis.scan(pool, |count: &mut u64, _, code| {
+        let count = context.redis.scan(pool, |count: &mut u64, _, code| {
             *count += u64::from(spent.contains(&code))
         })?;
         if count > 0 {
@@ -273,14 +283,14 @@ fn check_spent(
     Ok(())
 }
 
-fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
-    let job = &site.job;
+fn check_settings(context: &JobContext, report: &mut Report) -> Result<()> {
+    let job = &context.job;
     let current = job.pool(job.period_at(now()));
     let (state, space) = (
-        site.redis.glance(&current)?,
+        context.redis.summary(&current)?,
         job.format.space(current.period)?,
     );
-    let info = site.redis.info(&current.list);
+    let info = context.redis.info(&current.list);
     let policy = info.text("maxmemory_policy");
     if policy.starts_with("allkeys") && info.room().is_some() {
         report.warn(
@@ -302,7 +312,7 @@ fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
         false => "Use the guarded pop, and run `pool refill --watch`.",
     };
     if info.number("aof_enabled") == 1
-        || site.redis.config(&current.list, "save").as_deref() != Some("")
+        || context.redis.config(&current.list, "save").as_deref() != Some("")
     {
         report.warn(
             "Redis may restart from a snapshot or a cut log, after which a plain LPOP repeats codes",
@@ -320,7 +330,7 @@ fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
         for period in job.horizon(now())? {
             shortfall += job
                 .size
-                .saturating_sub(site.redis.glance(&job.pool(period))?.length());
+                .saturating_sub(context.redis.summary(&job.pool(period))?.length());
         }
         // The next period's pool is loaded before the last is closed.
         let needed = redis_bytes(&space, shortfall + job.size);
@@ -333,7 +343,7 @@ fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
             report.warn(fact, "Raise maxmemory, or lower size or ahead.");
         }
     }
-    let skew = (site.redis.glance(&current)?.now() - now()).abs();
+    let skew = (context.redis.summary(&current)?.now() - now()).abs();
     if skew > SKEW_SECONDS {
         report.warn(
             format!("the clocks of this host and Redis are {skew} s apart"),
@@ -350,7 +360,7 @@ fn check_settings(site: &Site, report: &mut Report) -> Result<()> {
             "Set `timezone` in the job file, and the same in the services.",
         );
     }
-    site.warn_about(&current, &state);
+    context.warn_about(&current, &state);
     let guesses = space.capacity() / job.size as f64;
     if guesses < EASY_GUESSES {
         let fact = format!(

@@ -1,21 +1,21 @@
-//! Claiming codes: the one way that they enter a ledger. Redis and the archive vouch for each other here.
+//! Claiming codes: the one way that they enter a ledger. Redis and the archive verify_mark for each other here.
 
 use crate::engine::archive::{Ledger, Loss, Origin};
-use crate::engine::draw::{Drawer, Taken};
+use crate::engine::draw::{Sampler, Taken};
 use crate::engine::pools::marks::{Mark, Marks, Witness};
 use crate::engine::pools::push::Claimed;
 use crate::engine::pools::trail::Trail;
 use crate::entropy;
 use crate::error::{Error, Result};
-use crate::format::{Codes, Filter};
+use crate::format::{Codes, CompiledFilter};
 use crate::text::{commas, mebibytes};
 
 /// Each lost race means that another process got on, so this many is not contention but a fault.
-const RACES: usize = 500;
+const MAX_CLAIM_ATTEMPTS: usize = 500;
 
 pub struct Claimer {
     pub ledger: Ledger,
-    drawer: Drawer,
+    sampler: Sampler,
     /// Absent only for an export with no Redis.
     marks: Option<Marks>,
     /// The mark that the ledger was last found to lead through.
@@ -25,10 +25,10 @@ pub struct Claimer {
 impl Claimer {
     /// Reads and verifies the ledger.
     pub fn new(ledger: Ledger, marks: Option<Marks>) -> Result<Self> {
-        let drawer = Drawer::new(Taken::new(ledger.space.clone()));
+        let sampler = Sampler::new(Taken::new(ledger.space.clone()));
         let mut claimer = Self {
             ledger,
-            drawer,
+            sampler,
             marks,
             vouched: None,
         };
@@ -37,7 +37,7 @@ impl Claimer {
     }
 
     pub fn taken(&self) -> &Taken {
-        &self.drawer.taken
+        &self.sampler.taken
     }
 
     pub fn space_left(&self) -> u64 {
@@ -67,15 +67,15 @@ impl Claimer {
             self.make_room(mark.total.saturating_sub(self.ledger.total()))?;
         }
         self.ledger
-            .read_new(|_, codes| self.drawer.taken.take_all(codes))?;
-        self.ledger.vouch(witness.mark.as_ref())?;
+            .read_new(|_, codes| self.sampler.taken.take_all(codes))?;
+        self.ledger.verify_mark(witness.mark.as_ref())?;
         self.vouched = witness.mark;
         Ok(())
     }
 
     /// Sets memory aside for `more` codes, or refuses with an estimate.
     pub fn make_room(&mut self, more: u64) -> Result<()> {
-        let needed = self.drawer.taken.bytes_for(more);
+        let needed = self.sampler.taken.bytes_for(more);
         if let Some(limit) = memory_limit().filter(|&limit| needed > limit) {
             let (codes, ledger) = (commas(self.taken().count() + more), &self.ledger.folder);
             let (needed, limit) = (mebibytes(needed), mebibytes(limit));
@@ -84,7 +84,7 @@ impl Claimer {
             ))
             .hint("Ask for fewer, use a larger host, or use a dated format, whose ledgers start afresh."));
         }
-        self.drawer.taken.reserve(more);
+        self.sampler.taken.reserve(more);
         Ok(())
     }
 
@@ -93,10 +93,10 @@ impl Claimer {
         &mut self,
         origin: &Origin,
         count: usize,
-        filter: &Filter,
+        filter: &CompiledFilter,
     ) -> Result<Option<Claimed>> {
         let mut rng = entropy::rng()?;
-        self.claim(origin, |ledger, drawer| match ledger.loss() {
+        self.claim(origin, |ledger, sampler| match ledger.loss() {
             Loss { missing, sealed: true, .. } => {
                 Err(Error::refused(format!("the ledger {} is sealed", ledger.folder))
                     .hint(format!(
@@ -107,15 +107,15 @@ impl Claimer {
                         "`pool recover` shows the odds and the ways on: see docs/operations.md#lost-archive.",
                     ))
             }
-            _ => drawer.draw(count, filter, &mut rng),
+            _ => sampler.draw(count, filter, &mut rng),
         })
     }
 
     /// Claims those of a batch's worth of codes that the ledger lacks. Returns how many.
     pub fn record(&mut self, origin: &Origin, codes: &[u8]) -> Result<u64> {
         let width = self.ledger.space.width();
-        let claimed = self.claim(origin, |_, drawer| {
-            Ok(drawer.taken.take_free(codes.chunks_exact(width)))
+        let claimed = self.claim(origin, |_, sampler| {
+            Ok(sampler.taken.take_free(codes.chunks_exact(width)))
         })?;
         Ok(claimed.map_or(0, |claimed| claimed.codes.len() as u64))
     }
@@ -123,10 +123,10 @@ impl Claimer {
     fn claim(
         &mut self,
         origin: &Origin,
-        mut take: impl FnMut(&Ledger, &mut Drawer) -> Result<Codes>,
+        mut take: impl FnMut(&Ledger, &mut Sampler) -> Result<Codes>,
     ) -> Result<Option<Claimed>> {
-        for _ in 0..RACES {
-            let codes = take(&self.ledger, &mut self.drawer)?;
+        for _ in 0..MAX_CLAIM_ATTEMPTS {
+            let codes = take(&self.ledger, &mut self.sampler)?;
             if codes.is_empty() {
                 return Ok(None);
             }
@@ -136,7 +136,7 @@ impl Claimer {
                 }
                 // If a failed write did land, catching up reads it like anyone else's.
                 lost => {
-                    self.drawer.release(&codes);
+                    self.sampler.release(&codes);
                     lost?;
                     self.catch_up()?;
                 }
@@ -148,7 +148,7 @@ impl Claimer {
     /// Tells Redis of our last batch. A mark moves only from one that we have verified, so two
     /// copies of an archive cannot both go on.
     pub fn raise_mark(&mut self) -> Result<()> {
-        for _ in 0..RACES {
+        for _ in 0..MAX_CLAIM_ATTEMPTS {
             let (Some(marks), Some(last)) = (
                 &self.marks,
                 self.ledger
@@ -175,7 +175,7 @@ impl Claimer {
 
     fn crowded(&self) -> Error {
         Error::unreachable(format!(
-            "{RACES} claims in a row on {} went to other processes",
+            "{MAX_CLAIM_ATTEMPTS} claims in a row on {} went to other processes",
             self.ledger.folder
         ))
         .hint("Run fewer refills, imports and exports at once.")

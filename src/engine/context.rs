@@ -29,14 +29,14 @@ pub struct Settings {
 }
 
 #[derive(Clone)]
-pub struct Site {
+pub struct JobContext {
     pub(crate) job: Job,
     pub(crate) redis: Redis,
     pub(crate) marks: Marks,
     pub(crate) console: Arc<dyn Console>,
 }
 
-impl Site {
+impl JobContext {
     pub fn new(settings: Settings, console: Arc<dyn Console>) -> Result<Self> {
         let mut job = Job::load(&settings.job)?;
         if let Some(url) = settings.redis {
@@ -77,7 +77,7 @@ impl Site {
     pub fn init(&self) -> Result<(String, bool)> {
         let location = self.location()?;
         let new = Archive::open(&location)?.is_none();
-        Archive::create(&location, false)?.admit(&self.job.format)?;
+        Archive::create(&location, false)?.check_format(&self.job.format)?;
         Ok((location.to_string(), new))
     }
 
@@ -90,7 +90,7 @@ impl Site {
         match Archive::open(&location)? {
             Some(archive) => {
                 archive.expect_id(known.as_deref())?;
-                archive.admit(&self.job.format)?;
+                archive.check_format(&self.job.format)?;
                 Ok(Some(archive))
             }
             None if known.is_some() => Err(missing()

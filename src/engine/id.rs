@@ -1,7 +1,7 @@
 //! `pool id`.
 
-use super::Site;
-use crate::client::order_id::{self, DEFAULT_EPOCH, Maker};
+use super::JobContext;
+use crate::client::order_id::{self, DEFAULT_EPOCH, IdAllocator};
 use crate::error::{Error, Result};
 use crate::period::{Zone, show_instant, unix_seconds};
 use serde::Serialize;
@@ -19,7 +19,7 @@ pub struct Decoded {
 }
 
 pub fn make(
-    site: &Site,
+    context: &JobContext,
     prefix: &str,
     count: u64,
     epoch: Option<SystemTime>,
@@ -30,12 +30,12 @@ pub fn make(
             "--count: at most 10,000,000 ids can be made at once",
         ));
     }
-    let mut maker = Maker::new(prefix, site.redis.clone())?;
-    maker.epoch = epoch.map_or(DEFAULT_EPOCH, unix_seconds);
-    maker.zone = zone
-        .map_or(Ok(site.job.zone.clone()), Zone::named)
+    let mut allocator = IdAllocator::new(prefix, context.redis.clone())?;
+    allocator.epoch = epoch.map_or(DEFAULT_EPOCH, unix_seconds);
+    allocator.zone = zone
+        .map_or(Ok(context.job.zone.clone()), Zone::named)
         .map_err(|error| error.at("--timezone"))?;
-    maker.make(count)
+    allocator.make(count)
 }
 
 pub fn decode(id: i64, epoch: Option<SystemTime>) -> Result<Decoded> {

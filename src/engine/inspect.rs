@@ -1,6 +1,6 @@
 //! `pool inspect`: is this code ours?
 
-use super::Site;
+use super::JobContext;
 use super::accounts::History;
 pub use super::accounts::State;
 use crate::engine::archive::{Archive, Kind};
@@ -12,10 +12,10 @@ use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-pub const MOST_CODES: usize = 1_000_000;
+pub const MAX_CODES: usize = 1_000_000;
 /// Near misses are looked for only for this many codes, in this many ledgers.
-const MOST_SUGGESTED: usize = 100;
-const MOST_LEDGERS: usize = 8;
+const MAX_SUGGESTED: usize = 100;
+const MAX_LEDGERS: usize = 8;
 
 #[derive(Clone, Serialize)]
 pub struct Finding {
@@ -66,30 +66,30 @@ impl Finding {
 type Wanted = BTreeMap<String, (Space, HashSet<Vec<u8>>)>;
 
 struct Inspector<'a> {
-    site: &'a Site,
+    context: &'a JobContext,
     archive: Option<Archive>,
     /// Until it is found to be away.
     redis: Option<&'a Redis>,
 }
 
-pub fn inspect(site: &Site, typed: &[String]) -> Result<Vec<Finding>> {
+pub fn inspect(context: &JobContext, typed: &[String]) -> Result<Vec<Finding>> {
     let mut inspector = Inspector {
-        site,
+        context,
         archive: None,
-        redis: Some(&site.redis),
+        redis: Some(&context.redis),
     };
-    let mut formats = vec![site.job.format.clone()];
-    if !site.job.on_demand {
-        let current = site.job.pool(site.job.period_at(super::now()));
-        match site
+    let mut formats = vec![context.job.format.clone()];
+    if !context.job.on_demand {
+        let current = context.job.pool(context.job.period_at(super::now()));
+        match context
             .marks
             .archive()
-            .and_then(|_| site.redis.glance(&current))
+            .and_then(|_| context.redis.summary(&current))
         {
-            Ok(state) => site.warn_about(&current, &state),
+            Ok(state) => context.warn_about(&current, &state),
             Err(error) => inspector.do_without_redis(error)?,
         }
-        inspector.archive = site.archive(inspector.redis.map(|_| &site.marks))?;
+        inspector.archive = context.archive(inspector.redis.map(|_| &context.marks))?;
         let known = inspector
             .archive
             .as_ref()
@@ -99,7 +99,7 @@ pub fn inspect(site: &Site, typed: &[String]) -> Result<Vec<Finding>> {
         formats.extend(
             known
                 .into_iter()
-                .filter(|format| format.name() != site.job.format.name()),
+                .filter(|format| format.name() != context.job.format.name()),
         );
     }
 
@@ -179,7 +179,7 @@ impl Inspector<'_> {
         }
         let fact = error.to_string();
         let fact = fact.lines().next().unwrap_or_default();
-        self.site.console.warn(&format!(
+        self.context.console.warn(&format!(
             "{fact}\n  Going by the archive alone, where the codes of open pools are uncertain."
         ));
         Ok(())
@@ -192,20 +192,20 @@ impl Inspector<'_> {
             let Some(archive) = &self.archive else {
                 for code in codes
                     .iter()
-                    .filter(|_| self.site.job.on_demand)
+                    .filter(|_| self.context.job.on_demand)
                     .map(|code| text(code))
                 {
-                    if self
-                        .site
-                        .redis
-                        .was_issued_on_demand(format.name(), &space.ledger, &code)?
-                    {
+                    if self.context.redis.was_issued_on_demand(
+                        format.name(),
+                        &space.ledger,
+                        &code,
+                    )? {
                         found.insert(
                             code.clone(),
                             Finding::new("", code, space.ledger.parse().ok(), State::Issued),
                         );
                     } else if self
-                        .site
+                        .context
                         .redis
                         .count_on_demand(format.name(), &space.ledger)?
                         == 0
@@ -248,7 +248,7 @@ impl Inspector<'_> {
                     );
                 },
             )?;
-            if ledger.vouch(mark.as_ref()).is_err() || ledger.loss().missing > 0 {
+            if ledger.verify_mark(mark.as_ref()).is_err() || ledger.loss().missing > 0 {
                 for code in &codes {
                     found.entry(text(code)).or_insert_with(|| {
                         Finding::lost(
@@ -281,9 +281,14 @@ impl Inspector<'_> {
         let strangers = findings
             .iter_mut()
             .filter(|finding| !finding.is_ours())
-            .take(MOST_SUGGESTED);
+            .take(MAX_SUGGESTED);
         let slips: Vec<_> = strangers
-            .map(|finding| (group(format, format.slips(&finding.input).iter()), finding))
+            .map(|finding| {
+                (
+                    group(format, format.one_edit_variants(&finding.input).iter()),
+                    finding,
+                )
+            })
             .collect();
         let mut wanted = Wanted::new();
         for (name, (space, codes)) in slips.iter().flat_map(|(near, _)| near) {
@@ -304,7 +309,7 @@ impl Inspector<'_> {
             .filter(|name| wanted.contains_key(name))
             .collect();
         names.sort_by_key(|name| std::cmp::Reverse(wanted[name].1.len()));
-        names.truncate(MOST_LEDGERS);
+        names.truncate(MAX_LEDGERS);
         wanted.retain(|name, _| names.contains(name));
 
         let found = self.find(format, wanted)?;

@@ -1,7 +1,7 @@
 //! Prometheus metrics: `status --prometheus` and a watcher's `/metrics`. They read only Redis.
 
 use super::status::{self, Health, PoolStatus};
-use super::{Site, When, now};
+use super::{DateSpec, JobContext, now};
 use crate::engine::archive::runtime;
 use crate::error::{Error, Result};
 use hyper::{Request, Response, StatusCode, header, server::conn::http1, service::service_fn};
@@ -60,8 +60,8 @@ const POOL_GAUGES: [(&str, &str, Reading); 8] = [
 ];
 
 /// The metrics, and how the status went. If Redis is away, there is only `pool_up 0`.
-pub fn render(site: &Site, date: Option<When>) -> (String, Result<()>) {
-    let (job, now) = (&site.job, now());
+pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<()>) {
+    let (job, now) = (&context.job, now());
     let mut registry = Registry::with_prefix("pool");
     // Prometheus keeps the label `job` for itself.
     let named = || vec![("pool_job", job.name.clone())];
@@ -70,8 +70,8 @@ pub fn render(site: &Site, date: Option<When>) -> (String, Result<()>) {
         registry.register(name, help, family.clone());
         family
     };
-    let found = status::status(site, date, false)
-        .and_then(|pools| Ok((pools, site.marks.last_refill(&job.name)?)));
+    let found = status::status(context, date, false)
+        .and_then(|pools| Ok((pools, context.marks.last_refill(&job.name)?)));
     gauges("up", "1 if Redis answered")
         .get_or_create(&named())
         .set(f64::from(found.is_ok()));
@@ -115,23 +115,23 @@ pub fn render(site: &Site, date: Option<When>) -> (String, Result<()>) {
 }
 
 /// Serves `/metrics` in the background, and returns the address.
-pub fn serve(site: &Site, address: SocketAddr, size: Option<u64>) -> Result<SocketAddr> {
+pub fn serve(context: &JobContext, address: SocketAddr, size: Option<u64>) -> Result<SocketAddr> {
     let failed = |cause| Error::input(format!("--metrics: cannot listen on {address}: {cause}"));
     let listener = runtime()?
         .block_on(tokio::net::TcpListener::bind(address))
         .map_err(failed)?;
     let bound = listener.local_addr().map_err(failed)?;
-    let mut site = site.clone();
-    site.job.size = size.unwrap_or(site.job.size);
+    let mut context = context.clone();
+    context.job.size = size.unwrap_or(context.job.size);
     runtime()?.spawn(async move {
         loop {
             let Ok((stream, _)) = listener.accept().await else {
                 tokio::time::sleep(Duration::from_millis(100)).await;
                 continue;
             };
-            let site = site.clone();
+            let context = context.clone();
             let service = service_fn(move |request: Request<_>| {
-                answer(site.clone(), request.uri().path() == "/metrics")
+                answer(context.clone(), request.uri().path() == "/metrics")
             });
             let connection = http1::Builder::new()
                 .keep_alive(false)
@@ -142,7 +142,7 @@ pub fn serve(site: &Site, address: SocketAddr, size: Option<u64>) -> Result<Sock
     Ok(bound)
 }
 
-async fn answer(site: Site, found: bool) -> hyper::http::Result<Response<String>> {
+async fn answer(context: JobContext, found: bool) -> hyper::http::Result<Response<String>> {
     let response = Response::builder().header(header::CONTENT_TYPE, CONTENT_TYPE);
     if !found {
         return response
@@ -150,7 +150,7 @@ async fn answer(site: Site, found: bool) -> hyper::http::Result<Response<String>
             .body("only /metrics is here\n".into());
     }
     response.body(
-        tokio::task::spawn_blocking(move || render(&site, None).0)
+        tokio::task::spawn_blocking(move || render(&context, None).0)
             .await
             .unwrap_or_default(),
     )

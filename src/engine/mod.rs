@@ -19,9 +19,9 @@ pub mod refill;
 mod stale;
 pub mod status;
 
-pub use crate::period::{When, parse_instant};
+pub use crate::period::{DateSpec, parse_instant};
 pub use crate::text::{amount, commas, mebibytes, parse_count};
-pub use context::{Console, Settings, Site};
+pub use context::{Console, JobContext, Settings};
 
 pub(crate) fn now() -> i64 {
     crate::period::unix_seconds(std::time::SystemTime::now())

@@ -5,12 +5,12 @@
 
 use super::import::read::{self, Found};
 use super::stale::set_aside_stale_lists;
-use super::{Site, now};
+use super::{JobContext, now};
 use crate::engine::archive::{Archive, Kind, LARGEST_BATCH, Ledger, Loss, Origin, Salvage};
 use crate::engine::draw::Taken;
 use crate::engine::pools::evidence::Evidence;
 use crate::engine::pools::marks::{Mark, Marks};
-use crate::engine::pools::state::Verdict;
+use crate::engine::pools::state::PoolCondition;
 use crate::engine::pools::trail::Trail;
 use crate::error::{Error, Result};
 use crate::format::{Codes, Space};
@@ -74,15 +74,15 @@ struct Work {
 }
 
 /// Works out what a recovery would do. It changes nothing, except that it sets stale lists aside.
-pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<Plan> {
-    site.require_pooled("recover")?;
-    set_aside_stale_lists(site)?;
-    let (format, location) = (&site.job.format, site.location()?);
+pub fn plan(context: &JobContext, issued: Option<&Path>, column: Option<&str>) -> Result<Plan> {
+    context.require_pooled("recover")?;
+    set_aside_stale_lists(context)?;
+    let (format, location) = (&context.job.format, context.location()?);
     let mut issued = issued
-        .map(|file| read::read(site, file, column, false))
+        .map(|file| read::read(context, file, column, false))
         .transpose()?
         .map(|read| read.ledgers);
-    let remembering = site.marks.remembering();
+    let remembering = context.marks.remembering();
     let evidence = remembering.evidence()?;
     let Evidence {
         archive: known_id,
@@ -101,10 +101,10 @@ pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<
         .map_or_else(|| Archive::remains(&location), |archive| Ok(Some(archive)))?;
     let mut names: BTreeSet<String> = marks.keys().cloned().collect();
     if let Some(archive) = &readable {
-        archive.admit(format)?;
+        archive.check_format(format)?;
         names.extend(archive.ledgers(format.name())?);
     }
-    let current = format.space(site.job.period_at(now()))?.ledger;
+    let current = format.space(context.job.period_at(now()))?.ledger;
     let all_lost = known_id.is_none() && names.is_empty();
     if all_lost {
         names.insert(current.clone());
@@ -128,7 +128,7 @@ pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<
             .as_ref()
             .map(|archive| archive.ledger(format, &space));
         let foreign = adopts_archive && archive.is_some();
-        if let Some(mut repair) = assess(site, space, ledger, mark, foreign, from_file)? {
+        if let Some(mut repair) = assess(context, space, ledger, mark, foreign, from_file)? {
             repair.needs_decision = repair.repeat_one_in.is_some()
                 && (issued.is_some() || (repair.ledger == current && repair.waiting == 0));
             ledgers.push(repair);
@@ -144,14 +144,14 @@ pub fn plan(site: &Site, issued: Option<&Path>, column: Option<&str>) -> Result<
 }
 
 fn assess(
-    site: &Site,
+    context: &JobContext,
     space: Space,
     ledger: Option<Ledger>,
     mark: Option<&Mark>,
     foreign: bool,
     from_file: Option<Found>,
 ) -> Result<Option<Repair>> {
-    let job = &site.job;
+    let job = &context.job;
     let ended = !job.format.recurs()
         && space
             .ledger
@@ -169,7 +169,7 @@ fn assess(
     let (mut by_mark, mut assumed) = (true, mark.is_some_and(|mark| mark.total == 0));
     if let Some(mut ledger) = ledger {
         let salvage = ledger.salvage(|codes| taken.take_all(codes))?;
-        let agrees = ledger.vouch(mark).is_ok();
+        let agrees = ledger.verify_mark(mark).is_ok();
         let lacks_issued = from_file
             .iter()
             .flat_map(|found| found.codes.iter())
@@ -186,7 +186,7 @@ fn assess(
         let forked =
             !agrees && (foreign || mark.is_some_and(|mark| mark.number <= ledger.last_number()));
         let digests: Vec<&str> = ledger.digests().collect();
-        let shared = site
+        let shared = context
             .marks
             .trail(&work.space.ledger)?
             .shared_batches(&digests);
@@ -222,16 +222,16 @@ fn assess(
             .space(period)
             .is_ok_and(|space| space.ledger == work.space.ledger)
     };
-    for pool in site
+    for pool in context
         .marks
         .pools(None)?
         .into_iter()
         .filter(|pool| on_ledger(pool.period))
     {
-        let state = site.redis.glance(&pool)?;
+        let state = context.redis.summary(&pool)?;
         waiting += state.waiting();
         // A Redis that has rolled back has an old mark too.
-        assumed |= by_mark && state.verdict() == Verdict::Stale;
+        assumed |= by_mark && state.verdict() == PoolCondition::Stale;
         let collect = |list: &mut Vec<u8>, _, code: Vec<u8>| {
             list.extend(
                 Some(code)
@@ -239,8 +239,8 @@ fn assess(
                     .unwrap_or_default(),
             );
         };
-        let mut list = site.redis.scan(&pool, collect)?;
-        list.extend(site.redis.scan_stale(&pool, collect)?);
+        let mut list = context.redis.scan(&pool, collect)?;
+        list.extend(context.redis.scan_stale(&pool, collect)?);
         work.found.push((
             pool.job,
             Some(pool.period),
@@ -300,11 +300,11 @@ impl Plan {
     }
 
     /// If it is interrupted, refills stay refused and it can be run again.
-    pub fn carry_out(&mut self, site: &Site) -> Result<()> {
-        let mut blocked = self.block_refills(site)?;
-        let archive = Archive::create(&site.location()?, true)?;
-        archive.register(&site.job.format)?;
-        let swap = |old: &Evidence, new: &Evidence| match site.marks.swap(old, new)? {
+    pub fn carry_out(&mut self, context: &JobContext) -> Result<()> {
+        let mut blocked = self.block_refills(context)?;
+        let archive = Archive::create(&context.location()?, true)?;
+        archive.register(&context.job.format)?;
+        let swap = |old: &Evidence, new: &Evidence| match context.marks.swap(old, new)? {
             true => Ok(()),
             false => Err(
                 Error::unreachable("Redis lost or changed its marks during the recovery")
@@ -315,7 +315,7 @@ impl Plan {
             let name = &work.space.ledger;
             let mut ledger = match work.salvage.take() {
                 Some((ledger, salvage)) => ledger.set_aside(&salvage).map(|()| ledger)?,
-                None => archive.ledger(&site.job.format, &work.space),
+                None => archive.ledger(&context.job.format, &work.space),
             };
             let mut publish = |job: &str, period, bytes: &[u8], kind| {
                 let mut codes = Codes::new(work.space.width());
@@ -358,8 +358,10 @@ impl Plan {
                     )?;
                 }
             }
-            publish(&site.job.name, None, &[], Kind::Recovered(*loss))?;
-            site.marks.set_trail(name, &Trail::of(ledger.digests()))?;
+            publish(&context.job.name, None, &[], Kind::Recovered(*loss))?;
+            context
+                .marks
+                .set_trail(name, &Trail::of(ledger.digests()))?;
             let repaired = ledger.mark().map(|mark| (name.clone(), mark));
             swap(
                 &blocked,
@@ -381,20 +383,20 @@ impl Plan {
 
     /// Stops refills of the ledgers to be repaired, unless the plan is out of date. Returns what
     /// Redis then holds for them.
-    fn block_refills(&self, site: &Site) -> Result<Evidence> {
+    fn block_refills(&self, context: &JobContext) -> Result<Evidence> {
         let out_of_date = |cause: &str| {
             Error::refused(format!("the plan is out of date, so nothing was changed: {cause}")).hint(
                 "Run `pool recover` again. If another host has the right archive, use that one instead.",
             )
         };
-        let location = site.location()?;
+        let location = context.location()?;
         let archive_id = Archive::open(&location)?.map(|archive| archive.id);
         let remains = Archive::remains(&location)?;
         let mut same_archive = archive_id == self.basis.archive_id;
         for Repair { work, .. } in &self.ledgers {
             let ledger = remains
                 .as_ref()
-                .map(|archive| archive.ledger(&site.job.format, &work.space));
+                .map(|archive| archive.ledger(&context.job.format, &work.space));
             let files = ledger
                 .map(|ledger| ledger.files())
                 .transpose()?
@@ -424,7 +426,7 @@ impl Plan {
         }
         // Any new mark shows that the archive to be replaced is still in use.
         let in_use = self.basis.marks.evidence()? != *planned_on && self.adopts_archive;
-        if in_use || !site.marks.swap(planned_on, &blocked)? {
+        if in_use || !context.marks.swap(planned_on, &blocked)? {
             return Err(out_of_date(
                 "another process has drawn or recorded codes since it was made",
             ));

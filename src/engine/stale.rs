@@ -1,7 +1,7 @@
 //! Setting stale lists aside. Every command that writes does this before anything that can fail or
 //! wait, because a plain `LPOP` repeats codes for as long as a stale list keeps its key.
 
-use super::{Site, now};
+use super::{JobContext, now};
 use crate::error::{Error, Result};
 use crate::redis::Pool;
 use std::time::Duration;
@@ -18,10 +18,11 @@ pub struct Sweep {
 }
 
 /// Sets aside every stale list of the job's format, whichever job it belongs to.
-pub fn set_aside_stale_lists(site: &Site) -> Result<Sweep> {
-    let job = &site.job;
+pub fn set_aside_stale_lists(context: &JobContext) -> Result<Sweep> {
+    let job = &context.job;
     let set_aside = |pool: &Pool| {
-        site.redis
+        context
+            .redis
             .set_aside_if_stale(pool, job.zone.end(pool.period))
     };
     let current = job.pool(job.period_at(now()));
@@ -35,7 +36,7 @@ pub fn set_aside_stale_lists(site: &Site) -> Result<Sweep> {
     sweep
         .pools
         .extend(own.into_iter().map(|period| job.pool(period)));
-    match site.marks.pools(None) {
+    match context.marks.pools(None) {
         Ok(pools) => sweep.pools.extend(pools),
         Err(error) => sweep.failure = Some(error),
     }
@@ -53,7 +54,7 @@ pub fn set_aside_stale_lists(site: &Site) -> Result<Sweep> {
                 time_lost += start.elapsed();
             }
         }
-        if time_lost >= site.redis.timeout() {
+        if time_lost >= context.redis.timeout() {
             break;
         }
     }

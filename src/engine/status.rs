@@ -2,9 +2,9 @@
 
 pub use super::accounts::Accounts;
 use super::accounts::History;
-use super::{Site, When, now};
+use super::{DateSpec, JobContext, now};
 use crate::engine::archive::Archive;
-use crate::engine::pools::state::Verdict;
+use crate::engine::pools::state::PoolCondition;
 use crate::error::{Error, Result};
 use crate::period::Period;
 use serde::Serialize;
@@ -42,8 +42,12 @@ pub struct PoolStatus {
 }
 
 /// Without `with_accounts`, it reads only Redis.
-pub fn status(site: &Site, date: Option<When>, with_accounts: bool) -> Result<Vec<PoolStatus>> {
-    let (job, now) = (&site.job, now());
+pub fn status(
+    context: &JobContext,
+    date: Option<DateSpec>,
+    with_accounts: bool,
+) -> Result<Vec<PoolStatus>> {
+    let (job, now) = (&context.job, now());
     let horizon = job.horizon(now)?;
     let periods = match date {
         Some(when) => job.periods(when, now)?,
@@ -51,20 +55,26 @@ pub fn status(site: &Site, date: Option<When>, with_accounts: bool) -> Result<Ve
         None => horizon.clone(),
     };
     // Asked first, so that an unreachable Redis is an error and not a warning about accounts.
-    site.marks.archive()?;
+    context.marks.archive()?;
     let no_accounts = |error: Error| {
-        site.console
+        context
+            .console
             .warn(&format!("there are no accounts, because {error}"))
     };
     let archive = (with_accounts && !job.on_demand)
-        .then(|| site.archive(Some(&site.marks)).map_err(no_accounts).ok())
+        .then(|| {
+            context
+                .archive(Some(&context.marks))
+                .map_err(no_accounts)
+                .ok()
+        })
         .flatten();
     let mut pools = Vec::new();
     for period in periods {
-        let mut pool = look(site, period, horizon.contains(&period), now)?;
+        let mut pool = look(context, period, horizon.contains(&period), now)?;
         match &archive {
             Some(Some(archive)) => {
-                add_accounts(site, archive, &mut pool).unwrap_or_else(no_accounts)
+                add_accounts(context, archive, &mut pool).unwrap_or_else(no_accounts)
             }
             Some(None) => pool.accounts = Some(Accounts::default()),
             None => {}
@@ -74,25 +84,25 @@ pub fn status(site: &Site, date: Option<When>, with_accounts: bool) -> Result<Ve
     Ok(pools)
 }
 
-fn look(site: &Site, period: Period, due: bool, now: i64) -> Result<PoolStatus> {
-    let job = &site.job;
+fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<PoolStatus> {
+    let job = &context.job;
     let (pool, space) = (job.pool(period), job.format.space(period)?);
-    let state = site.redis.glance(&pool)?;
-    site.warn_about(&pool, &state);
+    let state = context.redis.summary(&pool)?;
+    context.warn_about(&pool, &state);
     let health = match state.verdict() {
         _ if job.on_demand => Health::OnDemand,
         _ if job.zone.has_ended(period, now) => Health::Ended,
-        Verdict::Stale => Health::Stale,
-        Verdict::Absent if !due => Health::NotLoaded,
+        PoolCondition::Stale => Health::Stale,
+        PoolCondition::Absent if !due => Health::NotLoaded,
         _ if state.waiting() == 0 => Health::Empty,
         _ if state.waiting() < job.low_water() => Health::Low,
         _ => Health::Ok,
     };
     let drawn = match job.on_demand {
-        true => site
+        true => context
             .redis
             .count_on_demand(job.format.name(), &space.ledger)?,
-        false => site
+        false => context
             .marks
             .read(&space.ledger)?
             .mark
@@ -123,10 +133,10 @@ fn look(site: &Site, period: Period, due: bool, now: i64) -> Result<PoolStatus> 
     })
 }
 
-fn add_accounts(site: &Site, archive: &Archive, pool: &mut PoolStatus) -> Result<()> {
-    let ledger = archive.ledger(&site.job.format, &site.job.format.space(pool.period)?);
-    let history = History::read(&ledger, Some(&site.redis))?;
-    pool.accounts = Some(history.accounts(&site.job.pool(pool.period)));
+fn add_accounts(context: &JobContext, archive: &Archive, pool: &mut PoolStatus) -> Result<()> {
+    let ledger = archive.ledger(&context.job.format, &context.job.format.space(pool.period)?);
+    let history = History::read(&ledger, Some(&context.redis))?;
+    pool.accounts = Some(history.accounts(&context.job.pool(pool.period)));
     // Redis may have lost the mark.
     pool.space_left = pool.space_left.min(pool.capacity - history.total() as f64);
     Ok(())

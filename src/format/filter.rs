@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use std::sync::LazyLock;
 
 /// How many codes in a row may be filtered out before a space counts as having none.
-const PATIENCE: u64 = 1 << 20;
+const MAX_REJECTED_IN_A_ROW: u64 = 1 << 20;
 
 static RUDE: LazyLock<Vec<String>> = LazyLock::new(|| {
     let words = include_str!("rude_words.txt")
@@ -17,7 +17,7 @@ static RUDE: LazyLock<Vec<String>> = LazyLock::new(|| {
 
 /// What a job asks to leave out.
 #[derive(Clone, Debug, Default)]
-pub struct Filters {
+pub struct FilterConfig {
     pub block: Vec<String>,
     pub rude: bool,
     pub spreadsheet: bool,
@@ -25,23 +25,23 @@ pub struct Filters {
 
 /// A job's filters, prepared for one space.
 #[derive(Clone, Debug, Default)]
-pub struct Filter {
+pub struct CompiledFilter {
     words: Words,
     spreadsheet: bool,
 }
 
-impl Filters {
+impl FilterConfig {
     /// Fails if the filters leave next to nothing of the space.
-    pub fn prepare(&self, space: &Space) -> Result<Filter> {
+    pub fn prepare(&self, space: &Space) -> Result<CompiledFilter> {
         let rude = if self.rude { RUDE.as_slice() } else { &[] };
         let words = Words::new(space, self.block.iter().chain(rude));
-        let filter = Filter {
+        let filter = CompiledFilter {
             words,
             spreadsheet: self.spreadsheet,
         };
 
         let (mut rng, mut code) = (entropy::rng()?, space.blank().to_vec());
-        let small = space.size().filter(|&size| size <= PATIENCE);
+        let small = space.size().filter(|&size| size <= MAX_REJECTED_IN_A_ROW);
         let passes = |index| {
             match small {
                 Some(_) => space.render(index, &mut code),
@@ -49,10 +49,10 @@ impl Filters {
             }
             filter.allows(&code)
         };
-        if (0..small.unwrap_or(PATIENCE)).any(passes) {
+        if (0..small.unwrap_or(MAX_REJECTED_IN_A_ROW)).any(passes) {
             Ok(filter)
         } else {
-            Err(Filter::too_strict(space))
+            Err(CompiledFilter::too_strict(space))
         }
     }
 }
@@ -139,7 +139,7 @@ impl Words {
     }
 }
 
-impl Filter {
+impl CompiledFilter {
     #[inline]
     pub fn allows(&self, code: &[u8]) -> bool {
         !(self.words.occur_in(code) || (self.spreadsheet && spreadsheet_misreads(code)))

@@ -11,7 +11,7 @@ pub mod tests;
 mod typed;
 
 pub use codes::Codes;
-pub use filter::{Filter, Filters, spreadsheet_misreads};
+pub use filter::{CompiledFilter, FilterConfig, spreadsheet_misreads};
 pub use space::Space;
 pub use typed::{Cause, Code, Fault};
 

@@ -198,7 +198,7 @@ proptest::proptest! {
         let space = pattern("####-#####D", "ABC").unwrap().space(Period::ALL).unwrap();
         let code = render(&space, index);
         let allowed = !block.iter().any(|word| code.contains(&word.to_uppercase()));
-        if let Ok(filter) = (Filters { block, ..Filters::default() }).prepare(&space) {
+        if let Ok(filter) = (FilterConfig { block, ..FilterConfig::default() }).prepare(&space) {
             assert_eq!(filter.allows(code.as_bytes()), allowed);
         } else {
             assert!(!allowed);

@@ -143,7 +143,7 @@ impl Format {
     }
 
     /// Puts each typed character in its place. The date and the check character are not yet checked.
-    pub fn arrange(&self, typed: &str) -> Result<Vec<u8>, Fault> {
+    pub fn canonicalize(&self, typed: &str) -> Result<Vec<u8>, Fault> {
         let chars = self.clean(typed);
         let (shortest, longest) = self.lengths();
         if !(shortest..=longest).contains(&chars.len()) {
@@ -200,7 +200,7 @@ impl Format {
         Ok(code)
     }
 
-    /// The characters of an arranged code that decide its space.
+    /// The characters of an canonical code that decide its space.
     pub fn date_chars(&self, code: &[u8]) -> Vec<u8> {
         if self.is_short() {
             return code[..code.len() - short::RANDOM].to_vec();
@@ -213,7 +213,7 @@ impl Format {
     }
 
     pub fn parse(&self, typed: &str) -> Result<(Code, Space), Fault> {
-        let code = self.arrange(typed)?;
+        let code = self.canonicalize(typed)?;
         let index_of = |at: usize| {
             code[..at]
                 .iter()
@@ -251,7 +251,7 @@ impl Format {
     }
 
     /// Texts that are one wrong, missing, extra or swapped character away from what was typed.
-    pub fn slips(&self, typed: &str) -> Vec<String> {
+    pub fn one_edit_variants(&self, typed: &str) -> Vec<String> {
         let chars = self.clean(typed);
         if chars.len() > LONGEST + 1 {
             return Vec::new();

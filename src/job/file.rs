@@ -2,7 +2,7 @@
 
 use super::{BUILT_IN, Job, Location};
 use crate::error::{Error, Result};
-use crate::format::{Definition, Filters, Format};
+use crate::format::{Definition, FilterConfig, Format};
 use crate::period::Zone;
 use crate::redis::Url;
 use crate::text::{check_name, parse_count, plain, quoted};
@@ -155,7 +155,7 @@ pub fn parse(text: &str, path: &Path) -> Result<Job> {
         on_demand: source
             .key(raw.mode, |mode| is_on_demand(&mode, &format))?
             .unwrap_or(false),
-        filters: Filters {
+        filters: FilterConfig {
             block: source
                 .key(raw.block, |words| {
                     words.iter().map(|word| blocked(word)).collect()

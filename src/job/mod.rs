@@ -3,8 +3,8 @@
 mod file;
 
 use crate::error::{Error, Result};
-use crate::format::{Code, Fault, Filters, Format};
-use crate::period::{Period, When, Zone, unix_seconds};
+use crate::format::{Code, Fault, FilterConfig, Format};
+use crate::period::{DateSpec, Period, Zone, unix_seconds};
 use crate::redis::{Pool, Url};
 use crate::text::{check_name, commas, quoted};
 use std::path::{Path, PathBuf};
@@ -44,7 +44,7 @@ pub struct Job {
     pub(crate) redis: Option<Url>,
     pub(crate) archive: Option<Location>,
     pub(crate) on_demand: bool,
-    pub(crate) filters: Filters,
+    pub(crate) filters: FilterConfig,
 }
 
 /// Where an archive is.
@@ -116,7 +116,7 @@ impl Job {
         self.low_water.unwrap_or(self.size / 2).clamp(1, self.size)
     }
 
-    pub(crate) fn periods(&self, when: When, now: i64) -> Result<Vec<Period>> {
+    pub(crate) fn periods(&self, when: DateSpec, now: i64) -> Result<Vec<Period>> {
         let periods = when.periods(self.format.grain(), &self.zone, now);
         let known = |periods: Vec<Period>| {
             periods
@@ -128,7 +128,7 @@ impl Job {
     }
 
     /// The periods named that have not ended. There is at least one.
-    pub(crate) fn open_periods(&self, when: When, now: i64) -> Result<Vec<Period>> {
+    pub(crate) fn open_periods(&self, when: DateSpec, now: i64) -> Result<Vec<Period>> {
         let mut periods = self.periods(when, now)?;
         let last = periods[periods.len() - 1];
         periods.retain(|period| !self.zone.has_ended(*period, now));
@@ -142,7 +142,7 @@ impl Job {
     }
 
     /// The one period that a command is to issue codes for.
-    pub(crate) fn issuing_period(&self, when: Option<When>, now: i64) -> Result<Period> {
+    pub(crate) fn issuing_period(&self, when: Option<DateSpec>, now: i64) -> Result<Period> {
         match when {
             None => Ok(self.period_at(now)),
             Some(when) if when.is_range() => {
@@ -156,7 +156,7 @@ impl Job {
     pub(crate) fn horizon(&self, now: i64) -> Result<Vec<Period>> {
         self.format.space(self.period_at(now))?;
         let mut periods =
-            When::through(self.ahead).periods(self.format.grain(), &self.zone, now)?;
+            DateSpec::through(self.ahead).periods(self.format.grain(), &self.zone, now)?;
         periods.retain(|period| {
             !self.zone.has_ended(*period, now) && self.format.space(*period).is_ok()
         });

@@ -9,7 +9,7 @@ const LONGEST_RANGE: usize = 366;
 
 /// What `--date` names: a day, an hour, or a range of days.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct When {
+pub struct DateSpec {
     first: Day,
     last: Day,
     hour: Option<u32>,
@@ -21,7 +21,7 @@ enum Day {
     On(Date),
 }
 
-impl When {
+impl DateSpec {
     /// Today and `days` more.
     pub fn through(days: u32) -> Self {
         Self {
@@ -78,7 +78,7 @@ impl When {
     }
 }
 
-impl FromStr for When {
+impl FromStr for DateSpec {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<Self> {
@@ -143,7 +143,7 @@ mod tests {
     fn days(typed: &str, zone: &str, now: &str) -> Result<String> {
         let now = unix_seconds(parse_instant(now)?);
         let periods = typed
-            .parse::<When>()?
+            .parse::<DateSpec>()?
             .periods(Grain::Day, &Zone::named(zone)?, now)?;
         Ok(periods
             .iter()

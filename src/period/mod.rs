@@ -3,7 +3,7 @@
 mod date_spec;
 mod zone;
 
-pub use date_spec::When;
+pub use date_spec::DateSpec;
 pub use zone::{Zone, parse_instant, show_instant, unix_seconds};
 
 use crate::error::{Error, Result};

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
 const SENTINEL_TIMEOUT: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(20);
-const MOST_IDLE: usize = 128;
+const MAX_IDLE: usize = 128;
 
 pub struct Script {
     pub body: String,
@@ -302,7 +302,7 @@ impl Redis {
 
     fn checkin(&self, address: Address, connection: Connection) {
         let mut idle = lock(&self.0.idle);
-        if idle.len() >= MOST_IDLE {
+        if idle.len() >= MAX_IDLE {
             idle.remove(0);
         }
         idle.push((address, connection));

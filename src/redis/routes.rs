@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 /// A demoted master may go on serving, so only the sentinels can tell.
 const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
-const MOST_ROUTES: usize = 10_000;
+const MAX_ROUTES: usize = 10_000;
 
 pub struct Routes {
     /// Servers that may know the way, the most promising first.
@@ -57,7 +57,7 @@ impl Routes {
     }
 
     pub fn redirect(&mut self, key: &str, node: Address) {
-        if self.moved.len() >= MOST_ROUTES {
+        if self.moved.len() >= MAX_ROUTES {
             self.moved.clear();
         }
         self.moved.insert(key.to_owned(), node);

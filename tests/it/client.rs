@@ -43,8 +43,8 @@ fn it_passes_the_vectors_that_every_client_shares() {
 
 #[test]
 fn threads_share_a_client_and_each_error_says_what_to_do() {
-    let mut shop = Shop::stocked();
-    let client = shop.client();
+    let mut env = TestEnv::stocked();
+    let client = env.client();
     let popped: Vec<String> = std::thread::scope(|scope| {
         let threads = [(); 8]
             .map(|()| scope.spawn(|| std::iter::from_fn(|| client.pop().ok()).collect::<Vec<_>>()));
@@ -62,10 +62,10 @@ fn threads_share_a_client_and_each_error_says_what_to_do() {
     );
     assert_eq!(client.pop_many(0).unwrap_err().kind(), ErrorKind::Input);
 
-    shop.ok("refill");
-    shop.redis.run("SCRIPT FLUSH");
+    env.ok("refill");
+    env.redis.run("SCRIPT FLUSH");
     assert_eq!(client.pop_many(10).unwrap().len(), 10);
-    let forgotten = shop.roll_back(1);
+    let forgotten = env.roll_back(1);
     assert_eq!(kind(&client), ErrorKind::Stale);
     assert_eq!(
         client.clone().plain().pop().unwrap(),
@@ -73,10 +73,10 @@ fn threads_share_a_client_and_each_error_says_what_to_do() {
         "this is what the guard is for"
     );
 
-    shop.redis.process.signal(rustix::process::Signal::STOP);
+    env.redis.process.signal(rustix::process::Signal::STOP);
     let hasty = Client::new(
-        shop.load_job("shop"),
-        &format!("{}?timeout=0.1", shop.redis.url()),
+        env.load_job("shop"),
+        &format!("{}?timeout=0.1", env.redis.url()),
     )
     .unwrap();
     assert_eq!(kind(&hasty), ErrorKind::Unreachable);
@@ -84,19 +84,19 @@ fn threads_share_a_client_and_each_error_says_what_to_do() {
 
 #[tokio::test(flavor = "current_thread")]
 async fn async_tasks_wait_for_a_refill() {
-    let shop = Shop::new();
-    let client = AsyncClient::new(shop.client().waiting(LONG_ENOUGH));
+    let env = TestEnv::new();
+    let client = AsyncClient::new(env.client().waiting(LONG_ENOUGH));
     let pop = |client: AsyncClient| tokio::spawn(async move { client.pop_many(5).await.unwrap() });
     let tasks: Vec<_> = (0..200).map(|_| pop(client.clone())).collect();
     assert_eq!(
-        AsyncClient::new(shop.client())
+        AsyncClient::new(env.client())
             .pop()
             .await
             .unwrap_err()
             .kind(),
         ErrorKind::Empty
     );
-    let _refill = shop.spawn("refill");
+    let _refill = env.spawn("refill");
     let mut popped = Vec::new();
     for task in tasks {
         popped.extend(task.await.unwrap());
@@ -109,10 +109,10 @@ async fn async_tasks_wait_for_a_refill() {
 #[test]
 fn the_checkout_example_sells_redeems_and_rolls_over() {
     use std::io::{Read, Write};
-    let mut shop = Shop::new();
-    shop.write("shop.toml", "size = 50_000\nahead = 1");
-    shop.set("TZ", &crate::watch::zone_with_midnight_in(6));
-    shop.ok("refill");
+    let mut env = TestEnv::new();
+    env.write("shop.toml", "size = 50_000\nahead = 1");
+    env.set("TZ", &crate::watch::zone_with_midnight_in(6));
+    env.ok("refill");
     let (port, pool) = (
         free_port(),
         std::path::Path::new(env!("CARGO_BIN_EXE_pool")),
@@ -120,8 +120,8 @@ fn the_checkout_example_sells_redeems_and_rolls_over() {
     let mut command = std::process::Command::new(pool.with_file_name("examples").join("checkout"));
     command
         .arg(format!("127.0.0.1:{port}"))
-        .envs(shop.variables.clone())
-        .current_dir(&shop.folder)
+        .envs(env.variables.clone())
+        .current_dir(&env.folder)
         .stdout(std::process::Stdio::null());
     let _service = Process(
         command

@@ -5,23 +5,23 @@ use rand::{RngExt, SeedableRng};
 use rustix::process::Signal;
 use std::collections::HashSet;
 
-fn assert_promise_kept(shop: &Shop, mut popped: Vec<String>) {
-    shop.ok("check");
-    popped.extend(shop.drain());
+fn assert_promise_kept(env: &TestEnv, mut popped: Vec<String>) {
+    env.ok("check");
+    popped.extend(env.drain());
     assert_distinct(&popped);
-    let archived: HashSet<String> = shop.archived().into_iter().collect();
+    let archived: HashSet<String> = env.archived().into_iter().collect();
     assert!(popped.iter().all(|code| archived.contains(code)));
 }
 
 /// Each step of a refill ends with a message to Redis, so this kills one before each message.
 #[test]
 fn kill_9_at_each_step() {
-    let shop = Shop::new();
-    shop.digits("shop", "######", "size = 12_000");
-    let (proxy, mut popped) = (Proxy::to(shop.redis.port), Vec::new());
+    let env = TestEnv::new();
+    env.digits("shop", "######", "size = 12_000");
+    let (proxy, mut popped) = (Proxy::to(env.redis.port), Vec::new());
     for step in 0.. {
         proxy.once("", step, Act::Hold);
-        let mut refill = shop.spawn(&format!("refill --redis {}", proxy.url()));
+        let mut refill = env.spawn(&format!("refill --redis {}", proxy.url()));
         wait_for("the step", || proxy.acted() > 0 || refill.has_ended());
         refill.kill();
         // The last message may or may not arrive, as the next refill starts.
@@ -30,66 +30,66 @@ fn kill_9_at_each_step() {
             assert!(step > 10, "a refill has more steps than {step}");
             break;
         }
-        popped.extend(shop.drain());
-        shop.redis.run("HDEL pool:state:{pool:shop:all} turn");
+        popped.extend(env.drain());
+        env.redis.run("HDEL pool:state:{pool:shop:all} turn");
     }
-    assert_promise_kept(&shop, popped);
+    assert_promise_kept(&env, popped);
 }
 
 #[test]
 fn kill_9_at_random_moments_while_clients_pop() {
-    let shop = Shop::new();
-    shop.digits("shop", "#######", "size = 150_000");
+    let env = TestEnv::new();
+    env.digits("shop", "#######", "size = 150_000");
     let (poppers, mut rng) = (
-        Poppers::start(&shop.client()),
+        Poppers::start(&env.client()),
         rand_chacha::ChaCha8Rng::seed_from_u64(1),
     );
     for _ in 0..15 {
-        let refill = shop.spawn("refill");
+        let refill = env.spawn("refill");
         std::thread::sleep(std::time::Duration::from_millis(rng.random_range(0..120)));
         drop(refill);
-        shop.redis.run("HDEL pool:state:{pool:shop:all} turn");
+        env.redis.run("HDEL pool:state:{pool:shop:all} turn");
     }
-    shop.ok("refill");
-    assert_promise_kept(&shop, poppers.stop());
+    env.ok("refill");
+    assert_promise_kept(&env, poppers.stop());
 }
 
 #[test]
 fn a_killed_refill_burns_its_batch_and_holds_up_nobody() {
-    let (shop, lost) = (Shop::new(), 1000);
-    let proxy = Proxy::to(shop.redis.port);
+    let (env, lost) = (TestEnv::new(), 1000);
+    let proxy = Proxy::to(env.redis.port);
     proxy.once("RPUSH", 0, Act::Hold);
-    let refill = shop.spawn(&format!("refill --redis {}", proxy.url()));
+    let refill = env.spawn(&format!("refill --redis {}", proxy.url()));
     wait_for("the push", || proxy.acted() > 0);
     drop(refill);
-    assert_eq!(shop.run("status --json").pool()["uncertain"], lost);
-    shop.ok("refill");
-    assert_eq!(shop.list(), shop.archived()[lost..]);
-    assert_eq!(shop.ok("status --json").pool()["burned"], lost);
+    assert_eq!(env.run("status --json").pool()["uncertain"], lost);
+    env.ok("refill");
+    assert_eq!(env.list(), env.archived()[lost..]);
+    assert_eq!(env.ok("status --json").pool()["burned"], lost);
 }
 
 #[test]
 fn a_push_whose_reply_is_lost_is_not_sent_again() {
-    let shop = Shop::new();
-    let proxy = Proxy::to(shop.redis.port);
+    let env = TestEnv::new();
+    let proxy = Proxy::to(env.redis.port);
     proxy.once("EXEC", 0, Act::LoseReply);
-    shop.run(&format!("refill --redis {}", proxy.url()))
+    env.run(&format!("refill --redis {}", proxy.url()))
         .exits(1)
         .says("uncertain 1,000");
     assert!(
-        shop.redis
+        env.redis
             .get::<String>("INFO commandstats")
             .contains("cmdstat_rpush:calls=1,")
     );
-    let popped = shop.pop(600);
-    assert_eq!(shop.ok("refill --json").pool()["added"], 600);
-    assert_promise_kept(&shop, popped);
+    let popped = env.pop(600);
+    assert_eq!(env.ok("refill --json").pool()["added"], 600);
+    assert_promise_kept(&env, popped);
 }
 
 #[test]
 fn a_push_that_something_sends_twice_lands_once() {
-    let shop = Shop::new();
-    let proxy = Proxy::to(shop.redis.port);
+    let env = TestEnv::new();
+    let proxy = Proxy::to(env.redis.port);
     let (sender, pushes) = std::sync::mpsc::channel();
     proxy.set(move |piece| {
         if piece.contains("RPUSH") {
@@ -97,54 +97,54 @@ fn a_push_that_something_sends_twice_lands_once() {
         }
         Act::Pass
     });
-    shop.ok(&format!("refill --size 100 --redis {}", proxy.url()));
-    let (popped, push) = (shop.pop(50), pushes.recv().unwrap());
+    env.ok(&format!("refill --size 100 --redis {}", proxy.url()));
+    let (popped, push) = (env.pop(50), pushes.recv().unwrap());
     // As if the refill still had its turn, which has the same token as the run it began.
-    let turn: String = shop.redis.get(&format!("HGET {} run", shop.state_key()));
-    shop.redis
-        .run(&format!("HSET {} turn {turn}", shop.state_key()));
-    let mut connection = shop.redis.connect();
+    let turn: String = env.redis.get(&format!("HGET {} run", env.state_key()));
+    env.redis
+        .run(&format!("HSET {} turn {turn}", env.state_key()));
+    let mut connection = env.redis.connect();
     connection.send_packed_command(push.as_bytes()).unwrap();
     (0..4).for_each(|_| drop(connection.recv_response().unwrap()));
-    assert_eq!(shop.length(), 50);
-    assert_promise_kept(&shop, popped);
+    assert_eq!(env.length(), 50);
+    assert_promise_kept(&env, popped);
 }
 
 #[test]
 fn a_stopped_refill_that_wakes_up_adds_nothing() {
-    let shop = Shop::new();
-    let proxy = Proxy::to(shop.redis.port);
+    let env = TestEnv::new();
+    let proxy = Proxy::to(env.redis.port);
     proxy.once("RPUSH", 0, Act::Hold);
-    let mut sleeper = shop.spawn(&format!("refill --redis {}?timeout=60", proxy.url()));
+    let mut sleeper = env.spawn(&format!("refill --redis {}?timeout=60", proxy.url()));
     wait_for("the push", || proxy.acted() > 0);
     sleeper.signal(Signal::STOP);
-    shop.ok("refill");
-    let list = shop.list();
+    env.ok("refill");
+    let list = env.list();
     proxy.release();
     wait_for("its push to arrive", || {
-        shop.redis
+        env.redis
             .get::<String>("INFO commandstats")
             .contains("cmdstat_exec:calls=2,")
     });
     sleeper.signal(Signal::CONT);
     // Waking up may interrupt its wait for the reply, and then it rightly gives up.
-    assert!(matches!(sleeper.exit_code(), Some(0 | 1)) && shop.list() == list);
+    assert!(matches!(sleeper.exit_code(), Some(0 | 1)) && env.list() == list);
 }
 
 #[test]
 fn a_push_after_flushall_creates_no_state_and_leaves_no_codes() {
-    let shop = Shop::new();
-    let proxy = Proxy::to(shop.redis.port);
+    let env = TestEnv::new();
+    let proxy = Proxy::to(env.redis.port);
     proxy.once("RPUSH", 0, Act::Hold);
-    let refill = shop.spawn(&format!("refill --redis {}", proxy.url()));
+    let refill = env.spawn(&format!("refill --redis {}", proxy.url()));
     wait_for("the push", || proxy.acted() > 0);
     drop(refill);
-    shop.redis.run("FLUSHALL");
+    env.redis.run("FLUSHALL");
     proxy.release();
     wait_for("the push to arrive", || {
-        shop.redis
+        env.redis
             .get::<String>("INFO commandstats")
             .contains("cmdstat_exec")
     });
-    assert_eq!(shop.redis.get::<u64>("DBSIZE"), 0);
+    assert_eq!(env.redis.get::<u64>("DBSIZE"), 0);
 }

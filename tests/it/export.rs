@@ -5,29 +5,26 @@ use calamine::Reader;
 
 #[test]
 fn every_kind_of_file_holds_the_same_codes_as_text_and_can_be_written_again() {
-    let shop = Shop::new();
-    shop.digits("shop", "###", "size = 700");
-    shop.ok("export --count 300 --label spring --out a.txt");
-    let codes: Vec<String> = shop.read("a.txt").lines().map(str::to_owned).collect();
+    let env = TestEnv::new();
+    env.digits("shop", "###", "size = 700");
+    env.ok("export --count 300 --label spring --out a.txt");
+    let codes: Vec<String> = env.read("a.txt").lines().map(str::to_owned).collect();
     for ending in ["txt", "csv", "xlsx", "parquet"] {
         let [first, second] = ["b", "c"].map(|name| {
-            shop.ok(&format!("export --again spring --out {name}.{ending}"));
-            std::fs::read(shop.path(&format!("{name}.{ending}"))).unwrap()
+            env.ok(&format!("export --again spring --out {name}.{ending}"));
+            std::fs::read(env.path(&format!("{name}.{ending}"))).unwrap()
         });
         assert!(first == second, "{ending}");
     }
     assert_eq!(
-        (shop.read("b.txt"), shop.read("b.csv")),
-        (shop.read("a.txt"), format!("code\n{}", shop.read("a.txt")))
+        (env.read("b.txt"), env.read("b.csv")),
+        (env.read("a.txt"), format!("code\n{}", env.read("a.txt")))
     );
     assert_eq!(
-        codes_in(
-            std::fs::read(shop.path("b.parquet")).unwrap().into(),
-            "code"
-        ),
+        codes_in(std::fs::read(env.path("b.parquet")).unwrap().into(), "code"),
         codes
     );
-    let sheet = calamine::open_workbook_auto(shop.path("b.xlsx"))
+    let sheet = calamine::open_workbook_auto(env.path("b.xlsx"))
         .unwrap()
         .worksheet_range_at(0)
         .unwrap()
@@ -39,24 +36,24 @@ fn every_kind_of_file_holds_the_same_codes_as_text_and_can_be_written_again() {
             .map(|row| row[0].clone())
             .eq(codes.iter().cloned().map(calamine::Data::String))
     );
-    shop.ok("export --again spring --out d.csv")
+    env.ok("export --again spring --out d.csv")
         .says("a spreadsheet would change 300");
-    shop.ok(&format!("inspect {}", codes[0]))
+    env.ok(&format!("inspect {}", codes[0]))
         .says("exported")
         .says("export spring");
 
-    shop.ok("refill");
-    assert_distinct(&[codes, shop.drain()].concat());
-    shop.run("export --count 1 --out none.txt")
+    env.ok("refill");
+    assert_distinct(&[codes, env.drain()].concat());
+    env.run("export --count 1 --out none.txt")
         .exits(3)
         .says("run out");
 }
 
 #[test]
 fn a_wrong_request_burns_nothing_and_overwrites_nothing() {
-    let shop = Shop::new();
-    shop.write("mine.txt", "precious");
-    shop.ok("export --count 1 --label first --out first.txt");
+    let env = TestEnv::new();
+    env.write("mine.txt", "precious");
+    env.ok("export --count 1 --label first --out first.txt");
     for (flags, cause) in [
         ("--count 5 --out mine.txt", "never overwritten"),
         ("--count 5 --out no/such/folder.txt", "cannot write"),
@@ -66,13 +63,13 @@ fn a_wrong_request_burns_nothing_and_overwrites_nothing() {
         ("--count 5 --label ../up --out new.txt", "label"),
         ("--again nonesuch --out new.txt", "labels are: first"),
     ] {
-        shop.run(&format!("export {flags}")).exits(2).says(cause);
+        env.run(&format!("export {flags}")).exits(2).says(cause);
     }
     assert_eq!(
         (
-            shop.read("mine.txt").as_str(),
-            shop.archived().len(),
-            shop.path("new.txt").exists()
+            env.read("mine.txt").as_str(),
+            env.archived().len(),
+            env.path("new.txt").exists()
         ),
         ("precious", 1, false)
     );
@@ -80,23 +77,23 @@ fn a_wrong_request_burns_nothing_and_overwrites_nothing() {
 
 #[test]
 fn with_no_redis_it_works_and_warns() {
-    let shop = Shop::stocked();
-    Shop::output(
-        shop.command("export --count 5 --out a.txt")
+    let env = TestEnv::stocked();
+    TestEnv::output(
+        env.command("export --count 5 --out a.txt")
             .env_remove("POOL_REDIS_URL"),
     )
     .exits(0)
     .says("can't be detected");
-    shop.ok("refill");
+    env.ok("refill");
     assert!(
-        shop.redis
-            .get::<String>(&format!("HGET pool:format:{{verify}} mark:{}", shop.day(0)))
+        env.redis
+            .get::<String>(&format!("HGET pool:format:{{verify}} mark:{}", env.day(0)))
             .starts_with("2 ")
     );
-    shop.run(&format!(
+    env.run(&format!(
         "export --count 5 --out b.txt --redis redis://127.0.0.1:{}",
         free_port()
     ))
     .exits(1);
-    assert_eq!(shop.archived().len(), 1005);
+    assert_eq!(env.archived().len(), 1005);
 }

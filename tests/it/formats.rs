@@ -6,16 +6,16 @@ use std::time::Duration;
 
 #[test]
 fn the_shipped_jobs_work_together_on_one_archive() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     for name in ["verify", "short", "long", "coupon"] {
-        shop.ok(&format!("refill --job {name}"));
-        let job = Job::load(name).unwrap().with_timezone(&shop.zone).unwrap();
-        let client = Client::new(job.clone(), &shop.redis.url())
+        env.ok(&format!("refill --job {name}"));
+        let job = Job::load(name).unwrap().with_timezone(&env.zone).unwrap();
+        let client = Client::new(job.clone(), &env.redis.url())
             .unwrap()
             .waiting(Duration::from_secs(5));
         for code in [
             client.pop().unwrap(),
-            shop.ok(&format!("pop --job {name}")).lines().remove(0),
+            env.ok(&format!("pop --job {name}")).lines().remove(0),
         ] {
             assert_eq!(
                 job.parse(&code.to_lowercase().replace('-', " "))
@@ -23,26 +23,26 @@ fn the_shipped_jobs_work_together_on_one_archive() {
                     .as_str(),
                 code
             );
-            shop.ok(&format!("inspect {code}"))
+            env.ok(&format!("inspect {code}"))
                 .says("issued")
                 .says(&format!("job {name}"));
         }
     }
-    shop.ok("check");
+    env.ok("check");
 }
 
 #[test]
 fn hours_that_share_a_prefix_share_its_codes() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     // Like 2026, this year starts and ends on a Thursday of week 1.
-    shop.job("shop", "format = \"short\"\nsize = 600");
-    shop.ok("refill --date 2099-01-01T00");
-    shop.run("refill --date 2099-12-31T00")
+    env.job("shop", "format = \"short\"\nsize = 600");
+    env.ok("refill --date 2099-01-01T00");
+    env.run("refill --date 2099-12-31T00")
         .exits(3)
         .says("added 400");
     let mut codes = ["01-01", "12-31"]
         .map(|day| {
-            shop.run(&format!("pop --count 600 --date 2099-{day}T00"))
+            env.run(&format!("pop --count 600 --date 2099-{day}T00"))
                 .lines()
         })
         .concat();
@@ -57,14 +57,14 @@ fn hours_that_share_a_prefix_share_its_codes() {
 
 #[test]
 fn a_days_hours_follow_daylight_saving() {
-    let shop = Shop::new();
-    shop.write(
+    let env = TestEnv::new();
+    env.write(
         "shop.toml",
         "format = \"short\"\ntimezone = \"America/New_York\"\nsize = 1",
     );
     for (date, hours) in [("2099-03-08", 23), ("2099-11-01", 24)] {
         assert_eq!(
-            shop.ok(&format!("refill --date {date}")).lines().len(),
+            env.ok(&format!("refill --date {date}")).lines().len(),
             hours
         );
     }
@@ -72,15 +72,15 @@ fn a_days_hours_follow_daylight_saving() {
 
 #[test]
 fn impossible_requests_end_at_once_with_nothing_written() {
-    let shop = Shop::new();
-    shop.digits("shop", "#", "size = 11");
-    shop.run("refill").exits(2).says("capacity of 10");
-    shop.digits("shop", "BAD-###", "block = [\"BAD\"]");
-    shop.run("refill").exits(2).says("filters leave too few");
+    let env = TestEnv::new();
+    env.digits("shop", "#", "size = 11");
+    env.run("refill").exits(2).says("capacity of 10");
+    env.digits("shop", "BAD-###", "block = [\"BAD\"]");
+    env.run("refill").exits(2).says("filters leave too few");
     assert_eq!(
         (
-            shop.redis.get::<u64>("DBSIZE"),
-            files_under(&shop.path("codes")).len()
+            env.redis.get::<u64>("DBSIZE"),
+            files_under(&env.path("codes")).len()
         ),
         (0, 1)
     );
@@ -88,78 +88,74 @@ fn impossible_requests_end_at_once_with_nothing_written() {
 
 #[test]
 fn a_strict_filter_loads_what_it_leaves() {
-    let shop = Shop::new();
-    shop.digits("shop", "###", "size = 1000\nblock = [\"4\"]");
-    shop.run("refill").exits(3).says("added 729");
-    assert!(shop.drain().iter().all(|code| !code.contains('4')));
+    let env = TestEnv::new();
+    env.digits("shop", "###", "size = 1000\nblock = [\"4\"]");
+    env.run("refill").exits(3).says("added 729");
+    assert!(env.drain().iter().all(|code| !code.contains('4')));
 }
 
 #[test]
 fn an_archive_refuses_a_changed_or_overlapping_format() {
-    let shop = Shop::new();
-    shop.digits("shop", "A###", "size = 10");
-    shop.ok("refill");
-    shop.digits("shop", "A###", "size = 20\nblock = [\"13\"]");
-    shop.ok("refill");
-    shop.digits("shop", "A####", "size = 10");
-    shop.run("refill").exits(4).says("differs").says("A###");
-    shop.digits("other", "a1##", "size = 10");
-    shop.run("refill --job other.toml")
+    let env = TestEnv::new();
+    env.digits("shop", "A###", "size = 10");
+    env.ok("refill");
+    env.digits("shop", "A###", "size = 20\nblock = [\"13\"]");
+    env.ok("refill");
+    env.digits("shop", "A####", "size = 10");
+    env.run("refill").exits(4).says("differs").says("A###");
+    env.digits("other", "a1##", "size = 10");
+    env.run("refill --job other.toml")
         .exits(4)
         .says("could render codes of the format shop");
-    assert_eq!(shop.archived().len(), 20);
+    assert_eq!(env.archived().len(), 20);
 }
 
 #[test]
 fn a_long_case_sensitive_pattern_goes_through_the_pipeline() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     let (pattern, alphabet) = (
         "#".repeat(40) + "?",
         ('!'..='~').filter(|c| *c != '\'').collect::<String>(),
     );
-    shop.job("shop", &format!("size = 500\n[format]\nname = \"token\"\npattern = \"{pattern}\"\nalphabet = '{alphabet}'\ncase_sensitive = true"));
-    shop.ok("refill");
-    let popped = shop.pop(500);
-    shop.ok("refill");
-    shop.feed("inspect", popped.join("\n")).exits(0);
-    assert_distinct(&shop.archived());
+    env.job("shop", &format!("size = 500\n[format]\nname = \"token\"\npattern = \"{pattern}\"\nalphabet = '{alphabet}'\ncase_sensitive = true"));
+    env.ok("refill");
+    let popped = env.pop(500);
+    env.ok("refill");
+    env.feed("inspect", popped.join("\n")).exits(0);
+    assert_distinct(&env.archived());
 }
 
 #[test]
 fn on_demand_issues_from_a_set_until_ten_tries_fail() {
-    let shop = Shop::new();
-    std::fs::remove_dir_all(shop.path("codes")).unwrap();
-    shop.digits(
+    let env = TestEnv::new();
+    std::fs::remove_dir_all(env.path("codes")).unwrap();
+    env.digits(
         "shop",
         "{YY}{DDD}##",
         "mode = \"on-demand\"\nblock = [\"X\"]",
     );
-    let mut codes = vec![shop.client().pop().unwrap()];
-    let set = format!("pool:issued:{{shop}}:{}", shop.day(0));
-    assert!(shop.redis.get::<i64>(&format!("TTL {set}")) > 48 * 3600);
+    let mut codes = vec![env.client().pop().unwrap()];
+    let set = format!("pool:issued:{{shop}}:{}", env.day(0));
+    assert!(env.redis.get::<i64>(&format!("TTL {set}")) > 48 * 3600);
     wait_for("the space to fill", || {
-        codes.extend(shop.run("pop --count 100").lines());
+        codes.extend(env.run("pop --count 100").lines());
         codes.len() >= 100
     });
     assert_distinct(&codes);
-    shop.run("pop").exits(3).says("10 draws in a row");
-    assert_eq!(shop.ok("status --json").pool()["issued"], 100);
-    shop.run("pop --date yesterday").exits(2);
-    shop.run("refill").exits(2).says("on demand");
+    env.run("pop").exits(3).says("10 draws in a row");
+    assert_eq!(env.ok("status --json").pool()["issued"], 100);
+    env.run("pop --date yesterday").exits(2);
+    env.run("refill").exits(2).says("on demand");
 }
 
 #[test]
 fn a_period_is_never_served_both_ways() {
-    let shop = Shop::stocked();
-    shop.job("demand", "mode = \"on-demand\"");
-    shop.run("pop --job demand.toml")
-        .exits(4)
-        .says("from pools");
-    shop.ok("pop --job demand.toml --date tomorrow");
-    shop.run("refill --date tomorrow")
-        .exits(4)
-        .says("on demand");
-    shop.run("export --date tomorrow --count 1 --out x.txt")
+    let env = TestEnv::stocked();
+    env.job("demand", "mode = \"on-demand\"");
+    env.run("pop --job demand.toml").exits(4).says("from pools");
+    env.ok("pop --job demand.toml --date tomorrow");
+    env.run("refill --date tomorrow").exits(4).says("on demand");
+    env.run("export --date tomorrow --count 1 --out x.txt")
         .exits(4);
-    assert_eq!(shop.archived().len(), 1000);
+    assert_eq!(env.archived().len(), 1000);
 }

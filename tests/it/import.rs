@@ -6,10 +6,10 @@ use serde_json::json;
 const CODES: [&str; 3] = ["283146E5", "K81C28XP", "W81C28XQ"];
 
 fn assert_imports_the_codes(flags: &str, file: impl AsRef<[u8]>) {
-    let shop = Shop::new();
-    shop.feed(&format!("import{flags}"), &file).exits(0);
+    let env = TestEnv::new();
+    env.feed(&format!("import{flags}"), &file).exits(0);
     assert_eq!(
-        shop.archived(),
+        env.archived(),
         CODES,
         "{}",
         String::from_utf8_lossy(file.as_ref())
@@ -76,7 +76,7 @@ fn workbooks_and_parquet() {
 
 #[test]
 fn a_bad_row_is_named_and_nothing_is_imported() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     let number = workbook(|sheet| {
         _ = sheet
             .write(3, 2, CODES[1])
@@ -112,61 +112,61 @@ fn a_bad_row_is_named_and_nothing_is_imported() {
         (b"PAR1 cut short", "cannot read"),
         (&[b'x'; 3 << 20], "over 1 MiB"),
     ] {
-        shop.feed("import", file).exits(2).says(cause);
+        env.feed("import", file).exits(2).says(cause);
     }
-    shop.run("import /dev/zero").exits(2).says("over 1 MiB");
-    assert!(shop.archived().is_empty());
+    env.run("import /dev/zero").exits(2).says("over 1 MiB");
+    assert!(env.archived().is_empty());
     assert_eq!(
-        shop.feed("import --skip-bad --json", "K81C28XP\noops\n")
+        env.feed("import --skip-bad --json", "K81C28XP\noops\n")
             .exits(0)
             .says("line 2")
             .json()["skipped_rows"],
         1
     );
-    shop.feed("import --column 2", "K81C28XP,W81C28XQ\n")
+    env.feed("import --column 2", "K81C28XP,W81C28XQ\n")
         .exits(0);
-    assert_eq!(shop.archived(), CODES[1..]);
+    assert_eq!(env.archived(), CODES[1..]);
 }
 
 #[test]
 fn imported_codes_leave_every_jobs_list_and_are_never_drawn() {
-    let shop = Shop::new();
-    shop.digits("shop", "####", "size = 3000");
-    shop.write("second.toml", shop.read("shop.toml"));
-    shop.ok("refill");
-    shop.ok("refill --job second.toml");
-    let mut popped = shop.pop(100);
+    let env = TestEnv::new();
+    env.digits("shop", "####", "size = 3000");
+    env.write("second.toml", env.read("shop.toml"));
+    env.ok("refill");
+    env.ok("refill --job second.toml");
+    let mut popped = env.pop(100);
     let even = |code: &String| code.ends_with(['0', '2', '4', '6', '8']);
     let file: Vec<String> = (0..10_000)
         .step_by(2)
         .map(|number| format!("{number:04}"))
         .collect();
     let clashes: Vec<&String> = popped.iter().filter(|code| even(code)).collect();
-    let waiting = shop.archived()[100..]
+    let waiting = env.archived()[100..]
         .iter()
         .filter(|code| even(code))
         .count();
 
-    let report = shop.feed("import --json", file.join("\n")).exits(0).json();
+    let report = env.feed("import --json", file.join("\n")).exits(0).json();
     assert_eq!(
         [&report["codes"], &report["removed"], &report["also_issued"]],
         [&json!(5000), &json!(waiting), &json!(clashes)]
     );
-    let files = files_under(&shop.path("codes"));
-    let again = shop.feed("import --json", file.join("\n")).exits(0).json();
+    let files = files_under(&env.path("codes"));
+    let again = env.feed("import --json", file.join("\n")).exits(0).json();
     assert_eq!(
         [&again["recorded"], &again["removed"], &again["also_issued"]],
         [&json!(0), &json!(0), &json!(clashes)]
     );
-    assert_eq!(files_under(&shop.path("codes")), files);
+    assert_eq!(files_under(&env.path("codes")), files);
 
-    shop.run("refill --size 10000").exits(3);
-    shop.ok("check");
+    env.run("refill --size 10000").exits(3);
+    env.ok("check");
     popped.retain(|code| !even(code));
     popped.extend(
         [
-            shop.drain(),
-            shop.run("pop --count 1M --job second.toml").lines(),
+            env.drain(),
+            env.run("pop --count 1M --job second.toml").lines(),
             file,
         ]
         .concat(),
@@ -177,35 +177,35 @@ fn imported_codes_leave_every_jobs_list_and_are_never_drawn() {
 
 #[test]
 fn a_code_that_is_claimed_then_imported_then_pushed_is_not_issued() {
-    let shop = Shop::new();
-    let proxy = Proxy::to(shop.redis.port);
+    let env = TestEnv::new();
+    let proxy = Proxy::to(env.redis.port);
     proxy.once("RPUSH", 0, Act::Hold);
-    let mut refill = shop.spawn(&format!("refill --redis {}?timeout=60", proxy.url()));
+    let mut refill = env.spawn(&format!("refill --redis {}?timeout=60", proxy.url()));
     wait_for("the push", || proxy.acted() > 0);
-    let code = shop.archived()[500].clone();
-    shop.feed("import", &code).exits(0);
+    let code = env.archived()[500].clone();
+    env.feed("import", &code).exits(0);
     proxy.release();
     assert_eq!(refill.exit_code(), Some(0));
-    assert!(shop.length() == 1000 && !shop.list().contains(&code));
-    assert_eq!(shop.state_of(&code), "imported");
+    assert!(env.length() == 1000 && !env.list().contains(&code));
+    assert_eq!(env.state_of(&code), "imported");
 }
 
 #[test]
 fn a_purge_under_pops_removes_only_what_was_imported() {
-    let shop = Shop::new();
-    shop.ok("refill --size 200k");
-    let all = shop.list();
+    let env = TestEnv::new();
+    env.ok("refill --size 200k");
+    let all = env.list();
     let file: Vec<String> = all.iter().step_by(10).cloned().collect();
-    let client = shop.client();
+    let client = env.client();
     let (mut popped, report) = std::thread::scope(|scope| {
-        let import = scope.spawn(|| shop.feed("import --json", file.join("\n")).exits(0).json());
+        let import = scope.spawn(|| env.feed("import --json", file.join("\n")).exits(0).json());
         let pops =
             std::iter::from_fn(|| (!import.is_finished()).then(|| client.pop().ok()).flatten());
         (pops.collect::<Vec<_>>(), import.join().unwrap())
     });
     let clashes = report["also_issued"].as_array().unwrap().len();
     assert_eq!(report["removed"], file.len() - clashes);
-    popped.extend(shop.drain());
+    popped.extend(env.drain());
     assert_eq!(
         (repeats(&[popped.clone(), file].concat()), popped.len()),
         (clashes, 180_000 + clashes)

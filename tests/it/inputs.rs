@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[test]
 fn bad_flags_exit_2_and_name_the_flag() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     for (line, cause) in [
         ("refill --date 01/02/2027", "ambiguous"),
         ("refill --date 2027-02-30", "--date"),
@@ -23,17 +23,17 @@ fn bad_flags_exit_2_and_name_the_flag() {
         ("pop --date today..tomorrow", "one day"),
         ("id a{b}", "prefix"),
     ] {
-        shop.run(line).exits(2).says(cause);
+        env.run(line).exits(2).says(cause);
     }
     assert_eq!(
-        (shop.redis.get::<u64>("DBSIZE"), shop.archived().len()),
+        (env.redis.get::<u64>("DBSIZE"), env.archived().len()),
         (0, 0)
     );
 }
 
 #[test]
 fn bad_job_files_exit_2_and_name_the_line() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     for (text, line, cause) in [
         ("\nsizee = 5", 2, "unknown field `sizee`"),
         ("name = \"a:b\"", 1, "job's name"),
@@ -58,8 +58,8 @@ fn bad_job_files_exit_2_and_name_the_line() {
             "case_sensitive",
         ),
     ] {
-        shop.write("bad.toml", text);
-        let refused = shop
+        env.write("bad.toml", text);
+        let refused = env
             .run("refill --job bad.toml")
             .exits(2)
             .says(&format!("bad.toml line {line}:"))
@@ -70,7 +70,7 @@ fn bad_job_files_exit_2_and_name_the_line() {
 
 #[test]
 fn a_job_file_saved_on_windows_works() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     let text = "\u{FEFF}# 核销码\r\nsize = \"1,200\"\r\n";
     let utf_16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [
@@ -78,30 +78,30 @@ fn a_job_file_saved_on_windows_works() {
         &utf_16,
         &encoding_rs::GBK.encode(&text[3..]).0,
     ] {
-        shop.write("shop.toml", bytes);
-        assert_eq!(shop.ok("refill --dry-run --json").pool()["added"], 1200);
+        env.write("shop.toml", bytes);
+        assert_eq!(env.ok("refill --dry-run --json").pool()["added"], 1200);
     }
 }
 
 #[test]
 fn a_flag_beats_the_environment_which_beats_the_job_file() {
-    let shop = Shop::new();
-    std::fs::create_dir(shop.path("jobs")).unwrap();
-    shop.write("jobs/own.toml", "archive = \"beside\"");
+    let env = TestEnv::new();
+    std::fs::create_dir(env.path("jobs")).unwrap();
+    env.write("jobs/own.toml", "archive = \"beside\"");
     let archive = |command: &mut std::process::Command| {
-        Shop::output(command).exits(0).json()["archive"].clone()
+        TestEnv::output(command).exits(0).json()["archive"].clone()
     };
     assert_eq!(
-        archive(&mut shop.command("--archive flag init --json --job jobs/own.toml")),
+        archive(&mut env.command("--archive flag init --json --job jobs/own.toml")),
         "flag"
     );
     assert_eq!(
-        archive(&mut shop.command("init --json --job jobs/own.toml")),
+        archive(&mut env.command("init --json --job jobs/own.toml")),
         "codes"
     );
     assert_eq!(
         archive(
-            shop.command("init --json --job jobs/own.toml")
+            env.command("init --json --job jobs/own.toml")
                 .env("POOL_ARCHIVE", "")
         ),
         "jobs/beside"
@@ -110,8 +110,8 @@ fn a_flag_beats_the_environment_which_beats_the_job_file() {
 
 #[test]
 fn each_command_has_an_example_a_man_section_and_completions() {
-    let shop = Shop::new();
-    let (man, completions) = (shop.ok("man").out, shop.ok("completions bash").out);
+    let env = TestEnv::new();
+    let (man, completions) = (env.ok("man").out, env.ok("completions bash").out);
     for command in [
         "init",
         "refill",
@@ -126,7 +126,7 @@ fn each_command_has_an_example_a_man_section_and_completions() {
         "completions",
         "man",
     ] {
-        shop.ok(&format!("{command} --help"))
+        env.ok(&format!("{command} --help"))
             .says("Example")
             .says(&format!("  pool {command}"));
         assert!(

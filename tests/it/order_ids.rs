@@ -4,53 +4,49 @@ use crate::support::*;
 use codepool::{ErrorKind, OrderIds};
 use std::time::{Duration, SystemTime};
 
-fn ids(shop: &Shop) -> OrderIds {
-    OrderIds::new("order", &shop.redis.url())
+fn ids(env: &TestEnv) -> OrderIds {
+    OrderIds::new("order", &env.redis.url())
         .unwrap()
-        .with_timezone(&shop.zone)
+        .with_timezone(&env.zone)
         .unwrap()
 }
 
-fn counter_key(shop: &Shop) -> String {
-    format!("icr:order:{}", shop.day(0).replace('-', ":"))
+fn counter_key(env: &TestEnv) -> String {
+    format!("icr:order:{}", env.day(0).replace('-', ":"))
 }
 
-fn five(shop: &Shop) -> Vec<String> {
-    shop.ok("id order --count 5").lines()
+fn five(env: &TestEnv) -> Vec<String> {
+    env.ok("id order --count 5").lines()
 }
 
 #[test]
 fn the_layout_and_the_counter_are_those_of_the_java_generator() {
-    let shop = Shop::new();
-    shop.redis.run(&format!("SET {} 143", counter_key(&shop)));
-    let now = || shop.redis.get::<(i64, i64)>("TIME").0 - 1_640_995_200;
+    let env = TestEnv::new();
+    env.redis.run(&format!("SET {} 143", counter_key(&env)));
+    let now = || env.redis.get::<(i64, i64)>("TIME").0 - 1_640_995_200;
     let (before, made) = (
         now(),
-        shop.ok("id order --epoch 2022-01-01T00:00:00Z --json")
+        env.ok("id order --epoch 2022-01-01T00:00:00Z --json")
             .json(),
     );
     let id: i64 = made["ids"][0].as_str().unwrap().parse().unwrap();
     assert!((before..=now()).contains(&(id >> 32)) && id as u32 == 144);
     assert_eq!(
-        shop.redis
-            .get::<u64>(&format!("INCR {}", counter_key(&shop))),
+        env.redis.get::<u64>(&format!("INCR {}", counter_key(&env))),
         145
     );
-    shop.ok("id --decode 148285184708444304 --epoch 2022-01-01")
+    env.ok("id --decode 148285184708444304 --epoch 2022-01-01")
         .says("2023-02-04T14:22:15Z, counter 144");
     assert_eq!(
-        shop.ok("id --decode 148285184708444305 --json").json()["id"],
+        env.ok("id --decode 148285184708444305 --json").json()["id"],
         "148285184708444305"
     );
 }
 
 #[test]
 fn ids_are_unique_and_increase_across_threads_and_makers() {
-    let shop = Shop::new();
-    let (makers, latest) = (
-        [ids(&shop), ids(&shop)],
-        std::sync::atomic::AtomicI64::new(0),
-    );
+    let env = TestEnv::new();
+    let (makers, latest) = ([ids(&env), ids(&env)], std::sync::atomic::AtomicI64::new(0));
     let make = |maker: &OrderIds| {
         let earlier = latest.load(std::sync::atomic::Ordering::SeqCst);
         let id = maker.next_id().unwrap();
@@ -71,7 +67,7 @@ fn ids_are_unique_and_increase_across_threads_and_makers() {
             .collect()
     });
     assert_distinct(&all);
-    let stats: String = shop.redis.get("INFO commandstats");
+    let stats: String = env.redis.get("INFO commandstats");
     let calls: usize = stats
         .split_once("cmdstat_incrby:calls=")
         .unwrap()
@@ -86,37 +82,37 @@ fn ids_are_unique_and_increase_across_threads_and_makers() {
 
 #[tokio::test]
 async fn async_callers_get_increasing_ids() {
-    let shop = Shop::new();
-    let maker = ids(&shop);
+    let env = TestEnv::new();
+    let maker = ids(&env);
     let (first, second) = tokio::join!(biased; maker.next_id_async(), maker.next_id_async());
     assert!(first.unwrap() < second.unwrap());
 }
 
 #[test]
 fn a_lost_or_rolled_back_counter_repeats_no_id() {
-    let mut shop = Shop::new();
+    let mut env = TestEnv::new();
     // The first call returns as a second begins, so the next fall within it.
-    let mut all = five(&shop);
-    shop.redis.run(&format!("DEL {}", counter_key(&shop)));
-    all.extend(five(&shop));
-    shop.redis.run("FLUSHALL");
-    all.extend(five(&shop));
-    shop.redis.run("SAVE");
-    all.extend(five(&shop));
-    shop.redis.crash();
-    all.extend(five(&shop));
+    let mut all = five(&env);
+    env.redis.run(&format!("DEL {}", counter_key(&env)));
+    all.extend(five(&env));
+    env.redis.run("FLUSHALL");
+    all.extend(five(&env));
+    env.redis.run("SAVE");
+    all.extend(five(&env));
+    env.redis.crash();
+    all.extend(five(&env));
     assert_distinct(&all);
     assert!(all.is_sorted());
 }
 
 #[test]
 fn a_clock_set_back_is_waited_out_or_refused() {
-    let shop = Shop::new();
-    let maker = ids(&shop);
+    let env = TestEnv::new();
+    let maker = ids(&env);
     maker.next_id().unwrap();
     // As if the last id had been made that much later than Redis now thinks it is.
     let set_back = |seconds: u64| {
-        shop.redis
+        env.redis
             .get::<u64>(&format!("HINCRBY pool:id:{{order}} second {seconds}"))
     };
     let last = SystemTime::UNIX_EPOCH + Duration::from_secs(set_back(1));
@@ -133,16 +129,16 @@ fn a_clock_set_back_is_waited_out_or_refused() {
 
 #[test]
 fn overflow_of_either_field_is_refused() {
-    let shop = Shop::new();
-    shop.run("id order --epoch 1950-01-01")
+    let env = TestEnv::new();
+    env.run("id order --epoch 1950-01-01")
         .exits(4)
         .says("68 years");
-    shop.run("id order --epoch 2999-01-01")
+    env.run("id order --epoch 2999-01-01")
         .exits(4)
         .says("in the past");
-    shop.redis
-        .run(&format!("SET {} {}", counter_key(&shop), u32::MAX - 1));
-    let maker = ids(&shop);
+    env.redis
+        .run(&format!("SET {} {}", counter_key(&env), u32::MAX - 1));
+    let maker = ids(&env);
     assert_eq!(maker.next_id().unwrap() as u32, u32::MAX);
     assert_eq!(maker.next_id().unwrap_err().kind(), ErrorKind::Refused);
 }

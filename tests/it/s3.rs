@@ -5,10 +5,10 @@ use crate::support::*;
 pub const SERVER_ERROR: &str =
     "HTTP/1.1 500 Internal Server Error\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
 
-fn shop_on(minio: &Minio) -> Shop {
-    let mut shop = Shop::new();
-    shop.variables.extend(minio.variables());
-    shop
+fn shop_on(minio: &Minio) -> TestEnv {
+    let mut env = TestEnv::new();
+    env.variables.extend(minio.variables());
+    env
 }
 
 #[test]
@@ -36,26 +36,26 @@ fn hosts_that_share_only_a_bucket_never_collide() {
 #[ignore = "needs MinIO"]
 fn every_command_works_and_a_gap_is_refused_and_recovered() {
     let minio = Minio::start();
-    let shop = shop_on(&minio);
-    shop.ok("init");
-    shop.ok("refill --size 400k");
-    assert!(shop.list() == minio.archived());
-    let popped = shop.pop(1);
+    let env = shop_on(&minio);
+    env.ok("init");
+    env.ok("refill --size 400k");
+    assert!(env.list() == minio.archived());
+    let popped = env.pop(1);
     assert_eq!(
         (
-            shop.state_of(&popped[0]).as_str(),
-            &shop.ok("status --json").pool()["issued"]
+            env.state_of(&popped[0]).as_str(),
+            &env.ok("status --json").pool()["issued"]
         ),
         ("issued", &1.into())
     );
-    shop.feed("import", &shop.list()[7]).exits(0);
-    shop.ok("export --count 5 --out out.csv");
-    shop.ok("check");
+    env.feed("import", &env.list()[7]).exits(0);
+    env.ok("export --count 5 --out out.csv");
+    env.ok("check");
 
     minio.delete("batch-000002.parquet");
-    shop.run("refill").exits(4).says("has a gap");
-    shop.ok("recover --yes").says("None is missing");
-    shop.ok("refill --size 401k");
+    env.run("refill").exits(4).says("has a gap");
+    env.ok("recover --yes").says("None is missing");
+    env.ok("refill --size 401k");
     assert_distinct(&minio.archived());
 }
 
@@ -63,13 +63,13 @@ fn every_command_works_and_a_gap_is_refused_and_recovered() {
 #[ignore = "needs MinIO"]
 fn a_lost_reply_repeats_nothing_and_an_outage_pushes_nothing() {
     let minio = Minio::start();
-    let shop = shop_on(&minio);
-    shop.ok("init");
+    let env = shop_on(&minio);
+    env.ok("init");
     minio.proxy.once("batch-000001", 0, Act::LoseReply);
     // Whether or not the client retries the write, the next refill knows of it.
-    shop.run("refill");
-    shop.ok("refill");
-    assert_eq!((minio.proxy.acted(), shop.length()), (1, 1000));
+    env.run("refill");
+    env.ok("refill");
+    assert_eq!((minio.proxy.acted(), env.length()), (1, 1000));
     assert_distinct(&minio.archived());
 
     minio.proxy.set(|piece| {
@@ -79,15 +79,15 @@ fn a_lost_reply_repeats_nothing_and_an_outage_pushes_nothing() {
             Act::Pass
         }
     });
-    let failed = shop.run("refill --size 2000").exits(1);
-    assert!(shop.length() == 1000 && !failed.err.contains("pool-test-secret"));
+    let failed = env.run("refill --size 2000").exits(1);
+    assert!(env.length() == 1000 && !failed.err.contains("pool-test-secret"));
 }
 
 #[test]
 #[ignore = "needs MinIO"]
 fn init_refuses_a_store_that_ignores_or_rejects_create_if_absent() {
     let minio = Minio::start();
-    let shop = shop_on(&minio);
+    let env = shop_on(&minio);
     let conditional = |piece: &str| piece.to_lowercase().contains("if-none-match");
     let mut writes = 0;
     minio.proxy.set(move |piece| {
@@ -100,7 +100,7 @@ fn init_refuses_a_store_that_ignores_or_rejects_create_if_absent() {
             Act::Pass
         }
     });
-    shop.run("init").exits(4).says("ignores create-if-absent");
+    env.run("init").exits(4).says("ignores create-if-absent");
     let rejected = "HTTP/1.1 501 Not Implemented\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
     minio.proxy.set(move |piece| {
         if conditional(piece) {
@@ -109,7 +109,7 @@ fn init_refuses_a_store_that_ignores_or_rejects_create_if_absent() {
             Act::Pass
         }
     });
-    shop.run("init").exits(4).says("reject create-if-absent");
+    env.run("init").exits(4).says("reject create-if-absent");
     minio.proxy.set(|_| Act::Pass);
-    shop.run("refill").exits(4).says("no archive");
+    env.run("refill").exits(4).says("no archive");
 }

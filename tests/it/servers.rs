@@ -5,26 +5,26 @@ use rustix::process::Signal;
 use std::process::Command;
 
 /// Runs every command that talks to Redis.
-fn every_command_works(shop: &mut Shop, url: &str) {
-    shop.set("POOL_REDIS_URL", url);
-    shop.ok("refill --date today..+3");
+fn every_command_works(env: &mut TestEnv, url: &str) {
+    env.set("POOL_REDIS_URL", url);
+    env.ok("refill --date today..+3");
     let mut popped = [
-        shop.pop(10),
-        shop.ok("pop --plain").lines(),
-        shop.client().pop_many(5).unwrap(),
+        env.pop(10),
+        env.ok("pop --plain").lines(),
+        env.client().pop_many(5).unwrap(),
     ]
     .concat();
-    let waiting = shop.archived()[500].clone();
+    let waiting = env.archived()[500].clone();
     assert_eq!(
-        shop.feed("import --json", &waiting).exits(0).json()["removed"],
+        env.feed("import --json", &waiting).exits(0).json()["removed"],
         1
     );
     assert_eq!(
-        [shop.state_of(&popped[0]), shop.state_of(&waiting)],
+        [env.state_of(&popped[0]), env.state_of(&waiting)],
         ["issued", "imported"]
     );
-    shop.ok("export --count 5 --out out.txt");
-    assert_eq!(shop.ok("status --json").pool()["issued"], 16);
+    env.ok("export --count 5 --out out.txt");
+    assert_eq!(env.ok("status --json").pool()["issued"], 16);
     for line in [
         "refill --if-low",
         "refill",
@@ -32,54 +32,54 @@ fn every_command_works(shop: &mut Shop, url: &str) {
         "check",
         "id order",
     ] {
-        shop.ok(line);
+        env.ok(line);
     }
-    shop.digits("demand", "D###", "mode = \"on-demand\"");
-    popped.extend(shop.ok("pop --job demand.toml").lines());
+    env.digits("demand", "D###", "mode = \"on-demand\"");
+    popped.extend(env.ok("pop --job demand.toml").lines());
     for line in ["status", "check", &format!("inspect {}", popped[16])] {
-        shop.ok(&format!("{line} --job demand.toml"));
+        env.ok(&format!("{line} --job demand.toml"));
     }
-    std::fs::remove_dir_all(shop.path("codes")).unwrap();
-    shop.ok("recover --yes");
-    popped.extend(shop.drain());
+    std::fs::remove_dir_all(env.path("codes")).unwrap();
+    env.ok("recover --yes");
+    popped.extend(env.drain());
     assert_distinct(&popped);
 }
 
 #[test]
 fn unix_socket_with_a_password_and_a_database() {
-    let mut shop = Shop::on(Server::with(
+    let mut env = TestEnv::on(Server::with(
         "unixsocket redis.sock\nuser me on >p@ss ~* +@all",
     ));
     let url = format!(
         "unix://{}/redis.sock?user=me&pass=p%40ss&db=3",
-        shop.redis.folder.path().display()
+        env.redis.folder.path().display()
     );
-    every_command_works(&mut shop, &url);
-    assert_eq!(shop.redis.get::<u64>("DBSIZE"), 0);
+    every_command_works(&mut env, &url);
+    assert_eq!(env.redis.get::<u64>("DBSIZE"), 0);
 }
 
 #[test]
 fn sentinel() {
-    let (mut group, mut shop) = (Sentinel::start(), Shop::new());
+    let (mut group, mut env) = (Sentinel::start(), TestEnv::new());
     let with_a_dead_one = group
         .url()
         .replace("://", &format!("://127.0.0.1:{},", free_port()));
-    every_command_works(&mut shop, &with_a_dead_one);
-    shop.ok("refill --date tomorrow").says("added 0");
-    shop.run(&format!("status --redis {}x", group.url()))
+    every_command_works(&mut env, &with_a_dead_one);
+    env.ok("refill --date tomorrow").says("added 0");
+    env.run(&format!("status --redis {}x", group.url()))
         .exits(1)
         .says("sentinel");
 
-    shop.digits("shop", "S####", "size = 1000");
-    shop.ok("refill");
-    let client = shop.client();
+    env.digits("shop", "S####", "size = 1000");
+    env.ok("refill");
+    let client = env.client();
     wait_for("the replica to have the pool", || {
         group.nodes[1].get::<u64>("LLEN pool:shop:all") == 1000
     });
     group.nodes[1].cut_off();
     let mut popped = client.pop_many(100).unwrap();
     group.fail_over();
-    shop.run("pop").exits(3).says("stale");
+    env.run("pop").exits(3).says("stale");
     // The old master is still serving, so only the sentinels can tell the client.
     wait_for("the client to follow", || {
         client
@@ -87,25 +87,25 @@ fn sentinel() {
             .map(|code| popped.push(code))
             .is_err_and(|error| error.kind() == codepool::ErrorKind::Stale)
     });
-    shop.ok("refill --if-low");
+    env.ok("refill --if-low");
     popped.extend(client.pop_many(1000).unwrap());
     assert_distinct(&popped);
 }
 
 #[test]
 fn cluster() {
-    let (mut cluster, mut shop) = (Cluster::start(), Shop::new());
+    let (mut cluster, mut env) = (Cluster::start(), TestEnv::new());
     // A replica's URL will do.
-    every_command_works(&mut shop, &cluster.shards[1][1].url());
+    every_command_works(&mut env, &cluster.shards[1][1].url());
 
-    shop.digits("shop", "S####", "size = 1000");
-    shop.ok("refill");
+    env.digits("shop", "S####", "size = 1000");
+    env.ok("refill");
     let shard = cluster.shard_of("pool:shop:all");
     let client =
-        codepool::Client::new(shop.load_job("shop"), &cluster.shards[shard][0].url()).unwrap();
+        codepool::Client::new(env.load_job("shop"), &cluster.shards[shard][0].url()).unwrap();
     let mut popped = client.pop_many(100).unwrap();
     cluster.migrate("pool:shop:all");
-    shop.ok("refill");
+    env.ok("refill");
     popped.extend(client.pop_many(100).unwrap());
 
     // The client outlives both the node that it was given and the one that it is using.
@@ -119,7 +119,7 @@ fn cluster() {
         .map(|node| format!("127.0.0.1:{}", node.port))
         .collect();
     wait_for("a refill", || {
-        shop.run(&format!("refill --redis redis://{}", nodes.join(",")))
+        env.run(&format!("refill --redis redis://{}", nodes.join(",")))
             .code
             == 0
     });
@@ -143,81 +143,81 @@ fn tls_with_a_private_ca_and_a_client_certificate() {
         "x509 -req -in own.csr -CA ca.pem -CAkey ca.key -set_serial 2 -extfile ext -out own.pem -days 2"
             .into(),
     ] {
-        Shop::output(Command::new("openssl").args(line.split(' ')).current_dir(&folder)).exits(0);
+        TestEnv::output(Command::new("openssl").args(line.split(' ')).current_dir(&folder)).exits(0);
     }
     let (at, port) = (folder.path().display(), free_port());
     let config = format!(
         "tls-port {port}\ntls-cert-file {at}/own.pem\ntls-key-file {at}/own.key\ntls-ca-cert-file {at}/ca.pem"
     );
-    let mut shop = Shop::on(Server::with(&config));
+    let mut env = TestEnv::on(Server::with(&config));
     let url = format!("rediss://127.0.0.1:{port}?cert={at}/own.pem&key={at}/own.key");
-    shop.run(&format!("status --redis {url}"))
+    env.run(&format!("status --redis {url}"))
         .exits(1)
         .says("certificate");
-    every_command_works(&mut shop, &format!("{url}&ca={at}/ca.pem"));
+    every_command_works(&mut env, &format!("{url}&ca={at}/ca.pem"));
 }
 
 #[test]
 fn the_least_acl_of_the_docs_is_enough() {
-    let mut shop = Shop::new();
+    let mut env = TestEnv::new();
     let docs = include_str!("../../docs/operations.md").replace("\\\n", " ");
     let rules: Vec<&str> = docs
         .lines()
         .filter(|line| line.starts_with("ACL SETUSER"))
         .collect();
     rules.iter().for_each(|rule| {
-        shop.redis
+        env.redis
             .run(&rule.split_whitespace().collect::<Vec<_>>().join(" "))
     });
-    let url = |shop: &Shop, user| {
-        shop.redis
+    let url = |env: &TestEnv, user| {
+        env.redis
             .url()
             .replace("://", &format!("://{user}:PASSWORD@"))
     };
     let (job, service, maker) = (
-        url(&shop, "pool-job"),
-        url(&shop, "pool-service"),
-        url(&shop, "pool-maker"),
+        url(&env, "pool-job"),
+        url(&env, "pool-service"),
+        url(&env, "pool-maker"),
     );
 
-    shop.ok(&format!("refill --redis {job}"));
-    shop.ok(&format!("pop --redis {service}"));
-    shop.ok(&format!("pop --plain --redis {service}"));
-    shop.run(&format!("refill --redis {service}"))
+    env.ok(&format!("refill --redis {job}"));
+    env.ok(&format!("pop --redis {service}"));
+    env.ok(&format!("pop --plain --redis {service}"));
+    env.run(&format!("refill --redis {service}"))
         .exits(1)
         .says("least-acl");
-    shop.digits("other", "O{YY}{DDD}###", "mode = \"on-demand\"");
-    shop.ok(&format!("pop --job other.toml --redis {maker}"));
-    shop.ok(&format!("id order --redis {maker}"));
-    crate::accounts::end_today(&shop);
-    shop.ok(&format!("refill --date tomorrow --redis {job}"))
+    env.digits("other", "O{YY}{DDD}###", "mode = \"on-demand\"");
+    env.ok(&format!("pop --job other.toml --redis {maker}"));
+    env.ok(&format!("id order --redis {maker}"));
+    crate::accounts::end_today(&env);
+    env.ok(&format!("refill --date tomorrow --redis {job}"))
         .says("closed");
 
-    shop.redis.run("FLUSHALL");
-    std::fs::remove_dir_all(shop.path("codes")).unwrap();
-    shop.ok("init");
+    env.redis.run("FLUSHALL");
+    std::fs::remove_dir_all(env.path("codes")).unwrap();
+    env.ok("init");
     // The job's user runs `pool id` and on-demand pops only if it has the third user's rights too.
     let extra = rules[2]
         .split_whitespace()
         .skip(5)
         .collect::<Vec<_>>()
         .join(" ");
-    shop.redis.run(&format!("ACL SETUSER pool-job {extra}"));
-    every_command_works(&mut shop, &job);
+    env.redis.run(&format!("ACL SETUSER pool-job {extra}"));
+    every_command_works(&mut env, &job);
 }
 
 #[test]
 fn a_user_without_info_is_told_and_does_not_disarm_the_guard() {
-    let shop = Shop::stocked();
-    shop.redis.run("ACL SETUSER blind on >x ~* +@all -info");
-    let url = shop.redis.url().replace("://", "://blind:x@");
-    shop.run(&format!("refill --redis {url}"))
+    let env = TestEnv::stocked();
+    env.redis.run("ACL SETUSER blind on >x ~* +@all -info");
+    let url = env.redis.url().replace("://", "://blind:x@");
+    env.run(&format!("refill --redis {url}"))
         .exits(1)
         .says("INFO");
-    shop.run(&format!("pop --redis {url}"))
+    env.run(&format!("pop --redis {url}"))
         .exits(4)
         .says("+info");
-    shop.pop(1);
+    env.pop(1);
 }
 
 #[test]
@@ -225,36 +225,36 @@ fn a_managed_server_that_hides_its_replication_id() {
     let hidden = ["INFO", "CONFIG", "ACL", "KEYS", "DEBUG"]
         .map(|command| format!("rename-command {command} \"\""))
         .join("\n");
-    let shop = Shop::on(Server::with(&hidden));
-    shop.ok("refill").says("a rollback can't be detected");
+    let env = TestEnv::on(Server::with(&hidden));
+    env.ok("refill").says("a rollback can't be detected");
     assert_eq!(
-        shop.ok("pop --plain")
+        env.ok("pop --plain")
             .says("a rollback can't be detected")
             .lines()
             .len(),
         1
     );
     assert!(
-        shop.run("pop")
+        env.run("pop")
             .exits(4)
             .says("a rollback can't be detected")
             .out
             .is_empty()
     );
-    assert_eq!(shop.ok("refill --json").pool()["added"], 1);
-    shop.ok("check").says("a rollback can't be detected");
+    assert_eq!(env.ok("refill --json").pool()["added"], 1);
+    env.ok("check").says("a rollback can't be detected");
 }
 
 #[test]
 fn a_server_older_than_6_2_is_named() {
-    let shop = Shop::new();
-    let proxy = Proxy::to(shop.redis.port);
+    let env = TestEnv::new();
+    let proxy = Proxy::to(env.redis.port);
     proxy.once(
         "INFO",
         0,
         Act::Answer("$22\r\nredis_version:6.0.16\r\n\r\n"),
     );
-    shop.run(&format!("refill --redis {}", proxy.url()))
+    env.run(&format!("refill --redis {}", proxy.url()))
         .exits(1)
         .says("6.0.16")
         .says("6.2 or later");
@@ -262,81 +262,81 @@ fn a_server_older_than_6_2_is_named() {
 
 #[test]
 fn an_unreachable_or_hung_redis_burns_nothing() {
-    let shop = Shop::new();
-    shop.run(&format!("refill --redis redis://127.0.0.1:{}", free_port()))
+    let env = TestEnv::new();
+    env.run(&format!("refill --redis redis://127.0.0.1:{}", free_port()))
         .exits(1)
         .says("cannot be reached");
-    shop.redis.process.signal(Signal::STOP);
-    shop.run("refill").exits(1).says("did not answer");
-    assert!(shop.archived().is_empty());
+    env.redis.process.signal(Signal::STOP);
+    env.run("refill").exits(1).says("did not answer");
+    assert!(env.archived().is_empty());
 }
 
 #[test]
 fn each_refusal_has_its_own_message_and_burns_nothing() {
-    let (shop, master) = (Shop::new(), Server::start());
-    shop.redis.run("CONFIG SET maxmemory 1");
-    shop.run("refill").exits(1).says("maxmemory");
-    shop.redis.run("CONFIG SET maxmemory 0");
+    let (env, master) = (TestEnv::new(), Server::start());
+    env.redis.run("CONFIG SET maxmemory 1");
+    env.run("refill").exits(1).says("maxmemory");
+    env.redis.run("CONFIG SET maxmemory 0");
 
-    for key in [shop.key(), shop.state_key(), "pool:format:{verify}".into()] {
-        shop.redis.run("FLUSHALL");
-        shop.redis.run(&format!("SET {key} theirs"));
-        shop.run("refill").exits(4).says("wrong type");
-        assert_eq!(shop.redis.get::<String>(&format!("GET {key}")), "theirs");
+    for key in [env.key(), env.state_key(), "pool:format:{verify}".into()] {
+        env.redis.run("FLUSHALL");
+        env.redis.run(&format!("SET {key} theirs"));
+        env.run("refill").exits(4).says("wrong type");
+        assert_eq!(env.redis.get::<String>(&format!("GET {key}")), "theirs");
     }
 
-    shop.redis.follow(&master);
-    shop.run("refill").exits(1).says("read-only replica");
-    shop.run("pop").exits(1).says("read-only replica");
+    env.redis.follow(&master);
+    env.run("refill").exits(1).says("read-only replica");
+    env.run("pop").exits(1).says("read-only replica");
 
-    shop.redis.run("CONFIG SET requirepass right");
-    shop.run("refill").exits(1).says("password");
-    let wrong = shop
+    env.redis.run("CONFIG SET requirepass right");
+    env.run("refill").exits(1).says("password");
+    let wrong = env
         .run(&format!(
             "refill --redis {}",
-            shop.redis.url().replace("://", "://:hunter2@")
+            env.redis.url().replace("://", "://:hunter2@")
         ))
         .exits(1)
         .says("password");
-    assert!(!wrong.err.contains("hunter2") && shop.archived().is_empty());
+    assert!(!wrong.err.contains("hunter2") && env.archived().is_empty());
 }
 
 #[test]
 fn a_nearly_full_redis_gets_what_fits_and_can_still_be_popped() {
-    let shop = Shop::on(Server::with("maxmemory 6mb"));
-    shop.run("refill --size 2M").exits(1).says("maxmemory");
-    assert!(shop.length() > 100_000 && shop.length() == shop.archived().len() as u64);
-    shop.redis.run("CONFIG SET maxmemory 1");
-    shop.pop(1);
+    let env = TestEnv::on(Server::with("maxmemory 6mb"));
+    env.run("refill --size 2M").exits(1).says("maxmemory");
+    assert!(env.length() > 100_000 && env.length() == env.archived().len() as u64);
+    env.redis.run("CONFIG SET maxmemory 1");
+    env.pop(1);
 }
 
 #[test]
 fn a_pool_survives_a_cache_that_fills_a_volatile_lru_server() {
-    let shop = Shop::on(Server::with("maxmemory 8mb\nmaxmemory-policy volatile-lru"));
-    shop.ok("refill --date tomorrow --size 50k");
-    let (mut connection, value) = (shop.redis.connect(), "x".repeat(10_000));
+    let env = TestEnv::on(Server::with("maxmemory 8mb\nmaxmemory-policy volatile-lru"));
+    env.ok("refill --date tomorrow --size 50k");
+    let (mut connection, value) = (env.redis.connect(), "x".repeat(10_000));
     (0..3000).for_each(|number| {
         redis::cmd("SETEX")
             .arg((number, 9999, &value))
             .exec(&mut connection)
             .unwrap()
     });
-    assert_ne!(shop.redis.info("evicted_keys"), "0");
+    assert_ne!(env.redis.info("evicted_keys"), "0");
     assert_eq!(
-        shop.ok("pop --date tomorrow --count 50k").lines().len(),
+        env.ok("pop --date tomorrow --count 50k").lines().len(),
         50_000
     );
 }
 
 #[test]
 fn a_writable_replica_issues_nothing() {
-    let (shop, replica) = (Shop::new(), Server::with("replica-read-only no"));
-    replica.follow(&shop.redis);
-    shop.ok("refill");
+    let (env, replica) = (TestEnv::new(), Server::with("replica-read-only no"));
+    replica.follow(&env.redis);
+    env.ok("refill");
     wait_for("the replica", || {
-        replica.get::<u64>(&format!("LLEN {}", shop.key())) == 1000
+        replica.get::<u64>(&format!("LLEN {}", env.key())) == 1000
     });
-    shop.run(&format!("pop --redis {}", replica.url()))
+    env.run(&format!("pop --redis {}", replica.url()))
         .exits(1)
         .says("replica");
 }

@@ -151,12 +151,12 @@ impl Ledger {
     }
 
     /// The checks that need no batch to be read. The mark must have been read first.
-    pub fn survey(&self, mark: Option<&Mark>) -> Result<()> {
+    pub fn check_listing(&self, mark: Option<&Mark>) -> Result<()> {
         self.reaches(self.list()?.len() as u64, mark)
     }
 
     /// Refuses a ledger that does not lead through the marked batch. The mark must have been read first.
-    pub fn vouch(&self, mark: Option<&Mark>) -> Result<()> {
+    pub fn verify_mark(&self, mark: Option<&Mark>) -> Result<()> {
         self.reaches(self.last_number(), mark)?;
         let matches = |mark: &&Mark| {
             self.batches
@@ -240,7 +240,7 @@ impl Ledger {
     }
 
     /// Every batch's header, from the footers alone.
-    pub fn skim(&self) -> Result<Vec<Header>> {
+    pub fn read_headers(&self) -> Result<Vec<Header>> {
         let paths: Vec<String> = self.list()?.iter().map(|file| self.path(file.0)).collect();
         let mut headers = Vec::new();
         for paths in paths.chunks(READ_FILES) {

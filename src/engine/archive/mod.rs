@@ -102,7 +102,7 @@ impl Archive {
 
     /// Refuses a format that has changed, or that could render another's codes. Returns the place
     /// to record it in, if it is new here.
-    pub fn admit(&self, format: &Format) -> Result<Option<usize>> {
+    pub fn check_format(&self, format: &Format) -> Result<Option<usize>> {
         let (known, name, location) = (self.formats()?, format.name(), self.location());
         if known
             .iter()
@@ -139,7 +139,7 @@ impl Archive {
     /// Records a format. The files are numbered, so of two that clash and race, one sees the other.
     pub fn register(&self, format: &Format) -> Result<()> {
         let mut tried = None;
-        while let Some(place) = self.admit(format)? {
+        while let Some(place) = self.check_format(format)? {
             if tried.replace(place) == Some(place) {
                 return Err(store::failed(
                     self.location(),

@@ -2,7 +2,7 @@
 
 use super::store::Store;
 use super::{Archive, Ledger, VERSION};
-use crate::engine::pools::state::Run;
+use crate::engine::pools::state::Generation;
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_128;
@@ -110,14 +110,14 @@ impl Ledger {
     }
 
     /// The first record of a run stands: a later one comes from a Redis that has rolled back.
-    pub fn add_run(&self, run: &Run) -> Result<()> {
+    pub fn add_run(&self, run: &Generation) -> Result<()> {
         self.archive
             .store
             .add_record(&self.run_path(&run.id), run)
             .map(drop)
     }
 
-    pub fn runs<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Run>> {
+    pub fn runs<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Generation>> {
         self.archive
             .store
             .records(&ids.map(|id| self.run_path(id)).collect::<Vec<_>>())

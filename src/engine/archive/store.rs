@@ -14,7 +14,7 @@ use std::time::Duration;
 use tokio::runtime::Runtime;
 
 /// A hung mount must not hang the refill.
-const PATIENCE: Duration = Duration::from_secs(120);
+const IO_TIMEOUT: Duration = Duration::from_secs(120);
 const READS_AT_ONCE: usize = 16;
 
 #[derive(Clone)]
@@ -76,7 +76,7 @@ impl Store {
     }
 
     fn wait<T>(&self, work: impl Future<Output = object_store::Result<T>>) -> Result<T> {
-        let done = runtime()?.block_on(async { tokio::time::timeout(PATIENCE, work).await });
+        let done = runtime()?.block_on(async { tokio::time::timeout(IO_TIMEOUT, work).await });
         done.map_err(|cause| failed(&self.location, &cause))?
             .map_err(|cause| failed(&self.location, &cause))
     }

@@ -7,7 +7,7 @@ mod tests;
 pub use taken::Taken;
 
 use crate::error::Result;
-use crate::format::{Codes, Filter};
+use crate::format::{Codes, CompiledFilter};
 use rand::{RngExt, SeedableRng, distr::Uniform};
 use rand_chacha::ChaCha20Rng;
 use rayon::prelude::*;
@@ -19,13 +19,13 @@ const WORTH_GUESSING: usize = 8;
 /// In a space too large to list, this many guesses a hit means that the filters are too strict.
 const HOPELESS: usize = 1000;
 
-pub struct Drawer {
+pub struct Sampler {
     pub taken: Taken,
     /// Once guessing has stopped paying: the free indexes that the filter allows.
     last_free: Option<Vec<u64>>,
 }
 
-impl Drawer {
+impl Sampler {
     pub fn new(taken: Taken) -> Self {
         Self {
             taken,
@@ -40,7 +40,12 @@ impl Drawer {
     }
 
     /// Takes `count` free codes, or all that are left. The filter must be the same each time.
-    pub fn draw(&mut self, count: usize, filter: &Filter, rng: &mut ChaCha20Rng) -> Result<Codes> {
+    pub fn draw(
+        &mut self,
+        count: usize,
+        filter: &CompiledFilter,
+        rng: &mut ChaCha20Rng,
+    ) -> Result<Codes> {
         self.taken.reserve(count as u64);
         let mut drawn = Codes::with_capacity(self.taken.space.width(), count + PIECE);
         let mut guessed = 0;
@@ -63,7 +68,7 @@ impl Drawer {
                 self.last_free = Some(self.list_free(size, filter));
             } else if guessed > (drawn.len() + HOPELESS) * HOPELESS {
                 self.release(&drawn);
-                return Err(Filter::too_strict(&self.taken.space));
+                return Err(CompiledFilter::too_strict(&self.taken.space));
             }
         }
         if drawn.len() > count {
@@ -131,7 +136,7 @@ impl Drawer {
             .for_each(|(codes, indexes)| space.render_all(indexes, codes));
     }
 
-    fn list_free(&self, size: u64, filter: &Filter) -> Vec<u64> {
+    fn list_free(&self, size: u64, filter: &CompiledFilter) -> Vec<u64> {
         let (space, starts) = (
             &self.taken.space,
             (0..size).step_by(PIECE).collect::<Vec<_>>(),
@@ -150,7 +155,7 @@ impl Drawer {
 }
 
 /// The places, from `start` on and in order, of the codes that the filter does not allow.
-fn rejects(filter: &Filter, codes: &Codes, start: usize) -> Vec<usize> {
+fn rejects(filter: &CompiledFilter, codes: &Codes, start: usize) -> Vec<usize> {
     let pieces = codes
         .slice(start..codes.len())
         .par_chunks(PIECE * codes.width())

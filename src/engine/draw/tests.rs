@@ -1,5 +1,5 @@
 use super::*;
-use crate::format::{Filters, Format, Space, tests::pattern};
+use crate::format::{FilterConfig, Format, Space, tests::pattern};
 use crate::period::Period;
 use std::collections::HashSet;
 
@@ -17,18 +17,18 @@ fn digits(text: &str) -> Space {
         .unwrap()
 }
 
-fn draw(space: &Space, count: usize, filters: &Filters, seed: u64) -> Result<Codes> {
-    Drawer::new(Taken::new(space.clone())).draw(
+fn draw(space: &Space, count: usize, filters: &FilterConfig, seed: u64) -> Result<Codes> {
+    Sampler::new(Taken::new(space.clone())).draw(
         count,
         &filters.prepare(space)?,
         &mut ChaCha20Rng::seed_from_u64(seed),
     )
 }
 
-fn blocking(words: &[&str]) -> Filters {
-    Filters {
+fn blocking(words: &[&str]) -> FilterConfig {
+    FilterConfig {
         block: words.iter().map(|word| word.to_string()).collect(),
-        ..Filters::default()
+        ..FilterConfig::default()
     }
 }
 
@@ -49,7 +49,7 @@ fn assert_uniform(counts: &[u64]) {
 #[test]
 fn characters_are_uniform_and_a_code_says_nothing_of_the_next() {
     let space = verify("2026-12-26");
-    let codes = draw(&space, 300_000, &Filters::default(), 1).unwrap();
+    let codes = draw(&space, 300_000, &FilterConfig::default(), 1).unwrap();
     let indexes: Vec<u64> = codes
         .iter()
         .map(|code| space.index(code).unwrap())
@@ -72,11 +72,15 @@ fn the_last_free_codes_come_in_every_order_equally() {
     let space = digits("#####");
     let mut orders = std::collections::HashMap::new();
     for seed in 0..600 {
-        let mut drawer = Drawer::new(Taken::new(space.clone()));
-        drawer.taken.reserve(1);
-        (3..100_000).for_each(|index| assert!(drawer.taken.take_key(index)));
-        let codes = drawer
-            .draw(5, &Filter::default(), &mut ChaCha20Rng::seed_from_u64(seed))
+        let mut sampler = Sampler::new(Taken::new(space.clone()));
+        sampler.taken.reserve(1);
+        (3..100_000).for_each(|index| assert!(sampler.taken.take_key(index)));
+        let codes = sampler
+            .draw(
+                5,
+                &CompiledFilter::default(),
+                &mut ChaCha20Rng::seed_from_u64(seed),
+            )
             .unwrap();
         *orders.entry(codes.bytes().to_vec()).or_insert(0) += 1;
     }
@@ -86,7 +90,7 @@ fn the_last_free_codes_come_in_every_order_equally() {
 
 #[test]
 fn a_space_is_filled_to_its_last_allowed_code() {
-    let codes = draw(&digits("######?"), 1_000_000, &Filters::default(), 2).unwrap();
+    let codes = draw(&digits("######?"), 1_000_000, &FilterConfig::default(), 2).unwrap();
     assert_eq!(codes.iter().collect::<HashSet<_>>().len(), 1_000_000);
     let codes = draw(&digits("#####"), 100_000, &blocking(&["7"]), 3).unwrap();
     assert_eq!(
@@ -108,7 +112,7 @@ fn a_blocked_word_may_use_a_date_character() {
                 .count(),
         )
     };
-    assert!((850..1100).contains(&count(Filters::default()).1));
+    assert!((850..1100).contains(&count(FilterConfig::default()).1));
     assert_eq!(count(blocking(&["nmb"])), (1_000_000, 0));
 }
 
@@ -125,18 +129,18 @@ fn rude_words_and_numbers_can_be_left_out() {
     let polite = all(
         "###",
         "AS",
-        Filters {
+        FilterConfig {
             rude: true,
-            ..Filters::default()
+            ..FilterConfig::default()
         },
     );
     assert!(polite.len() == 7 && !polite.contains(&"ASS".into()));
     let text = all(
         "###",
         "1E",
-        Filters {
+        FilterConfig {
             spreadsheet: true,
-            ..Filters::default()
+            ..FilterConfig::default()
         },
     );
     assert!(text.len() == 6 && !text.contains(&"1E1".into()) && !text.contains(&"111".into()));
@@ -167,7 +171,7 @@ fn a_space_beyond_128_bits_is_drawn_from() {
         .unwrap()
         .space(Period::ALL)
         .unwrap();
-    let codes = draw(&space, 20_000, &Filters::default(), 7).unwrap();
+    let codes = draw(&space, 20_000, &FilterConfig::default(), 7).unwrap();
     let mut taken = Taken::new(space);
     assert!(taken.take_all(&codes) && !taken.take_all(&codes));
     assert_eq!(taken.count(), 20_000);

@@ -3,7 +3,7 @@
 mod sink;
 
 use super::stale::set_aside_stale_lists;
-use super::{Site, When, now};
+use super::{DateSpec, JobContext, now};
 use crate::engine::archive::{Archive, Export, Kind, LARGEST_BATCH, Origin};
 use crate::engine::claim::Claimer;
 use crate::entropy;
@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::format::spreadsheet_misreads;
 use crate::text::{check_name, commas};
 use serde::Serialize;
-use sink::{Ending, Failure, Sink};
+use sink::{Failure, FileType, Sink};
 use std::path::Path;
 use tempfile::NamedTempFile;
 
@@ -19,7 +19,7 @@ pub enum Request {
     Fresh {
         count: u64,
         label: Option<String>,
-        date: Option<When>,
+        date: Option<DateSpec>,
     },
     Again {
         label: String,
@@ -35,10 +35,10 @@ pub struct Report {
     pub ran_out: bool,
 }
 
-pub fn export(site: &Site, request: Request, out: &Path) -> Result<Report> {
-    site.require_pooled("export")?;
-    let ending = Ending::of(out)?;
-    let format = &site.job.format;
+pub fn export(context: &JobContext, request: Request, out: &Path) -> Result<Report> {
+    context.require_pooled("export")?;
+    let file_type = FileType::of(out)?;
+    let format = &context.job.format;
     let (archive, label, export, asked, draft);
     match request {
         Request::Fresh {
@@ -46,15 +46,16 @@ pub fn export(site: &Site, request: Request, out: &Path) -> Result<Report> {
             label: chosen,
             date,
         } => {
-            site.job
+            context
+                .job
                 .check_size(count)
                 .map_err(|error| error.at("--count"))?;
-            ending.check_room(count)?;
+            file_type.check_room(count)?;
             label = chosen.map_or_else(
                 || {
                     Ok(format!(
                         "{}-{}",
-                        site.job.zone.local(now()).0,
+                        context.job.zone.local(now()).0,
                         &entropy::token()?[..6]
                     ))
                 },
@@ -62,7 +63,7 @@ pub fn export(site: &Site, request: Request, out: &Path) -> Result<Report> {
             )?;
             check_name("a label", &label)?;
             draft = start_file(out)?;
-            (archive, export) = claim(site, &label, count, date)?;
+            (archive, export) = claim(context, &label, count, date)?;
             asked = count;
         }
         Request::Again { label: chosen } => {
@@ -82,18 +83,18 @@ pub fn export(site: &Site, request: Request, out: &Path) -> Result<Report> {
                     }
                 ))
             };
-            archive = site.archive(None)?.ok_or_else(|| unknown(Vec::new()))?;
+            archive = context.archive(None)?.ok_or_else(|| unknown(Vec::new()))?;
             let labels = archive.export_labels(format.name())?;
             export = archive
                 .export(format.name(), &label)?
                 .ok_or_else(|| unknown(labels))?;
-            ending.check_room(export.count)?;
+            file_type.check_room(export.count)?;
             draft = start_file(out)?;
             asked = export.count;
         }
     }
     // Written from the archive even the first time, so a second copy cannot differ.
-    write(site, &archive, &export, ending, draft, out).map_err(|error| {
+    write(context, &archive, &export, file_type, draft, out).map_err(|error| {
         error.hint(format!(
             "The codes are kept. Write them with: pool export --again {label} --out FILE"
         ))
@@ -124,19 +125,25 @@ fn ran_out(left: u64) -> Error {
     .hint("See docs/formats.md for a larger format.")
 }
 
-fn claim(site: &Site, label: &str, count: u64, date: Option<When>) -> Result<(Archive, Export)> {
-    let (job, format) = (&site.job, &site.job.format);
+fn claim(
+    context: &JobContext,
+    label: &str,
+    count: u64,
+    date: Option<DateSpec>,
+) -> Result<(Archive, Export)> {
+    let (job, format) = (&context.job, &context.job.format);
     let period = job.issuing_period(date, now())?;
     let space = format.space(period)?;
     let filter = job.filters.prepare(&space)?;
-    let marks = (job.redis.is_some() || site.redis.may_be_in_use()).then(|| site.marks.clone());
+    let marks =
+        (job.redis.is_some() || context.redis.may_be_in_use()).then(|| context.marks.clone());
     if marks.is_none() {
-        site.console.warn("no Redis is configured or open on the default port, so an old copy of the archive can't be detected\n  Give --redis if refills use one.");
+        context.console.warn("no Redis is configured or open on the default port, so an old copy of the archive can't be detected\n  Give --redis if refills use one.");
     }
     if marks.is_some() {
-        set_aside_stale_lists(site)?;
+        set_aside_stale_lists(context)?;
     }
-    let archive = site.archive_to_write(marks.as_ref())?;
+    let archive = context.archive_to_write(marks.as_ref())?;
     let taken = || {
         Error::input(format!("the label {label} is taken")).hint(format!(
             "Choose another, or write that export with --again {label}."
@@ -170,7 +177,7 @@ fn claim(site: &Site, label: &str, count: u64, date: Option<When>) -> Result<(Ar
     {
         export.count += claimed.codes.len() as u64;
         export.batches.push(claimed.batch);
-        site.console.progress("drawing", export.count, count);
+        context.console.progress("drawing", export.count, count);
     }
     if export.count == 0 {
         return Err(ran_out(0));
@@ -205,14 +212,14 @@ fn start_file(out: &Path) -> Result<NamedTempFile> {
 }
 
 fn write(
-    site: &Site,
+    context: &JobContext,
     archive: &Archive,
     export: &Export,
-    ending: Ending,
+    file_type: FileType,
     draft: NamedTempFile,
     out: &Path,
 ) -> Result<()> {
-    let format = &site.job.format;
+    let format = &context.job.format;
     let lost = || {
         Error::refused(format!(
             "the archive no longer has all of that export's batches in {}",
@@ -221,7 +228,7 @@ fn write(
     };
     let failed =
         |cause: Failure| Error::unreachable(format!("cannot write {}: {cause}", out.display()));
-    let mut sink = Sink::new(ending, draft.as_file()).map_err(failed)?;
+    let mut sink = Sink::new(file_type, draft.as_file()).map_err(failed)?;
     let (mut written, mut fragile, mut result) = (0, 0, Ok(()));
     archive
         .ledger(
@@ -234,9 +241,9 @@ fn write(
                 written += header.rows;
                 fragile += codes
                     .iter()
-                    .filter(|code| ending == Ending::Csv && spreadsheet_misreads(code))
+                    .filter(|code| file_type == FileType::Csv && spreadsheet_misreads(code))
                     .count();
-                site.console.progress("writing", written, export.count);
+                context.console.progress("writing", written, export.count);
             }
             true
         })?;
@@ -246,7 +253,7 @@ fn write(
     }
     if fragile > 0 {
         let count = commas(fragile as u64);
-        site.console.warn(&format!("a spreadsheet would change {count} of these codes when it opens a CSV file\n  For one, export to .xlsx."));
+        context.console.warn(&format!("a spreadsheet would change {count} of these codes when it opens a CSV file\n  For one, export to .xlsx."));
     }
     draft
         .as_file()

@@ -14,17 +14,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// A sheet's rows, less the heading.
-const MOST_IN_A_SHEET: u64 = 1_048_575;
+const MAX_IN_A_SHEET: u64 = 1_048_575;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
+pub enum FileType {
     Text,
     Csv,
     Xlsx,
     Parquet,
 }
 
-impl Ending {
+impl FileType {
     pub fn of(path: &Path) -> Result<Self> {
         match path
             .extension()
@@ -43,10 +43,10 @@ impl Ending {
     }
 
     pub fn check_room(self, count: u64) -> Result<()> {
-        if self == Self::Xlsx && count > MOST_IN_A_SHEET {
+        if self == Self::Xlsx && count > MAX_IN_A_SHEET {
             return Err(Error::input(format!(
                 "a sheet holds at most {} codes",
-                commas(MOST_IN_A_SHEET)
+                commas(MAX_IN_A_SHEET)
             ))
             .hint("Export to .csv, .txt or .parquet, or in several parts."));
         }
@@ -68,15 +68,15 @@ pub enum Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(ending: Ending, file: &'a File) -> Result<Self, Failure> {
-        Ok(match ending {
-            Ending::Text => Self::Text(BufWriter::with_capacity(1 << 16, file)),
-            Ending::Csv => {
+    pub fn new(file_type: FileType, file: &'a File) -> Result<Self, Failure> {
+        Ok(match file_type {
+            FileType::Text => Self::Text(BufWriter::with_capacity(1 << 16, file)),
+            FileType::Csv => {
                 let mut csv = csv::Writer::from_writer(file);
                 csv.write_record(["code"])?;
                 Self::Csv(csv.into())
             }
-            Ending::Xlsx => {
+            FileType::Xlsx => {
                 let mut book = Workbook::new();
                 // A fixed date, so that a second copy is the same to the byte.
                 book.set_properties(
@@ -94,7 +94,7 @@ impl<'a> Sink<'a> {
                     file,
                 }
             }
-            Ending::Parquet => {
+            FileType::Parquet => {
                 let schema = Schema::new(vec![Field::new("code", DataType::Utf8, false)]);
                 Self::Parquet(
                     ArrowWriter::try_new(file, schema.into(), Some(writer_properties()))?.into(),

@@ -9,7 +9,7 @@ mod text;
 
 pub use text::lines;
 
-use super::Site;
+use super::JobContext;
 use super::accounts::{History, State};
 use super::stale::set_aside_stale_lists;
 use crate::engine::archive::{Archive, Header, Kind, LARGEST_BATCH, Origin};
@@ -41,12 +41,17 @@ pub struct Report {
     pub maybe_also_issued: Vec<String>,
 }
 
-pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> Result<Report> {
-    site.require_pooled("import")?;
+pub fn import(
+    context: &JobContext,
+    file: &Path,
+    column: Option<&str>,
+    skip_bad: bool,
+) -> Result<Report> {
+    context.require_pooled("import")?;
     // A fault of the file is worth telling even while Redis is away. The purge looks again.
-    set_aside_stale_lists(site).ok();
-    let read = read::read(site, file, column, skip_bad)?;
-    let archive = site.archive_to_write(Some(&site.marks))?;
+    set_aside_stale_lists(context).ok();
+    let read = read::read(context, file, column, skip_bad)?;
+    let archive = context.archive_to_write(Some(&context.marks))?;
     let mut report = Report {
         skipped_rows: read.bad_rows,
         left_out: read.left_out,
@@ -57,13 +62,14 @@ pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) ->
         |error: Error| error.hint("The import is not complete. Running it again is harmless.");
     let mut refusal = None;
     for found in read.ledgers.into_values() {
-        match import_ledger(site, &archive, &found, &mut report) {
+        match import_ledger(context, &archive, &found, &mut report) {
             // An old ledger that was deleted must not keep today's codes in the lists.
             Err(error) if error.kind() == ErrorKind::Refused => refusal = Some(error),
             result => result.map_err(incomplete)?,
         }
         report.ledgers += 1;
-        site.console
+        context
+            .console
             .progress("recording ledgers", report.ledgers, total);
     }
     refusal.map_or(Ok(report), |error| {
@@ -73,7 +79,12 @@ pub fn import(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) ->
     })
 }
 
-fn import_ledger(site: &Site, archive: &Archive, found: &Found, report: &mut Report) -> Result<()> {
+fn import_ledger(
+    context: &JobContext,
+    archive: &Archive,
+    found: &Found,
+    report: &mut Report,
+) -> Result<()> {
     let (
         format,
         Found {
@@ -81,17 +92,17 @@ fn import_ledger(site: &Site, archive: &Archive, found: &Found, report: &mut Rep
             period,
             codes,
         },
-    ) = (&site.job.format, found);
+    ) = (&context.job.format, found);
     let mut imported = Taken::new(space.clone());
     imported.reserve(codes.len() as u64);
     report.repeated_rows += codes.iter().filter(|code| !imported.take(code)).count() as u64;
     report.codes += imported.count();
 
     // Claimed first. From then on no refill draws these codes, so only earlier batches matter.
-    let mut claimer = Claimer::new(archive.ledger(format, space), Some(site.marks.clone()))?;
+    let mut claimer = Claimer::new(archive.ledger(format, space), Some(context.marks.clone()))?;
     claimer.make_room(imported.count())?;
     let origin = Origin {
-        job: site.job.name.clone(),
+        job: context.job.name.clone(),
         period: *period,
         kind: Kind::Import,
     };
@@ -122,23 +133,25 @@ fn import_ledger(site: &Site, archive: &Archive, found: &Found, report: &mut Rep
             .is_ok_and(|other| other.ledger == space.ledger)
     };
     pools.extend(
-        site.marks
+        context
+            .marks
             .pools(None)?
             .into_iter()
             .filter(|pool| on_ledger(pool.period)),
     );
     drop(claimer);
     for pool in pools {
-        report.removed += site
-            .redis
-            .purge(&pool, site.job.zone.end(pool.period), |code| {
-                imported.has(code)
-            })?;
+        report.removed +=
+            context
+                .redis
+                .purge(&pool, context.job.zone.end(pool.period), |code| {
+                    imported.has(code)
+                })?;
     }
 
     if recorded < imported.count() {
         let (mut ledger, mut overlap) = (archive.ledger(format, space), Vec::new());
-        History::read(&ledger, Some(&site.redis))?.trace(
+        History::read(&ledger, Some(&context.redis))?.trace(
             &mut ledger,
             |code| imported.has(code),
             |header, code, state| {

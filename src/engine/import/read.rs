@@ -4,7 +4,7 @@ use super::column::{self, Layout, Row};
 use super::left_out::OtherColumns;
 use super::rows::{self, Event};
 use super::search::{Searcher, Sightings};
-use crate::engine::Site;
+use crate::engine::JobContext;
 use crate::error::{Error, Result};
 use crate::format::{Codes, Format, Space};
 use crate::period::Period;
@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// The most that a file's codes may add up to, as they are held in memory.
-const MOST_BYTES: usize = 512 << 20;
+const MAX_BYTES: usize = 512 << 20;
 /// Rows looked at to find the column of codes.
 const SAMPLE_ROWS: usize = 2000;
 const FAULTS_SHOWN: usize = 20;
@@ -33,15 +33,20 @@ pub struct Read {
 }
 
 /// `-` is standard input.
-pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> Result<Read> {
-    let format = &site.job.format;
+pub fn read(
+    context: &JobContext,
+    file: &Path,
+    column: Option<&str>,
+    skip_bad: bool,
+) -> Result<Read> {
+    let format = &context.job.format;
     let name = if file == Path::new("-") {
         "standard input".into()
     } else {
         file.display().to_string()
     };
     let mut reader = Reader {
-        site,
+        context,
         format,
         column,
         table: Table::default(),
@@ -103,15 +108,15 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
         ))
         .hint("Correct them, or leave them out with `pool import --skip-bad`."));
     } else if bad_rows > 0 {
-        site.console.warn(
+        context.console.warn(
             &with_faults(format!("skipped {} bad row(s) of {name}", commas(bad_rows))).to_string(),
         );
     }
     for notice in notices {
-        site.console.insist(&format!("{name}: {notice}"));
+        context.console.insist(&format!("{name}: {notice}"));
     }
     if left_out.look_alikes > 0 {
-        site.console.insist(&format!(
+        context.console.insist(&format!(
             "{name}: left out {} number(s) or word(s) outside the column of codes that could be codes",
             commas(left_out.look_alikes)
         ));
@@ -127,7 +132,7 @@ pub fn read(site: &Site, file: &Path, column: Option<&str>, skip_bad: bool) -> R
 }
 
 struct Reader<'a> {
-    site: &'a Site,
+    context: &'a JobContext,
     format: &'a Format,
     column: Option<&'a str>,
     table: Table,
@@ -176,7 +181,7 @@ impl Reader<'_> {
             None => self.pass_over(line, cells),
         }
         self.table.layout = Some(layout);
-        if self.count * self.format.lengths().1 > MOST_BYTES {
+        if self.count * self.format.lengths().1 > MAX_BYTES {
             return Err(Error::input("it has over 512 MiB of codes")
                 .hint("Split it, and import the parts one by one."));
         }
@@ -250,7 +255,7 @@ impl Reader<'_> {
 
     fn add(&mut self, cell: &str) -> Result<(), String> {
         // Most rows are of a space that an earlier row has led to.
-        let known = self.format.arrange(cell).ok().and_then(|code| {
+        let known = self.format.canonicalize(cell).ok().and_then(|code| {
             let found = self.found.get_mut(&self.format.date_chars(&code))?;
             found.space.index(&code).map(|_| found.codes.push(&code))
         });
@@ -271,7 +276,9 @@ impl Reader<'_> {
         }
         self.count += 1;
         if self.count.is_multiple_of(100_000) {
-            self.site.console.progress("reading", self.count as u64, 0);
+            self.context
+                .console
+                .progress("reading", self.count as u64, 0);
         }
         Ok(())
     }
@@ -287,7 +294,7 @@ impl Reader<'_> {
                 }
             })?;
         if layout.column.is_none() && !self.table.sheet.is_empty() {
-            self.site.console.warn(&format!(
+            self.context.console.warn(&format!(
                 "{}passed over: its first rows have no codes",
                 self.table.sheet
             ));
@@ -295,7 +302,7 @@ impl Reader<'_> {
             .last()
             .filter(|_| layout.first_row > 1 || !layout.has_heading())
         {
-            self.site.console.note(&format!(
+            self.context.console.note(&format!(
                 "{}took everything up to line {line} for a title and headings",
                 self.table.sheet
             ));

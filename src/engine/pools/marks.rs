@@ -270,7 +270,7 @@ impl Marks {
     }
 
     /// Lists a pool, so that any job's refill can close it and any import can purge it.
-    pub fn enlist(&self, pool: &Pool, end: Option<i64>) -> Result<()> {
+    pub fn register_pool(&self, pool: &Pool, end: Option<i64>) -> Result<()> {
         let score = end.map_or("+inf".to_owned(), |end| end.to_string());
         self.redis.call(
             &self.pools,
@@ -281,7 +281,7 @@ impl Marks {
         )
     }
 
-    pub fn delist(&self, pool: &Pool) -> Result<()> {
+    pub fn unregister_pool(&self, pool: &Pool) -> Result<()> {
         self.redis.call(
             &self.pools,
             redis::cmd("ZREM").arg(&self.pools).arg(&pool.list),

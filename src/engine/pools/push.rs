@@ -19,7 +19,7 @@ const CHUNK: usize = 5000;
 /// Chunks sent before the first is answered, so that Redis is not left idle.
 const IN_FLIGHT: usize = 2;
 
-/// Codes whose batch this process has just published. There is no `Clone`, and [`Turn::push`]
+/// Codes whose batch this process has just published. There is no `Clone`, and [`PushLease::push`]
 /// consumes it, so they cannot be pushed twice.
 pub struct Claimed {
     pub(crate) batch: String,
@@ -28,13 +28,13 @@ pub struct Claimed {
 
 /// The right to push to a pool. Another refill may take it when its lease has run out, an import
 /// ends it, and a rollback ends it with the state. Pushes made after that are undone.
-pub struct Turn {
+pub struct PushLease {
     redis: Redis,
     pool: Pool,
     pub token: String,
 }
 
-impl Turn {
+impl PushLease {
     /// How long a killed refill holds up the next.
     pub const LEASE_MS: u64 = 1200;
 

@@ -1,6 +1,6 @@
 //! A pool's life in Redis: looking at it, opening it and closing it.
 
-use super::push::Turn;
+use super::push::PushLease;
 use crate::entropy;
 use crate::error::Result;
 use crate::job::Job;
@@ -43,7 +43,7 @@ static CLOSE: LazyLock<Script> = LazyLock::new(|| {
 pub const CLOSING_DELAY: i64 = 2 * 3600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum PoolCondition {
     /// Never loaded, or lost whole.
     Absent,
     Live,
@@ -59,7 +59,7 @@ pub struct Snapshot(HashMap<String, String>);
 /// What became of the codes pushed in one life of a list: from its opening until it is replaced
 /// or closed. Codes leave a list in the order they entered, so counts tell which ones.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Run {
+pub struct Generation {
     pub id: String,
     pub end: End,
     /// How many codes, from the first pushed, are known to have been popped.
@@ -107,13 +107,13 @@ impl Snapshot {
         self.number(field).unwrap_or(0)
     }
 
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> PoolCondition {
         match self.text("verdict") {
-            Some("live") => Verdict::Live,
-            Some("stale") => Verdict::Stale,
-            Some("evicted") => Verdict::Evicted,
-            Some("closed") => Verdict::Closed,
-            _ => Verdict::Absent,
+            Some("live") => PoolCondition::Live,
+            Some("stale") => PoolCondition::Stale,
+            Some("evicted") => PoolCondition::Evicted,
+            Some("closed") => PoolCondition::Closed,
+            _ => PoolCondition::Absent,
         }
     }
 
@@ -129,7 +129,7 @@ impl Snapshot {
 
     /// The codes that can be issued.
     pub fn waiting(&self) -> u64 {
-        if self.verdict() == Verdict::Live {
+        if self.verdict() == PoolCondition::Live {
             self.length()
         } else {
             0
@@ -173,11 +173,11 @@ impl Snapshot {
             .max(start.saturating_mul(1000));
         let seconds = (self.count("now_ms") as i64 - since) as f64 / 1000.0;
         let popped = self.count("left").saturating_sub(self.length());
-        (self.verdict() == Verdict::Live && seconds >= 1.0).then(|| popped as f64 / seconds)
+        (self.verdict() == PoolCondition::Live && seconds >= 1.0).then(|| popped as f64 / seconds)
     }
 
     /// The run so far. The snapshot must be a whole one.
-    pub fn run(&self) -> Option<Run> {
+    pub fn run(&self) -> Option<Generation> {
         let (verdict, left) = match self.text("closed") {
             Some(verdict) => (verdict, self.count("unused")),
             None => (self.text("verdict")?, self.length()),
@@ -189,7 +189,7 @@ impl Snapshot {
             left
         };
         let end = match (verdict == "live" && left <= self.offered(), self.verdict()) {
-            (true, Verdict::Closed) => End::Closed,
+            (true, PoolCondition::Closed) => End::Closed,
             (true, _) => End::Open,
             (false, _) => End::Lost,
         };
@@ -208,7 +208,7 @@ impl Snapshot {
                 },
             ))
         });
-        Some(Run {
+        Some(Generation {
             id: self.text("run")?.to_owned(),
             end,
             issued: self.offered().saturating_sub(left),
@@ -223,7 +223,7 @@ impl Snapshot {
 
 /// A pool that is live, with the sole right to push to it.
 pub struct Opened {
-    pub turn: Turn,
+    pub turn: PushLease,
     pub state: Snapshot,
     /// What was there, if it had to be replaced.
     pub dropped: Option<Snapshot>,
@@ -233,13 +233,13 @@ type Fields = HashMap<String, String>;
 
 impl Redis {
     /// Enough to tell whether a pool needs a refill.
-    pub fn glance(&self, pool: &Pool) -> Result<Snapshot> {
+    pub fn summary(&self, pool: &Pool) -> Result<Snapshot> {
         self.eval(&LOOK, &[&pool.list, &pool.state], 0)
             .map(Snapshot)
     }
 
     /// The whole state.
-    pub fn look(&self, pool: &Pool) -> Result<Snapshot> {
+    pub fn full_state(&self, pool: &Pool) -> Result<Snapshot> {
         self.eval(&LOOK, &[&pool.list, &pool.state], 1)
             .map(Snapshot)
     }
@@ -264,7 +264,7 @@ impl Redis {
             .unwrap_or_default();
         let args = (
             &token,
-            Turn::LEASE_MS,
+            PushLease::LEASE_MS,
             job.format.name(),
             end,
             job.zone.name(),
@@ -273,7 +273,7 @@ impl Redis {
         let reply: Option<(Fields, Fields)> =
             self.eval(&OPEN, &[&pool.list, &pool.state, &pool.stale_list()], args)?;
         Ok(reply.map(|(state, dropped)| Opened {
-            turn: Turn::new(self.clone(), pool.clone(), token),
+            turn: PushLease::new(self.clone(), pool.clone(), token),
             state: Snapshot(state),
             dropped: (!dropped.is_empty()).then_some(Snapshot(dropped)),
         }))

@@ -4,7 +4,7 @@
 
 use crate::engine::archive::Kind;
 use crate::engine::claim::Claimer;
-use crate::engine::pools::state::{Run, Snapshot};
+use crate::engine::pools::state::{Generation, Snapshot};
 use crate::job::Job;
 use crate::redis::Pool;
 use std::collections::HashSet;
@@ -15,7 +15,7 @@ const MEMORY_SECONDS: i64 = 3600;
 pub const CAP_SECONDS: i64 = 60;
 
 /// The size to hold a pool to, if it has lately lost load after load.
-pub fn cap(job: &Job, pool: &Pool, claimer: &Claimer, live: &Run, now: i64) -> Option<u64> {
+pub fn cap(job: &Job, pool: &Pool, claimer: &Claimer, live: &Generation, now: i64) -> Option<u64> {
     let recent = claimer
         .ledger
         .headers()

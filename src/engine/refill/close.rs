@@ -1,31 +1,31 @@
 //! Closing ended pools, with a record of what became of their codes.
 
-use crate::engine::Site;
-use crate::engine::pools::state::{CLOSING_DELAY, Verdict};
+use crate::engine::JobContext;
+use crate::engine::pools::state::{CLOSING_DELAY, PoolCondition};
 use crate::error::Result;
 
 /// Closes the pools of every job of this format, so that a renamed job leaves none behind.
 /// Each step can be repeated, and the state goes only after the archive has its record.
-pub fn close_ended(site: &Site, redis_now: i64) -> Result<()> {
-    let ended = site.marks.pools(Some(redis_now - CLOSING_DELAY))?;
+pub fn close_ended(context: &JobContext, redis_now: i64) -> Result<()> {
+    let ended = context.marks.pools(Some(redis_now - CLOSING_DELAY))?;
     if ended.is_empty() {
         return Ok(());
     }
-    let archive = site.archive_to_write(Some(&site.marks))?;
+    let archive = context.archive_to_write(Some(&context.marks))?;
     for pool in ended {
-        let state = site.redis.close(&pool, "")?;
+        let state = context.redis.close(&pool, "")?;
         match (state.verdict(), state.run()) {
-            (Verdict::Closed, Some(run)) => {
+            (PoolCondition::Closed, Some(run)) => {
                 archive
-                    .ledger(&site.job.format, &site.job.format.space(pool.period)?)
+                    .ledger(&context.job.format, &context.job.format.space(pool.period)?)
                     .add_run(&run)?;
-                site.redis.close(&pool, &run.id)?;
-                site.console.note(&format!("closed {}", pool.list));
+                context.redis.close(&pool, &run.id)?;
+                context.console.note(&format!("closed {}", pool.list));
             }
-            (Verdict::Absent, _) => {}
+            (PoolCondition::Absent, _) => {}
             _ => continue,
         }
-        site.marks.delist(&pool)?;
+        context.marks.unregister_pool(&pool)?;
     }
     Ok(())
 }

@@ -3,11 +3,11 @@
 use super::{Outcome, backoff, redis_bytes};
 use crate::engine::archive::{Kind, LARGEST_BATCH, Origin};
 use crate::engine::claim::Claimer;
-use crate::engine::pools::push::{Claimed, Turn, out_of_memory};
-use crate::engine::pools::state::{End, Opened, Verdict};
-use crate::engine::{Site, now};
+use crate::engine::pools::push::{Claimed, PushLease, out_of_memory};
+use crate::engine::pools::state::{End, Opened, PoolCondition};
+use crate::engine::{JobContext, now};
 use crate::error::{Error, Result};
-use crate::format::{Filter, Space};
+use crate::format::{CompiledFilter, Space};
 use crate::redis::Pool;
 use crate::text::commas;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 /// Batches start small and double, so that the first codes are in Redis within milliseconds.
 const FIRST_BATCH: usize = LARGEST_BATCH / 8;
-const HEARTBEAT: Duration = Duration::from_millis(Turn::LEASE_MS / 4);
+const HEARTBEAT: Duration = Duration::from_millis(PushLease::LEASE_MS / 4);
 /// A refill that has had no batch for this long lets its lease run out.
 const STALLED: Duration = Duration::from_secs(30);
 const LONGEST_QUEUE: Duration = Duration::from_secs(15 * 60);
@@ -27,9 +27,9 @@ const TURNS: usize = 10;
 const BUFFER_BYTES: u64 = 1 << 20;
 
 pub struct Loader<'a> {
-    pub site: &'a Site,
+    pub context: &'a JobContext,
     pub pool: &'a Pool,
-    pub filter: &'a Filter,
+    pub filter: &'a CompiledFilter,
     pub if_low: bool,
     pub stop: Option<&'a AtomicBool>,
 }
@@ -64,16 +64,16 @@ impl Loader<'_> {
                 .and_then(|dropped| dropped.run())
                 .map(|run| claimer.ledger.add_run(&run));
             if let Some(Err(error)) = recorded {
-                self.site.console.warn(&format!(
+                self.context.console.warn(&format!(
                     "what became of the replaced list was not recorded: {error}"
                 ));
             }
-            let (finished, state) = (finished?, self.site.redis.glance(self.pool)?);
+            let (finished, state) = (finished?, self.context.redis.summary(self.pool)?);
             outcome.waiting = state.waiting();
             // A watcher's next round comes soon enough.
-            if (finished && state.verdict() == Verdict::Live) || self.stop.is_some() {
+            if (finished && state.verdict() == PoolCondition::Live) || self.stop.is_some() {
                 return Ok(());
-            } else if state.verdict() == Verdict::Evicted {
+            } else if state.verdict() == PoolCondition::Evicted {
                 return Err(out_of_memory().hint(format!(
                     "It evicted {} while that was being loaded.",
                     self.pool.list
@@ -92,7 +92,7 @@ impl Loader<'_> {
     fn wait_for_turn(&self) -> Result<Option<Opened>> {
         let deadline = Instant::now() + LONGEST_QUEUE;
         loop {
-            let opened = self.site.redis.open(&self.site.job, self.pool)?;
+            let opened = self.context.redis.open(&self.context.job, self.pool)?;
             if opened.is_some() || self.stop.is_some() {
                 return Ok(opened);
             } else if Instant::now() > deadline {
@@ -101,7 +101,7 @@ impl Loader<'_> {
                     self.pool.list
                 )));
             }
-            self.site
+            self.context
                 .console
                 .progress("waiting for another refill", 0, 0);
             std::thread::sleep(QUEUE_POLL);
@@ -116,12 +116,12 @@ impl Loader<'_> {
         outcome: &mut Outcome,
     ) -> Result<bool> {
         let (
-            Site {
+            JobContext {
                 job, redis, marks, ..
             },
             Opened { turn, state, .. },
-        ) = (self.site, opened);
-        marks.enlist(self.pool, job.zone.end(self.pool.period))?;
+        ) = (self.context, opened);
+        marks.register_pool(self.pool, job.zone.end(self.pool.period))?;
         let run = state
             .run()
             .ok_or_else(|| Error::unreachable(format!("{} is incomplete", self.pool.state)))?;
@@ -188,7 +188,7 @@ impl Loader<'_> {
         // A push that failed may have landed, and what Redis rolled back has no record.
         let same_run = || {
             redis
-                .look(self.pool)
+                .full_state(self.pool)
                 .ok()?
                 .run()
                 .map(|now| now.id == run_id && now.end == End::Open)
@@ -210,7 +210,7 @@ impl Loader<'_> {
     /// Returning drops the inbox, which stops the claiming.
     fn push_all(
         &self,
-        turn: &Turn,
+        turn: &PushLease,
         inbox: Receiver<Result<Claimed>>,
         count: u64,
         pushed: &mut u64,
@@ -234,7 +234,9 @@ impl Loader<'_> {
             };
             let landed = |codes| {
                 *pushed += codes;
-                self.site.console.progress(&self.pool.list, *pushed, count);
+                self.context
+                    .console
+                    .progress(&self.pool.list, *pushed, count);
                 beat(true);
             };
             if !turn.push(batch, landed)? {

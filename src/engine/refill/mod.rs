@@ -8,12 +8,12 @@ mod watch;
 pub use watch::watch;
 
 use super::stale::{Sweep, set_aside_stale_lists};
-use super::{Site, When, now};
+use super::{DateSpec, JobContext, now};
 use crate::engine::archive::Archive;
 use crate::engine::claim::Claimer;
-use crate::engine::pools::state::{Snapshot, Verdict};
+use crate::engine::pools::state::{PoolCondition, Snapshot};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Filter, Space};
+use crate::format::{CompiledFilter, Space};
 use crate::period::Period;
 use crate::redis::Pool;
 use serde::Serialize;
@@ -26,7 +26,7 @@ const ALL_MARKS_INTERVAL: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy)]
 pub struct Options {
-    pub date: Option<When>,
+    pub date: Option<DateSpec>,
     pub size: Option<u64>,
     pub if_low: bool,
     pub dry_run: bool,
@@ -75,36 +75,37 @@ pub(crate) fn redis_bytes(space: &Space, codes: u64) -> u64 {
     (codes as f64 * (space.width() as f64 + 2.1)) as u64
 }
 
-pub fn refill(site: &Site, options: Options) -> Result<Report> {
-    Refiller::new(site, options, None)?.round()
+pub fn refill(context: &JobContext, options: Options) -> Result<Report> {
+    Refiller::new(context, options, None)?.round()
 }
 
 struct Refiller<'a> {
-    site: Site,
+    context: JobContext,
     options: Options,
     /// Present in a watcher, which keeps its ledgers in memory and waits for no other refill.
     stop: Option<&'a AtomicBool>,
-    ledgers: HashMap<String, (Claimer, Filter)>,
+    ledgers: HashMap<String, (Claimer, CompiledFilter)>,
     /// The ledgers that a watcher has found to agree with Redis since it started.
     verified: HashSet<String>,
     all_marks_read: Option<Instant>,
 }
 
 impl<'a> Refiller<'a> {
-    fn new(site: &Site, options: Options, stop: Option<&'a AtomicBool>) -> Result<Self> {
-        site.require_pooled("refill")?;
-        let mut site = site.clone();
+    fn new(context: &JobContext, options: Options, stop: Option<&'a AtomicBool>) -> Result<Self> {
+        context.require_pooled("refill")?;
+        let mut context = context.clone();
         if let Some(size) = options.size {
-            site.job
+            context
+                .job
                 .check_size(size)
                 .map_err(|error| error.at("--size"))?;
-            site.job.size = size;
+            context.job.size = size;
         }
         if !options.dry_run {
-            site.marks = site.marks.remembering();
+            context.marks = context.marks.remembering();
         }
         Ok(Self {
-            site,
+            context,
             options,
             stop,
             ledgers: HashMap::new(),
@@ -119,40 +120,40 @@ impl<'a> Refiller<'a> {
             .all_marks_read
             .is_none_or(|read| read.elapsed() >= ALL_MARKS_INTERVAL);
         if all_are_due || sweep.found_stale {
-            self.site.marks.evidence()?;
+            self.context.marks.evidence()?;
             self.all_marks_read = Some(Instant::now());
             return Ok(());
         }
         let spaces = sweep
             .pools
             .iter()
-            .filter_map(|pool| self.site.job.format.space(pool.period).ok());
-        self.site
+            .filter_map(|pool| self.context.job.format.space(pool.period).ok());
+        self.context
             .marks
             .refresh(&spaces.map(|space| space.ledger).collect::<Vec<_>>())
     }
 
     fn round(&mut self) -> Result<Report> {
-        let (job, now) = (&self.site.job, now());
+        let (job, now) = (&self.context.job, now());
         let mut periods = match self.options.date {
             Some(when) => job.open_periods(when, now)?,
             None => job.horizon(now)?,
         };
         let mut report = Report::default();
         if !self.options.dry_run {
-            let sweep = set_aside_stale_lists(&self.site)?;
+            let sweep = set_aside_stale_lists(&self.context)?;
             if self.stop.is_some() {
                 self.exchange_evidence(&sweep)?;
             }
             report.errors.extend(sweep.failure);
         }
-        let job = &self.site.job;
+        let job = &self.context.job;
         let current = job.pool(job.period_at(now));
-        let state = self.site.redis.glance(&current)?;
+        let state = self.context.redis.summary(&current)?;
         if !periods.contains(&current.period) {
             match state.verdict() {
-                Verdict::Stale => periods.insert(0, current.period),
-                _ if state.waiting() == 0 => self.site.console.warn(&format!(
+                PoolCondition::Stale => periods.insert(0, current.period),
+                _ if state.waiting() == 0 => self.context.console.warn(&format!(
                     "the current pool, {}, is empty\n  `pool refill` without --date fills it.",
                     current.list
                 )),
@@ -169,7 +170,7 @@ impl<'a> Refiller<'a> {
 
         let mut archive = None;
         for period in periods {
-            let (pool, start) = (self.site.job.pool(period), Instant::now());
+            let (pool, start) = (self.context.job.pool(period), Instant::now());
             let mut outcome = Outcome::new(&pool);
             let result = self.top_up(&pool, &mut archive, &mut outcome);
             outcome.seconds = start.elapsed().as_secs_f64();
@@ -189,13 +190,13 @@ impl<'a> Refiller<'a> {
         if !self.options.dry_run {
             report
                 .errors
-                .extend(close::close_ended(&self.site, state.now()).err());
+                .extend(close::close_ended(&self.context, state.now()).err());
         }
         if !self.options.dry_run && report.errors.is_empty() {
             // Only for monitoring, so a full Redis may refuse it.
-            self.site
+            self.context
                 .marks
-                .note_refill(&self.site.job.name, state.now())
+                .note_refill(&self.context.job.name, state.now())
                 .ok();
         }
         Ok(report)
@@ -208,20 +209,20 @@ impl<'a> Refiller<'a> {
         archive: &mut Option<Archive>,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let site = &self.site;
-        let space = site.job.format.space(pool.period)?;
-        let state = site.redis.glance(pool)?;
-        site.warn_about(pool, &state);
+        let context = &self.context;
+        let space = context.job.format.space(pool.period)?;
+        let state = context.redis.summary(pool)?;
+        context.warn_about(pool, &state);
         (outcome.waiting, outcome.held_to) = (state.waiting(), state.cap());
-        let skip = self.options.if_low && !backoff::is_low(&site.job, &state, state.cap());
+        let skip = self.options.if_low && !backoff::is_low(&context.job, &state, state.cap());
         if self.options.dry_run {
-            return estimate(site, &space, &state, skip, outcome);
+            return estimate(context, &space, &state, skip, outcome);
         } else if skip && self.stop.is_none() {
-            return survey(site, &space, outcome);
+            return check_listing(context, &space, outcome);
         } else if skip {
             // After one look, an idle watcher leaves the archive alone, and so outlives its outages.
             if !self.verified.contains(&space.ledger) {
-                verify(site, &space)?;
+                verify(context, &space)?;
                 self.verified.insert(space.ledger);
             }
             return Ok(());
@@ -229,24 +230,24 @@ impl<'a> Refiller<'a> {
 
         let cached = self.ledgers.remove(&space.ledger);
         let filter = cached.as_ref().map_or_else(
-            || site.job.filters.prepare(&space),
+            || context.job.filters.prepare(&space),
             |(_, filter)| Ok(filter.clone()),
         )?;
         let archive = match archive {
             Some(archive) => archive,
-            None => archive.insert(site.archive_to_write(Some(&site.marks))?),
+            None => archive.insert(context.archive_to_write(Some(&context.marks))?),
         };
         let mut claimer =
             match cached.filter(|(claimer, _)| claimer.ledger.archive().id == archive.id) {
                 Some((mut claimer, _)) => claimer.catch_up().map(|()| claimer)?,
                 None => Claimer::new(
-                    archive.ledger(&site.job.format, &space),
-                    Some(site.marks.clone()),
+                    archive.ledger(&context.job.format, &space),
+                    Some(context.marks.clone()),
                 )?,
             };
-        claimer.make_room(site.job.size.saturating_sub(state.waiting()))?;
+        claimer.make_room(context.job.size.saturating_sub(state.waiting()))?;
         let loader = load::Loader {
-            site,
+            context,
             pool,
             filter: &filter,
             if_low: self.options.if_low,
@@ -291,53 +292,53 @@ impl Outcome {
 }
 
 /// Refuses an archive whose ledger is not the one that Redis knows.
-fn verify(site: &Site, space: &Space) -> Result<()> {
-    let mark = site.marks.read(&space.ledger)?.mark;
-    let Some(archive) = site.archive(Some(&site.marks))? else {
+fn verify(context: &JobContext, space: &Space) -> Result<()> {
+    let mark = context.marks.read(&space.ledger)?.mark;
+    let Some(archive) = context.archive(Some(&context.marks))? else {
         return Ok(());
     };
-    let mut ledger = archive.ledger(&site.job.format, space);
+    let mut ledger = archive.ledger(&context.job.format, space);
     ledger.read_new(|_, _| true)?;
-    ledger.vouch(mark.as_ref())
+    ledger.verify_mark(mark.as_ref())
 }
 
 /// Notices a lost archive before the pool runs low, without reading a batch.
-fn survey(site: &Site, space: &Space, outcome: &mut Outcome) -> Result<()> {
-    let mark = site.marks.read(&space.ledger)?.mark;
+fn check_listing(context: &JobContext, space: &Space, outcome: &mut Outcome) -> Result<()> {
+    let mark = context.marks.read(&space.ledger)?.mark;
     outcome.space_left = mark
         .as_ref()
         .map(|mark| space.capacity() - mark.total as f64);
-    let archive = site.archive(Some(&site.marks))?;
+    let archive = context.archive(Some(&context.marks))?;
     archive.map_or(Ok(()), |archive| {
         archive
-            .ledger(&site.job.format, space)
-            .survey(mark.as_ref())
+            .ledger(&context.job.format, space)
+            .check_listing(mark.as_ref())
     })
 }
 
 fn estimate(
-    site: &Site,
+    context: &JobContext,
     space: &Space,
     state: &Snapshot,
     skip: bool,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    site.job.filters.prepare(space)?;
+    context.job.filters.prepare(space)?;
     let claimer = |archive: Archive| {
         Claimer::new(
-            archive.ledger(&site.job.format, space),
-            Some(site.marks.clone()),
+            archive.ledger(&context.job.format, space),
+            Some(context.marks.clone()),
         )
     };
-    let drawn = site
-        .archive(Some(&site.marks))?
+    let drawn = context
+        .archive(Some(&context.marks))?
         .map(claimer)
         .transpose()?
         .map_or(0, |claimer| claimer.ledger.total());
     let wanted = if skip {
         0
     } else {
-        site.job.size.saturating_sub(state.waiting())
+        context.job.size.saturating_sub(state.waiting())
     };
     outcome.added = wanted.min(space.left(drawn));
     outcome.waiting += outcome.added;

@@ -1,7 +1,7 @@
 //! `pool refill --watch`.
 
 use super::{Options, Refiller, Report};
-use crate::engine::{Site, now};
+use crate::engine::{JobContext, now};
 use crate::error::{ErrorKind, Result};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -14,13 +14,13 @@ const ALERT: Duration = Duration::from_millis(100);
 
 /// Keeps refilling what is low until `stop` is set. Only a wrong input at the start ends it sooner.
 pub fn watch(
-    site: &Site,
+    context: &JobContext,
     options: Options,
     stop: &AtomicBool,
     mut tell: impl FnMut(Report),
 ) -> Result<()> {
     let mut refiller = Refiller::new(
-        site,
+        context,
         Options {
             if_low: true,
             ..options
@@ -28,12 +28,13 @@ pub fn watch(
         Some(stop),
     )?;
     match options.date {
-        Some(when) => site.job.open_periods(when, now())?,
-        None => site.job.horizon(now())?,
+        Some(when) => context.job.open_periods(when, now())?,
+        None => context.job.horizon(now())?,
     };
-    site.job
+    context
+        .job
         .filters
-        .prepare(&site.job.format.space(site.job.period_at(now()))?)?;
+        .prepare(&context.job.format.space(context.job.period_at(now()))?)?;
     while !stop.load(Ordering::Relaxed) {
         let start = Instant::now();
         let report = refiller.round().unwrap_or_else(|error| Report {

@@ -26,13 +26,13 @@ pub struct Clients {
 
 impl Clients {
     /// Each node also gets a client that keeps its connection to it, whatever the node's role.
-    pub fn start(shop: &Shop, nodes: Vec<u16>, guarded: bool) -> Self {
+    pub fn start(env: &TestEnv, nodes: Vec<u16>, guarded: bool) -> Self {
         let (shared, client) = (
             Arc::<Shared>::default(),
             if guarded {
-                shop.client()
+                env.client()
             } else {
-                shop.client().plain()
+                env.client().plain()
             },
         );
         let pop = match guarded {
@@ -40,11 +40,11 @@ impl Clients {
                 .arg((
                     redis::Script::new(codepool::POP_SCRIPT).get_hash(),
                     2,
-                    shop.key(),
-                    shop.state_key(),
+                    env.key(),
+                    env.state_key(),
                 ))
                 .take(),
-            false => redis::cmd("LPOP").arg(shop.key()).take(),
+            false => redis::cmd("LPOP").arg(env.key()).take(),
         };
         let mut clients = Self {
             shared: shared.clone(),

@@ -71,29 +71,29 @@ pub struct Stage {
     watch: String,
     servers: Servers,
     minio: Option<Minio>,
-    shop: Shop,
+    env: TestEnv,
     rng: ChaCha8Rng,
 }
 
 impl Stage {
     pub fn start(kind: Kind, guarded: bool, rng: ChaCha8Rng) -> Self {
-        let mut shop = Shop::on(Server::with(if kind == Kind::Aof {
+        let mut env = TestEnv::on(Server::with(if kind == Kind::Aof {
             "appendonly yes\nappendfsync no"
         } else {
             ""
         }));
-        shop.job("shop", "size = 100_000");
+        env.job("shop", "size = 100_000");
         let minio = (kind == Kind::S3).then(Minio::start);
-        shop.variables
+        env.variables
             .extend(minio.iter().flat_map(Minio::variables));
-        shop.ok("init");
+        env.ok("init");
         let servers = match kind {
             Kind::Sentinel => Servers::Sentinel(Sentinel::start().into()),
             Kind::Cluster => Servers::Cluster(Cluster::start().into()),
-            _ => Servers::One(Proxy::to(shop.redis.port)),
+            _ => Servers::One(Proxy::to(env.redis.port)),
         };
         let (url, nodes) = match &servers {
-            Servers::One(proxy) => (proxy.url(), vec![shop.redis.port]),
+            Servers::One(proxy) => (proxy.url(), vec![env.redis.port]),
             Servers::Sentinel(group) => (
                 group.url(),
                 group.nodes.iter().map(|node| node.port).collect(),
@@ -104,12 +104,12 @@ impl Stage {
             ),
         };
         if !matches!(servers, Servers::One(_)) {
-            shop.set("POOL_REDIS_URL", &url);
+            env.set("POOL_REDIS_URL", &url);
         }
         let watch = format!("refill --watch --redis {url}");
         let (watchers, clients) = (
-            vec![shop.spawn(&watch), shop.spawn(&watch)],
-            Clients::start(&shop, nodes, guarded),
+            vec![env.spawn(&watch), env.spawn(&watch)],
+            Clients::start(&env, nodes, guarded),
         );
         clients.wait_for_pops(1);
         Self {
@@ -118,16 +118,16 @@ impl Stage {
             watch,
             servers,
             minio,
-            shop,
+            env,
             rng,
         }
     }
 
     fn master(&self) -> &Server {
         match &self.servers {
-            Servers::One(_) => &self.shop.redis,
+            Servers::One(_) => &self.env.redis,
             Servers::Sentinel(group) => &group.nodes[0],
-            Servers::Cluster(cluster) => &cluster.shards[cluster.shard_of(&self.shop.key())][0],
+            Servers::Cluster(cluster) => &cluster.shards[cluster.shard_of(&self.env.key())][0],
         }
     }
 
@@ -140,7 +140,7 @@ impl Stage {
         let recovery = start.elapsed();
         match (fault, &self.servers) {
             (StopRefill, _) => self.watchers[watcher].signal(Signal::CONT),
-            (KillRefill, _) => self.watchers[watcher] = self.shop.spawn(&self.watch),
+            (KillRefill, _) => self.watchers[watcher] = self.env.spawn(&self.watch),
             (OldMasterGoesOn, Servers::Sentinel(group)) => group.rejoin(),
             (_, Servers::Cluster(cluster)) => cluster.settle(),
             _ => {}
@@ -151,16 +151,16 @@ impl Stage {
     fn apply(&mut self, fault: Fault, watcher: usize) {
         // Pops that a rollback will make Redis forget.
         let forgotten = self.rng.random_range(200..2000);
-        let (key, state) = (self.shop.key(), self.shop.state_key());
+        let (key, state) = (self.env.key(), self.env.state_key());
         match (fault, &mut self.servers) {
             (RestartFromSnapshot, _) => {
                 self.clients.wait_for_pops(1);
-                self.shop.redis.run("SAVE");
+                self.env.redis.run("SAVE");
                 self.clients.wait_for_pops(forgotten);
-                self.shop.redis.crash();
+                self.env.redis.crash();
             }
             (RestartFromCutAof, _) => {
-                let redis = &mut self.shop.redis;
+                let redis = &mut self.env.redis;
                 redis.try_run::<()>("BGREWRITEAOF").ok();
                 wait_for("the rewrite", || {
                     redis.info("aof_rewrite_in_progress") == "0"
@@ -183,7 +183,7 @@ impl Stage {
                 redis.start_again();
             }
             (Failback, _) => {
-                let (a, b) = (&self.shop.redis, Server::start());
+                let (a, b) = (&self.env.redis, Server::start());
                 b.follow(a);
                 self.clients.wait_for_service(a);
                 b.cut_off();
@@ -223,7 +223,7 @@ impl Stage {
                         Act::LoseReply
                     },
                 );
-                provoke(&self.shop, proxy);
+                provoke(&self.env, proxy);
             }
             (KillRefill | StopRefill, _) => self.halt_during_a_turn(
                 watcher,
@@ -251,7 +251,7 @@ impl Stage {
                         }
                     }),
                 }
-                provoke(&self.shop, proxy);
+                provoke(&self.env, proxy);
             }
             _ => unreachable!("{fault:?} does not fit this deployment"),
         }
@@ -259,7 +259,7 @@ impl Stage {
 
     /// With the other watcher paused, a turn that is taken must be this one's.
     fn halt_during_a_turn(&self, watcher: usize, signal: Signal) {
-        let (mut connection, state) = (self.master().connect(), self.shop.state_key());
+        let (mut connection, state) = (self.master().connect(), self.env.state_key());
         let deadline = Instant::now() + Duration::from_secs(2);
         self.watchers[1 - watcher].signal(Signal::STOP);
         self.master().run(&format!("DEL {state}"));
@@ -288,21 +288,21 @@ impl Stage {
             popped,
             self.minio
                 .as_ref()
-                .map_or_else(|| self.shop.archived(), Minio::archived),
+                .map_or_else(|| self.env.archived(), Minio::archived),
         )
     }
 }
 
 /// Makes a refill due, and waits until the proxy has spoiled it.
-fn provoke(shop: &Shop, proxy: &Proxy) {
-    shop.redis.run(&format!("DEL {}", shop.state_key()));
+fn provoke(env: &TestEnv, proxy: &Proxy) {
+    env.redis.run(&format!("DEL {}", env.state_key()));
     wait_for("the fault to strike", || proxy.acted() > 0);
 }
 
 impl Drop for Stage {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let log = self.shop.read("log");
+            let log = self.env.read("log");
             log.lines()
                 .skip(log.lines().count().saturating_sub(20))
                 .for_each(|line| println!("watcher: {line}"));

@@ -31,7 +31,7 @@ const STEPS: [(Step, u32); 12] = [
 
 pub struct Operator {
     watcher: Option<Watcher>,
-    shop: Shop,
+    env: TestEnv,
     rng: ChaCha8Rng,
     truth: Truth,
     /// Shown if the test fails.
@@ -47,14 +47,14 @@ pub struct Operator {
 
 impl Operator {
     pub fn new(seed: u64) -> Self {
-        let shop = Shop::new();
-        shop.digits("shop", "###", "size = 40\nlow_water = 30");
-        shop.ok("init --archive second");
-        shop.ok("refill");
-        shop.copy("codes", "backup-0");
+        let env = TestEnv::new();
+        env.digits("shop", "###", "size = 40\nlow_water = 30");
+        env.ok("init --archive second");
+        env.ok("refill");
+        env.copy("codes", "backup-0");
         Self {
             watcher: None,
-            shop,
+            env,
             rng: ChaCha8Rng::seed_from_u64(seed),
             truth: Truth::default(),
             diary: vec![format!("seed {seed}")],
@@ -86,7 +86,7 @@ impl Operator {
     }
 
     fn run(&mut self, line: &str) -> Output {
-        let output = self.shop.run(line);
+        let output = self.env.run(line);
         self.note(line, &output);
         output
     }
@@ -142,10 +142,10 @@ impl Operator {
     }
 
     fn import(&mut self) {
-        let mut codes: Vec<String> = self.shop.redis.get("LRANGE pool:shop:all 0 2");
+        let mut codes: Vec<String> = self.env.redis.get("LRANGE pool:shop:all 0 2");
         codes.extend(self.truth.received.keys().cloned().sample(&mut self.rng, 3));
         codes.extend((0..3).map(|_| format!("{:03}", self.rng.random_range(0..1000))));
-        self.shop.write("import.txt", codes.join("\n"));
+        self.env.write("import.txt", codes.join("\n"));
         let archive = self.pick_archive();
         let output = self.claim(archive, "import import.txt --json");
         self.diary
@@ -160,14 +160,14 @@ impl Operator {
             format!("export-{}.txt", self.diary.len()),
         );
         self.claim(archive, &format!("export --count 20 --out {file}"));
-        let codes = self.shop.read(&file).lines().map(str::to_owned).collect();
+        let codes = self.env.read(&file).lines().map(str::to_owned).collect();
         self.truth.receive(codes, Source::Exported);
     }
 
     fn recover(&mut self) {
         let archive = self.pick_archive();
         let orders: Vec<&str> = self.truth.received.keys().map(String::as_str).collect();
-        self.shop.write("orders.txt", orders.join("\n"));
+        self.env.write("orders.txt", orders.join("\n"));
         let choices = [
             "--yes",
             "--yes --issued orders.txt",
@@ -184,7 +184,7 @@ impl Operator {
     fn recover_slowly(&mut self) {
         let archive = self.pick_archive();
         let question = self
-            .shop
+            .env
             .until_asked(&format!("recover --archive {archive}"));
         self.diary.push(format!("recover --archive {archive} asks"));
         self.pop();
@@ -205,7 +205,7 @@ impl Operator {
         self.watcher
             .iter()
             .for_each(|watcher| watcher.process.signal(Signal::STOP));
-        self.shop.copy(from, to);
+        self.env.copy(from, to);
         self.watcher
             .iter()
             .for_each(|watcher| watcher.process.signal(Signal::CONT));
@@ -231,7 +231,7 @@ impl Operator {
 
     fn save(&mut self) {
         self.diary.push("SAVE".into());
-        self.shop.redis.run("SAVE");
+        self.env.redis.run("SAVE");
     }
 
     fn restart(&mut self) {
@@ -243,9 +243,9 @@ impl Operator {
         self.diary
             .push(format!("restart, with its snapshot: {keeps_snapshot}"));
         if keeps_snapshot {
-            self.shop.redis.crash()
+            self.env.redis.crash()
         } else {
-            self.shop.redis.crash_empty()
+            self.env.redis.crash_empty()
         }
         self.wait_for_watcher();
         self.marks_forgotten |= self.watcher.is_none();
@@ -262,7 +262,7 @@ impl Operator {
         } else {
             let archive = self.pick_archive();
             self.diary.push(format!("watch {archive}"));
-            self.watcher = Some(Watcher::start(&self.shop, archive));
+            self.watcher = Some(Watcher::start(&self.env, archive));
             self.wait_for_watcher();
         }
     }
@@ -274,7 +274,7 @@ impl Operator {
     fn inspect(&mut self) {
         let archive = self.pick_archive();
         let every_code: Vec<String> = (0..1000).map(|number| format!("{number:03}")).collect();
-        let output = self.shop.feed(
+        let output = self.env.feed(
             &format!("inspect --json --archive {archive}"),
             every_code.join("\n"),
         );
@@ -295,7 +295,7 @@ impl Drop for Operator {
             println!(
                 "{}\nthe watcher said:\n{}",
                 self.diary.join("\n"),
-                self.shop.read("log")
+                self.env.read("log")
             );
         }
     }

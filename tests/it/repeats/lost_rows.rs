@@ -6,23 +6,23 @@ use serde_json::json;
 const FLAGS: [&str; 4] = ["", " --skip-bad", " --column 1", " --column 1 --skip-bad"];
 
 fn codes(count: usize) -> Vec<String> {
-    let shop = Shop::new();
-    shop.ok(&format!("refill --size {count}"));
-    shop.list()
+    let env = TestEnv::new();
+    env.ok(&format!("refill --size {count}"));
+    env.list()
 }
 
-fn assert_refused_whatever_the_flags(shop: &Shop, file: &str, cause: &str) {
+fn assert_refused_whatever_the_flags(env: &TestEnv, file: &str, cause: &str) {
     for flags in FLAGS {
-        shop.feed(&format!("import{flags}"), file)
+        env.feed(&format!("import{flags}"), file)
             .exits(2)
             .says(cause);
     }
-    assert!(shop.archived().is_empty());
+    assert!(env.archived().is_empty());
 }
 
 #[test]
 fn codes_spread_along_lines_are_refused() {
-    let (shop, codes) = (Shop::new(), codes(1000));
+    let (env, codes) = (TestEnv::new(), codes(1000));
     let redis_csv = format!("\"{}\"\n", codes.join("\",\""));
     let five_a_line: Vec<String> = codes.chunks(5).map(|five| five.join("\t")).collect();
     for file in [
@@ -30,15 +30,15 @@ fn codes_spread_along_lines_are_refused() {
         &format!("code\n{redis_csv}"),
         &five_a_line.join("\n"),
     ] {
-        assert_refused_whatever_the_flags(&shop, file, "a line of its own");
+        assert_refused_whatever_the_flags(&env, file, "a line of its own");
     }
     let with_spaces = format!("{}\n{}\n", codes[0], codes[1..].join(" "));
-    assert_refused_whatever_the_flags(&shop, &with_spaces, "line 2");
+    assert_refused_whatever_the_flags(&env, &with_spaces, "line 2");
 }
 
 #[test]
 fn rows_that_a_quote_swallows_are_not_skipped() {
-    let (shop, codes) = (Shop::new(), codes(1000));
+    let (env, codes) = (TestEnv::new(), codes(1000));
     let remark = |row| match row {
         100 => "\"urgent",
         581 => "a 15\" screen",
@@ -49,12 +49,12 @@ fn rows_that_a_quote_swallows_are_not_skipped() {
         .enumerate()
         .map(|(row, code)| format!("{code}\t{}\n", remark(row)));
     let file = format!("code\tremark\n{}", rows.collect::<String>());
-    assert_refused_whatever_the_flags(&shop, &file, "line 102: a quote is not closed");
+    assert_refused_whatever_the_flags(&env, &file, "line 102: a quote is not closed");
 }
 
 #[test]
 fn a_row_that_holds_a_code_is_never_skipped() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     for (file, line) in [
         ("K81C28XP\n1) \"W81C28XQ\"\n", "line 2"),
         ("K81C28XP\nW81C28XQ.\n", "line 2"),
@@ -66,13 +66,13 @@ fn a_row_that_holds_a_code_is_never_skipped() {
         ),
         ("K81C28XP\nW81C28XQ is in set 2\n", "line 2"),
     ] {
-        assert_refused_whatever_the_flags(&shop, file, line);
+        assert_refused_whatever_the_flags(&env, file, line);
     }
 }
 
 #[test]
 fn another_column_of_codes_is_left_out_only_by_column_and_with_its_count() {
-    let (shop, codes) = (Shop::new(), codes(3000));
+    let (env, codes) = (TestEnv::new(), codes(3000));
     // The second column starts below the rows in which the column is looked for.
     let rows = codes[..2990].iter().map(|code| format!("{code},\n"));
     let late = codes[2990..]
@@ -80,16 +80,16 @@ fn another_column_of_codes_is_left_out_only_by_column_and_with_its_count() {
         .map(|code| format!("{},replaces {code}\n", codes[0]));
     let file = format!("code,note\n{}", rows.chain(late).collect::<String>());
     for flags in ["", " --skip-bad"] {
-        shop.feed(&format!("import{flags}"), &file)
+        env.feed(&format!("import{flags}"), &file)
             .exits(2)
             .says("10 code(s) in column 2")
             .says("--column");
     }
-    shop.feed("import --quiet --column code", &file)
+    env.feed("import --quiet --column code", &file)
         .exits(0)
         .says("10 code(s) in column 2");
     assert_eq!(
-        shop.feed("import --json --column code", &file)
+        env.feed("import --json --column code", &file)
             .exits(0)
             .json()["left_out"],
         json!(10)
@@ -98,11 +98,11 @@ fn another_column_of_codes_is_left_out_only_by_column_and_with_its_count() {
 
 #[test]
 fn ids_and_words_that_happen_to_fit_are_mentioned_and_do_not_stop_an_import() {
-    let shop = Shop::new();
+    let env = TestEnv::new();
     let file =
         "Delivery report\nid,verify_code,status\n12345678,K81C28XP,DECLINED\n9,W81C28XQ,paid\n";
-    shop.feed("import", file).exits(0).says("could be codes");
-    assert_eq!(shop.archived(), ["K81C28XP", "W81C28XQ"]);
+    env.feed("import", file).exits(0).says("could be codes");
+    assert_eq!(env.archived(), ["K81C28XP", "W81C28XQ"]);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_sheet_whose_codes_start_late_is_not_passed_over() {
         .write_column(0, 0, ["unpaid"; 2500])
         .unwrap();
     sheet.write(2500, 0, "W81C28XQ").unwrap();
-    Shop::new()
+    TestEnv::new()
         .feed("import --skip-bad", book.save_to_buffer().unwrap())
         .exits(2)
         .says("line 2501");
@@ -123,7 +123,7 @@ fn a_sheet_whose_codes_start_late_is_not_passed_over() {
 #[test]
 fn parquet_files_joined_by_cat_are_refused() {
     let file = include_bytes!("../../inputs/cat-parts.parquet");
-    Shop::new()
+    TestEnv::new()
         .feed("import", file)
         .exits(2)
         .says("several Parquet files");

@@ -12,20 +12,20 @@ const LIST: &str = "pool:shop:all";
 
 /// A pool of 200 from a space of 1,000, so that a forgotten code would soon be drawn again.
 /// The folder `backup` has its first batch, and `codes` also a second.
-fn shop_with_an_old_backup() -> Shop {
-    let shop = Shop::new();
-    shop.digits("shop", "###", "size = 200");
-    shop.ok("refill");
-    shop.copy("codes", "backup");
-    shop.pop(150);
-    shop.ok("refill");
-    shop
+fn shop_with_an_old_backup() -> TestEnv {
+    let env = TestEnv::new();
+    env.digits("shop", "###", "size = 200");
+    env.ok("refill");
+    env.copy("codes", "backup");
+    env.pop(150);
+    env.ok("refill");
+    env
 }
 
-fn length(shop: &Shop) -> u64 {
-    shop.redis.get(&format!("LLEN {LIST}"))
+fn length(env: &TestEnv) -> u64 {
+    env.redis.get(&format!("LLEN {LIST}"))
 }
 
-fn wait_for_log(shop: &Shop, text: &str) {
-    wait_for(text, || shop.read("log").contains(text));
+fn wait_for_log(env: &TestEnv, text: &str) {
+    wait_for(text, || env.read("log").contains(text));
 }

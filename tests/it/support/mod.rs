@@ -1,17 +1,17 @@
 //! Servers that the tests start and stop, and a shop that runs the binary against them.
 
+mod env;
 mod group;
 mod minio;
 mod proxy;
 mod server;
-mod shop;
 mod watcher;
 
+pub use env::{Output, Poppers, TestEnv, codes_in, files_under};
 pub use group::{Cluster, Sentinel};
 pub use minio::Minio;
 pub use proxy::{Act, Proxy};
 pub use server::{Process, Server, free_port};
-pub use shop::{Output, Poppers, Shop, codes_in, files_under};
 pub use watcher::Watcher;
 
 use std::collections::HashSet;

@@ -1,6 +1,6 @@
 //! A watcher whose rounds a test can wait for.
 
-use super::{Act, Process, Proxy, Shop, wait_for};
+use super::{Act, Process, Proxy, TestEnv, wait_for};
 use std::sync::mpsc;
 
 /// A watcher behind a proxy. Its output goes to the shop's file `log`.
@@ -10,14 +10,14 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn start(shop: &Shop, archive: &str) -> Self {
-        let proxy = Proxy::to(shop.redis.port);
+    pub fn start(env: &TestEnv, archive: &str) -> Self {
+        let proxy = Proxy::to(env.redis.port);
         let line = format!(
             "refill --watch --archive {archive} --redis {}?timeout=60",
             proxy.url()
         );
         Self {
-            process: shop.spawn(&line),
+            process: env.spawn(&line),
             proxy,
         }
     }

@@ -14,7 +14,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use tempfile::TempDir;
 
 /// A scratch folder with the job `shop` of 1,000 verify codes, an archive, and a Redis of its own.
-pub struct Shop {
+pub struct TestEnv {
     pub redis: Server,
     pub folder: TempDir,
     /// One where it is around noon, so that no test meets midnight.
@@ -68,7 +68,7 @@ impl Output {
     }
 }
 
-impl Shop {
+impl TestEnv {
     pub fn new() -> Self {
         Self::on(Server::start())
     }
@@ -91,23 +91,23 @@ impl Shop {
             ),
             ("TZ", zone.clone()),
         ];
-        let shop = Self {
+        let env = Self {
             redis,
             folder,
             zone,
             variables,
             started,
         };
-        shop.job("shop", "size = 1000");
-        shop.ok("init");
-        shop
+        env.job("shop", "size = 1000");
+        env.ok("init");
+        env
     }
 
     /// A shop whose pool of today is full.
     pub fn stocked() -> Self {
-        let shop = Self::new();
-        shop.ok("refill");
-        shop
+        let env = Self::new();
+        env.ok("refill");
+        env
     }
 
     pub fn set(&mut self, name: &'static str, value: &str) {
