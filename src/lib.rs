@@ -18,6 +18,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod client;
+mod clock;
 mod entropy;
 mod error;
 mod format;
@@ -36,12 +37,13 @@ mod engine;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::run_command_line;
+    pub use crate::clock::Clock;
     pub use crate::engine::bench::draw_and_encode;
 }
 
+pub use client::order_ids::OrderIds;
 #[cfg(feature = "tokio")]
-pub use client::AsyncClient;
-pub use client::order_id::OrderIds;
+pub use client::tokio::AsyncClient;
 pub use client::{Client, POP_SCRIPT};
 pub use error::{Error, ErrorKind};
 pub use format::{Cause, Code, Fault};

@@ -1,22 +1,20 @@
 //! Issuing codes from a service.
 
-use crate::entropy;
+use super::MAX_CODES_PER_CALL;
+use super::on_demand::OnDemand;
+use super::pop::Pop;
+use crate::clock::Clock;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{CompiledFilter, Space};
-use crate::job::Job;
-use crate::period::{Period, unix_seconds};
+use crate::job::{Job, Mode};
+use crate::period::Period;
+use crate::redis::keys::PoolKeys;
 use crate::redis::{Redis, Url};
 use crate::text::commas;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-pub const MAX_CODES_PER_CALL: usize = 10_000;
+/// Between the tries of a client that waits.
 const POLL: Duration = Duration::from_millis(50);
-const ON_DEMAND_TRIES: usize = 10;
-/// Draws that filters may reject in a row before a code is given up on.
-const FILTER_TRIES: usize = 100_000;
-
-type Drawing = Arc<(Space, CompiledFilter)>;
 
 /// Issues a job's codes, each at most once.
 ///
@@ -40,11 +38,11 @@ type Drawing = Arc<(Space, CompiledFilter)>;
 #[derive(Clone)]
 pub struct Client {
     job: Arc<Job>,
-    redis: Redis,
-    guarded: bool,
+    pub(super) redis: Redis,
+    clock: Clock,
+    pop: Pop,
     wait: Duration,
-    /// For on-demand mode: the last period's space and filter, which are slow to prepare.
-    drawing: Arc<Mutex<Option<(Period, Drawing)>>>,
+    on_demand: Arc<OnDemand>,
 }
 
 impl Client {
@@ -66,16 +64,17 @@ impl Client {
         Self {
             job: Arc::new(job),
             redis,
-            guarded: true,
+            clock: Clock::system(),
+            pop: Pop::Guarded,
             wait: Duration::ZERO,
-            drawing: Arc::default(),
+            on_demand: Arc::default(),
         }
     }
 
     /// Uses a plain `LPOP`, which repeats codes after Redis rolls back, until the next refill.
     #[must_use]
     pub fn plain(mut self) -> Self {
-        self.guarded = false;
+        self.pop = Pop::Plain;
         self
     }
 
@@ -83,6 +82,14 @@ impl Client {
     #[must_use]
     pub fn waiting(mut self, wait: Duration) -> Self {
         self.wait = wait;
+        self
+    }
+
+    /// For this crate's tests.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_clock(mut self, clock: Clock) -> Self {
+        self.clock = clock;
         self
     }
 
@@ -104,14 +111,11 @@ impl Client {
         }
     }
 
-    pub(crate) fn timeout(&self) -> Duration {
-        self.redis.timeout()
-    }
-
     /// How long to pause before another try, if there should be one.
     pub(crate) fn pause_after<T>(&self, result: &Result<T>, start: Instant) -> Option<Duration> {
         match result.as_ref().err()?.kind() {
-            ErrorKind::Empty if self.job.on_demand => None,
+            // No refill will come.
+            ErrorKind::Empty if self.job.is_on_demand() => None,
             ErrorKind::Empty | ErrorKind::Stale | ErrorKind::Unreachable => self
                 .wait
                 .checked_sub(start.elapsed())
@@ -121,7 +125,7 @@ impl Client {
     }
 
     pub(crate) fn try_now(&self, count: usize) -> Result<Vec<String>> {
-        self.try_for(self.job.period_at(unix_seconds(SystemTime::now())), count)
+        self.try_for(self.job.period_at(self.clock.now()), count)
     }
 
     pub(crate) fn try_for(&self, period: Period, count: usize) -> Result<Vec<String>> {
@@ -131,65 +135,13 @@ impl Client {
                 commas(MAX_CODES_PER_CALL as u64)
             )));
         }
-        if self.job.on_demand {
-            return self.draw(period, count);
-        }
-        let pool = self.job.pool(period);
-        let codes = self.redis.pop(&pool, count, self.guarded)?;
-        if codes.is_empty() {
-            return Err(Error::empty(format!("the pool {} is empty", pool.list))
-                .hint("Run `pool refill`. If it has run, compare its job name and time zone with these."));
-        }
-        Ok(codes)
-    }
-
-    fn draw(&self, period: Period, count: usize) -> Result<Vec<String>> {
-        let drawing = self.drawing_for(period)?;
-        let ((space, filter), mut rng) = (&*drawing, entropy::rng()?);
-        let mut sample = || {
-            let mut code = space.blank().to_vec();
-            let allowed = (0..FILTER_TRIES).any(|_| {
-                space.sample(&mut rng, &mut code);
-                filter.allows(&code)
-            });
-            allowed
-                .then_some(code)
-                .ok_or_else(|| CompiledFilter::too_strict(space))
-        };
-        let mut codes = Vec::new();
-        for _ in 0..ON_DEMAND_TRIES {
-            let drawn = (codes.len()..count)
-                .map(|_| sample())
-                .collect::<Result<Vec<_>>>()?;
-            codes.extend(self.redis.add_new(
-                self.job.format.name(),
-                &space.ledger,
-                self.job.zone.end(period),
-                &drawn,
-            )?);
-            if codes.len() == count {
-                break;
+        match self.job.mode {
+            Mode::Pooled => {
+                let pool = PoolKeys::new(&self.job.name, period);
+                self.pop.take(&self.redis, &pool, count)
             }
+            Mode::OnDemand => self.on_demand.issue(&self.job, &self.redis, period, count),
         }
-        if codes.is_empty() {
-            return Err(Error::empty(format!(
-                "{ON_DEMAND_TRIES} draws in a row gave codes already issued for {period}"
-            ))
-            .hint(
-                "The period's codes are nearly used up. Use a format with more random characters.",
-            ));
-        }
-        Ok(codes)
-    }
-
-    fn drawing_for(&self, period: Period) -> Result<Drawing> {
-        let mut cached = crate::lock(&self.drawing);
-        if let Some((_, drawing)) = cached.as_ref().filter(|(known, _)| *known == period) {
-            return Ok(drawing.clone());
-        }
-        let space = self.job.format.space(period)?;
-        let filter = self.job.filters.prepare(&space)?;
-        Ok(cached.insert((period, Arc::new((space, filter)))).1.clone())
     }
 }
 
@@ -197,7 +149,7 @@ impl std::fmt::Debug for Client {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Client")
             .field("job", &self.job.name)
-            .field("guarded", &self.guarded)
+            .field("pop", &self.pop)
             .finish_non_exhaustive()
     }
 }

@@ -1,12 +1,13 @@
 //! What a service links.
 
-#[cfg(feature = "tokio")]
-mod async_client;
 mod blocking;
-mod issue;
-pub mod order_id;
-
+mod on_demand;
+pub mod order_ids;
+mod pop;
 #[cfg(feature = "tokio")]
-pub use async_client::AsyncClient;
-pub use blocking::{Client, MAX_CODES_PER_CALL};
-pub use issue::POP_SCRIPT;
+pub mod tokio;
+
+pub use blocking::Client;
+pub use pop::POP_SCRIPT;
+
+pub const MAX_CODES_PER_CALL: usize = 10_000;

@@ -3,7 +3,8 @@
 use crate::engine::archive::{Header, Kind, Ledger};
 use crate::engine::pools::state::{End, Generation};
 use crate::error::Result;
-use crate::redis::{Pool, Redis};
+use crate::redis::Redis;
+use crate::redis::keys::PoolKeys as Pool;
 use serde::Serialize;
 use std::collections::{BTreeSet, HashMap, HashSet};
 

@@ -10,7 +10,7 @@ use crate::engine::pools::state::PoolCondition;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Space};
 use crate::job::Location;
-use crate::redis::Pool;
+use crate::redis::keys::PoolKeys as Pool;
 use crate::text::{amount, commas, mebibytes};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -36,7 +36,7 @@ pub struct Report {
 pub fn check(context: &JobContext) -> Result<Report> {
     let mut report = Report::default();
     check_settings(context, &mut report)?;
-    if context.job.on_demand {
+    if context.job.is_on_demand() {
         return Ok(report);
     }
     let archive = context.archive(Some(&context.marks));
@@ -290,9 +290,9 @@ fn check_settings(context: &JobContext, report: &mut Report) -> Result<()> {
         context.redis.summary(&current)?,
         job.format.space(current.period)?,
     );
-    let info = context.redis.info(&current.list);
-    let policy = info.text("maxmemory_policy");
-    if policy.starts_with("allkeys") && info.room().is_some() {
+    let info = context.redis.server_info(&current.list);
+    let policy = info.eviction_policy.as_deref().unwrap_or_default();
+    if policy.starts_with("allkeys") && info.free_bytes.is_some() {
         report.warn(
             format!("the eviction policy {policy} can drop a pool"),
             "Use noeviction or a volatile-* policy, or a Redis of its own.",
@@ -305,27 +305,25 @@ fn check_settings(context: &JobContext, report: &mut Report) -> Result<()> {
             remedy,
         );
     }
-    let guard = match job.on_demand {
+    let guard = match job.is_on_demand() {
         true => {
             "On-demand mode forgets codes when Redis does. Use mode = \"pooled\" with the guarded pop."
         }
         false => "Use the guarded pop, and run `pool refill --watch`.",
     };
-    if info.number("aof_enabled") == 1
-        || context.redis.config(&current.list, "save").as_deref() != Some("")
-    {
+    if info.has_append_only_file || context.redis.may_save_snapshots(&current.list) {
         report.warn(
             "Redis may restart from a snapshot or a cut log, after which a plain LPOP repeats codes",
             guard,
         );
     }
-    if info.number("connected_slaves") > 0 {
+    if info.has_replicas {
         report.warn(
             "Redis has replicas, and after a failover a plain LPOP repeats codes",
             guard,
         );
     }
-    if let Some(room) = info.room().filter(|_| !job.on_demand) {
+    if let Some(room) = info.free_bytes.filter(|_| !job.is_on_demand()) {
         let mut shortfall = 0;
         for period in job.horizon(now())? {
             shortfall += job

@@ -5,7 +5,8 @@ use crate::engine::pools::marks::Marks;
 use crate::engine::pools::state::Snapshot;
 use crate::error::{Error, Result};
 use crate::job::{Job, Location};
-use crate::redis::{Pool, Redis, Url};
+use crate::redis::keys::PoolKeys as Pool;
+use crate::redis::{Redis, Url};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -120,7 +121,7 @@ impl JobContext {
     }
 
     pub(crate) fn require_pooled(&self, command: &str) -> Result<()> {
-        if !self.job.on_demand {
+        if !self.job.is_on_demand() {
             return Ok(());
         }
         Err(Error::input(format!(

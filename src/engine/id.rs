@@ -1,9 +1,10 @@
 //! `pool id`.
 
 use super::JobContext;
-use crate::client::order_id::{self, DEFAULT_EPOCH, IdAllocator};
+use crate::client::order_ids::allocator::{self, DEFAULT_EPOCH, IdAllocator};
+use crate::clock::{Clock, unix_seconds};
 use crate::error::{Error, Result};
-use crate::period::{Zone, show_instant, unix_seconds};
+use crate::period::{Zone, show_instant};
 use serde::Serialize;
 use std::ops::Range;
 use std::time::SystemTime;
@@ -30,7 +31,7 @@ pub fn make(
             "--count: at most 10,000,000 ids can be made at once",
         ));
     }
-    let mut allocator = IdAllocator::new(prefix, context.redis.clone())?;
+    let mut allocator = IdAllocator::new(prefix, context.redis.clone(), &Clock::system())?;
     allocator.epoch = epoch.map_or(DEFAULT_EPOCH, unix_seconds);
     allocator.zone = zone
         .map_or(Ok(context.job.zone.clone()), Zone::named)
@@ -39,7 +40,7 @@ pub fn make(
 }
 
 pub fn decode(id: i64, epoch: Option<SystemTime>) -> Result<Decoded> {
-    let (second, counter) = order_id::decode(id, epoch.map_or(DEFAULT_EPOCH, unix_seconds))?;
+    let (second, counter) = allocator::decode(id, epoch.map_or(DEFAULT_EPOCH, unix_seconds))?;
     Ok(Decoded {
         id: id.to_string(),
         time: show_instant(second),

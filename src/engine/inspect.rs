@@ -79,7 +79,7 @@ pub fn inspect(context: &JobContext, typed: &[String]) -> Result<Vec<Finding>> {
         redis: Some(&context.redis),
     };
     let mut formats = vec![context.job.format.clone()];
-    if !context.job.on_demand {
+    if !context.job.is_on_demand() {
         let current = context.job.pool(context.job.period_at(super::now()));
         match context
             .marks
@@ -192,7 +192,7 @@ impl Inspector<'_> {
             let Some(archive) = &self.archive else {
                 for code in codes
                     .iter()
-                    .filter(|_| self.context.job.on_demand)
+                    .filter(|_| self.context.job.is_on_demand())
                     .map(|code| text(code))
                 {
                     if self.context.redis.was_issued_on_demand(

@@ -76,7 +76,7 @@ pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<(
         .get_or_create(&named())
         .set(f64::from(found.is_ok()));
     if let Ok((pools, refilled)) = &found {
-        if !job.on_demand {
+        if !job.is_on_demand() {
             let refills = gauges(
                 "last_refill_timestamp_seconds",
                 "When a refill last ended without a fault",
@@ -93,7 +93,7 @@ pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<(
         };
         for (name, help, reading) in POOL_GAUGES
             .into_iter()
-            .filter(|(name, ..)| !job.on_demand || name.starts_with("space"))
+            .filter(|(name, ..)| !job.is_on_demand() || name.starts_with("space"))
         {
             let family = gauges(name, help);
             for pool in pools {

@@ -24,5 +24,5 @@ pub use crate::text::{amount, commas, mebibytes, parse_count};
 pub use context::{Console, JobContext, Settings};
 
 pub(crate) fn now() -> i64 {
-    crate::period::unix_seconds(std::time::SystemTime::now())
+    crate::clock::unix_seconds(std::time::SystemTime::now())
 }

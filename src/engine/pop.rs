@@ -10,7 +10,7 @@ use crate::text::commas;
 pub fn period(context: &JobContext, date: Option<DateSpec>) -> Result<Period> {
     let (job, now) = (&context.job, now());
     job.issuing_period(date, now).or_else(|error| match date {
-        Some(when) if !job.on_demand && !when.is_range() => Ok(job.periods(when, now)?[0]),
+        Some(when) if !job.is_on_demand() && !when.is_range() => Ok(job.periods(when, now)?[0]),
         _ => Err(error),
     })
 }

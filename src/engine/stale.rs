@@ -3,7 +3,7 @@
 
 use super::{JobContext, now};
 use crate::error::{Error, Result};
-use crate::redis::Pool;
+use crate::redis::keys::PoolKeys as Pool;
 use std::time::Duration;
 
 /// What a pass over the pools found.
@@ -54,7 +54,7 @@ pub fn set_aside_stale_lists(context: &JobContext) -> Result<Sweep> {
                 time_lost += start.elapsed();
             }
         }
-        if time_lost >= context.redis.timeout() {
+        if time_lost >= context.redis.timeout {
             break;
         }
     }

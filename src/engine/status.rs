@@ -51,7 +51,7 @@ pub fn status(
     let horizon = job.horizon(now)?;
     let periods = match date {
         Some(when) => job.periods(when, now)?,
-        None if job.on_demand => vec![job.period_at(now)],
+        None if job.is_on_demand() => vec![job.period_at(now)],
         None => horizon.clone(),
     };
     // Asked first, so that an unreachable Redis is an error and not a warning about accounts.
@@ -61,7 +61,7 @@ pub fn status(
             .console
             .warn(&format!("there are no accounts, because {error}"))
     };
-    let archive = (with_accounts && !job.on_demand)
+    let archive = (with_accounts && !job.is_on_demand())
         .then(|| {
             context
                 .archive(Some(&context.marks))
@@ -90,7 +90,7 @@ fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<Poo
     let state = context.redis.summary(&pool)?;
     context.warn_about(&pool, &state);
     let health = match state.verdict() {
-        _ if job.on_demand => Health::OnDemand,
+        _ if job.is_on_demand() => Health::OnDemand,
         _ if job.zone.has_ended(period, now) => Health::Ended,
         PoolCondition::Stale => Health::Stale,
         PoolCondition::Absent if !due => Health::NotLoaded,
@@ -98,7 +98,7 @@ fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<Poo
         _ if state.waiting() < job.low_water() => Health::Low,
         _ => Health::Ok,
     };
-    let drawn = match job.on_demand {
+    let drawn = match job.is_on_demand() {
         true => context
             .redis
             .count_on_demand(job.format.name(), &space.ledger)?,
@@ -125,7 +125,7 @@ fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<Poo
         space_left: (space.capacity() - drawn as f64).max(0.0),
         per_second,
         dry_in_seconds: dry_in.map(|seconds| seconds as u64),
-        accounts: job.on_demand.then(|| Accounts {
+        accounts: job.is_on_demand().then(|| Accounts {
             drawn,
             issued: drawn,
             ..Accounts::default()

@@ -1,6 +1,6 @@
 //! A job file's TOML to a validated [`Job`], with the line of any fault.
 
-use super::{BUILT_IN, Job, Location};
+use super::{BUILT_IN, Job, Location, Mode};
 use crate::error::{Error, Result};
 use crate::format::{Definition, FilterConfig, Format};
 use crate::period::Zone;
@@ -152,9 +152,9 @@ pub fn parse(text: &str, path: &Path) -> Result<Job> {
         ahead: source.key(raw.ahead, ahead)?.unwrap_or(2),
         redis: source.key(raw.redis, |url| Url::parse(&url))?,
         archive: source.key(raw.archive, |archive| Location::parse(&archive, folder))?,
-        on_demand: source
-            .key(raw.mode, |mode| is_on_demand(&mode, &format))?
-            .unwrap_or(false),
+        mode: source
+            .key(raw.mode, |mode| parse_mode(&mode, &format))?
+            .unwrap_or(Mode::Pooled),
         filters: FilterConfig {
             block: source
                 .key(raw.block, |words| {
@@ -203,15 +203,15 @@ fn ahead(days: i64) -> Result<u32> {
     }
 }
 
-fn is_on_demand(mode: &str, format: &Format) -> Result<bool> {
+fn parse_mode(mode: &str, format: &Format) -> Result<Mode> {
     match mode {
-        "pooled" => Ok(false),
+        "pooled" => Ok(Mode::Pooled),
         "on-demand" if format.recurs() => Err(Error::input(format!(
             "on-demand mode cannot serve {}, whose dates recur",
             format.name()
         ))
         .hint("It forgets a period's codes afterwards. Use mode = \"pooled\".")),
-        "on-demand" => Ok(true),
+        "on-demand" => Ok(Mode::OnDemand),
         _ => Err(Error::input(format!(
             "mode is {}, but must be \"pooled\" or \"on-demand\"",
             quoted(mode)

@@ -4,11 +4,11 @@ mod file;
 
 use crate::error::{Error, Result};
 use crate::format::{Code, Fault, FilterConfig, Format};
-use crate::period::{DateSpec, Period, Zone, unix_seconds};
-use crate::redis::{Pool, Url};
+use crate::period::{DateSpec, Period, Zone};
+use crate::redis::Url;
+use crate::redis::keys::PoolKeys as Pool;
 use crate::text::{check_name, commas, quoted};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 const BUILT_IN: [(&str, &str); 4] = [
     ("verify", include_str!("../../jobs/verify.toml")),
@@ -43,8 +43,17 @@ pub struct Job {
     pub(crate) ahead: u32,
     pub(crate) redis: Option<Url>,
     pub(crate) archive: Option<Location>,
-    pub(crate) on_demand: bool,
+    pub(crate) mode: Mode,
     pub(crate) filters: FilterConfig,
+}
+
+/// How a job's codes are issued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// From lists that refills load.
+    Pooled,
+    /// Drawn at request time, with no archive.
+    OnDemand,
 }
 
 /// Where an archive is.
@@ -82,11 +91,6 @@ impl Job {
         Ok(self)
     }
 
-    /// The key of the Redis list that codes are issued from at `time`.
-    pub fn key_at(&self, time: SystemTime) -> String {
-        self.pool(self.period_at(unix_seconds(time))).list
-    }
-
     /// Cleans up a code as a person typed it: case, spaces, dashes, full-width and invisible
     /// characters, and I or L for 1.
     ///
@@ -106,6 +110,10 @@ impl Job {
 
     pub(crate) fn pool(&self, period: Period) -> Pool {
         Pool::new(&self.name, period)
+    }
+
+    pub(crate) fn is_on_demand(&self) -> bool {
+        self.mode == Mode::OnDemand
     }
 
     pub(crate) fn period_at(&self, now: i64) -> Period {

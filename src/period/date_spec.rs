@@ -138,7 +138,8 @@ pub(super) fn parse_date(text: &str) -> Result<(Date, Option<u32>)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::period::{parse_instant, unix_seconds};
+    use crate::clock::unix_seconds;
+    use crate::period::parse_instant;
 
     fn days(typed: &str, zone: &str, now: &str) -> Result<String> {
         let now = unix_seconds(parse_instant(now)?);

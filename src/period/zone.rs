@@ -6,7 +6,7 @@ use crate::text::quoted;
 use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Timestamp, civil};
 use std::ops::Range;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 #[derive(Clone, Debug)]
 pub struct Zone(TimeZone);
@@ -82,13 +82,6 @@ impl Zone {
 
     pub fn has_ended(&self, period: Period, now: i64) -> bool {
         self.end(period).is_some_and(|end| end <= now)
-    }
-}
-
-pub fn unix_seconds(time: SystemTime) -> i64 {
-    match time.duration_since(UNIX_EPOCH) {
-        Ok(since) => since.as_secs() as i64,
-        Err(before) => -(before.duration().as_secs() as i64),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which server to ask for a key.
 
-use super::url::Address;
+use super::address::Address;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,8 @@ pub struct Routes {
     pub nodes: Vec<Address>,
     /// The master, according to the sentinels.
     pub master: Option<Address>,
-    pub cluster: bool,
+    pub is_cluster: bool,
+    /// When the sentinels were last asked.
     asked: Option<Instant>,
     /// Where a cluster has redirected each key.
     moved: HashMap<String, Address>,
@@ -24,7 +25,7 @@ impl Routes {
         Self {
             nodes,
             master: None,
-            cluster: false,
+            is_cluster: false,
             asked: None,
             moved: HashMap::new(),
         }
@@ -39,7 +40,7 @@ impl Routes {
     }
 
     /// Whether this caller should ask the sentinels. The others go on with the last answer.
-    pub fn ask_now(&mut self) -> bool {
+    pub fn take_turn_to_ask_sentinels(&mut self) -> bool {
         let due = self.master.is_none()
             || self
                 .asked
@@ -50,9 +51,12 @@ impl Routes {
         due
     }
 
-    pub fn learn(&mut self, node: Address) {
-        if !self.nodes.contains(&node) {
-            self.nodes.push(node);
+    pub fn learn_cluster(&mut self, nodes: Vec<Address>) {
+        self.is_cluster = true;
+        for node in nodes {
+            if !self.nodes.contains(&node) {
+                self.nodes.push(node);
+            }
         }
     }
 
@@ -63,6 +67,7 @@ impl Routes {
         self.moved.insert(key.to_owned(), node);
     }
 
+    /// Forgets what led to a node that has failed, and tries it last from now on.
     pub fn distrust(&mut self, node: &Address) {
         self.moved.retain(|_, known| known != node);
         self.nodes.sort_by_key(|known| known == node);

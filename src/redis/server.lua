@@ -1,5 +1,10 @@
 -- Put before each script that asks about the server.
 
+-- Each of our hashes carries the version of its layout.
+local VERSION_FIELD, VERSION = 'v', '1'
+-- Stored in place of a replication id where the server shows none.
+local NO_REPLID = 'none'
+
 -- One field of INFO, or nil where the server hides it.
 local function info(section, field)
   local text = redis.pcall('INFO', section)
@@ -13,7 +18,7 @@ local function info(section, field)
 end
 
 local function replid()
-  return info('replication', 'master_replid') or 'none'
+  return info('replication', 'master_replid') or NO_REPLID
 end
 
 local function now_ms()
@@ -28,9 +33,9 @@ end
 
 -- When a period's keys expire, or nil for never. Under a volatile policy, an expiry is what
 -- makes a key evictable.
-local function expiry(ends)
-  if ends and not string.find(info('memory', 'maxmemory_policy') or '', '^volatile') then
-    return int(ends + 48 * 3600)
+local function expiry(period_end)
+  if period_end and not string.find(info('memory', 'maxmemory_policy') or '', '^volatile') then
+    return int(period_end + 48 * 3600)
   end
 end
 
@@ -42,7 +47,7 @@ end
 
 -- Refuses a hash that a later release wrote.
 local function require_version(key)
-  if (redis.call('HGET', key, 'v') or '1') ~= '1' then
+  if (redis.call('HGET', key, VERSION_FIELD) or VERSION) ~= VERSION then
     error('NEWER state')
   end
 end

@@ -1,45 +1,42 @@
 //! Redis URLs. No message here quotes one, as it may hold a password.
+//!
+//! The parser is our own because the `url` crate takes only one host, and a Sentinel group or a
+//! Cluster is named by several.
 
+use super::address::Address;
 use crate::error::{Error, Result};
 use percent_encoding::percent_decode_str;
-use redis::{
-    ClientTlsConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisConnectionInfo,
-    RedisResult, TlsCertificates, io::tcp::TcpSettings,
-};
-use std::{fmt, path::PathBuf, time::Duration};
+use std::{fmt, time::Duration};
 
-/// One server.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Address {
-    Tcp(String, u16),
-    Unix(PathBuf),
-}
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Default)]
-struct Login {
-    user: Option<String>,
-    password: Option<String>,
+pub(super) struct Login {
+    pub user: Option<String>,
+    pub password: Option<String>,
 }
 
 #[derive(Clone, Default)]
 pub struct Url {
     /// The server, some nodes of a cluster, or the sentinels.
-    pub seeds: Vec<Address>,
+    pub(super) seeds: Vec<Address>,
     /// The name that the sentinels know the master by.
-    pub master: Option<String>,
-    pub timeout: Option<Duration>,
-    login: Login,
-    sentinel_login: Login,
-    db: i64,
-    tls: bool,
-    ca: Option<String>,
-    cert: Option<String>,
-    key: Option<String>,
+    pub(super) master: Option<String>,
+    pub(super) login: Login,
+    pub(super) sentinel_login: Login,
+    pub(super) db: i64,
+    pub(super) tls: bool,
+    /// Paths of PEM files.
+    pub(super) ca: Option<String>,
+    pub(super) cert: Option<String>,
+    pub(super) key: Option<String>,
+    timeout: Option<Duration>,
 }
 
 fn fault(cause: &str) -> Error {
     Error::input(format!("the Redis URL {cause}"))
-        .hint("Write redis://[user:password@]host:port[/db], rediss://…, unix:///path or redis+sentinel://host:port,host:port/master.")
+        .hint("Write redis://[user:password@]host:port[/db], rediss://… or unix:///path.")
+        .hint("For Sentinel, write redis+sentinel://host:port,host:port/master.")
         .hint("In a password, write % as %25 and ? as %3F.")
 }
 
@@ -154,96 +151,8 @@ impl Url {
         Ok(())
     }
 
-    pub fn certificates(&self) -> Result<Option<TlsCertificates>> {
-        if !self.tls {
-            return Ok(None);
-        }
-        // Fails only if the program has chosen a provider already.
-        rustls::crypto::aws_lc_rs::default_provider()
-            .install_default()
-            .ok();
-        let read = |path: &Option<String>| {
-            let unreadable = |path, cause| {
-                Error::input(format!(
-                    "cannot read {path:?}, named in the Redis URL: {cause}"
-                ))
-            };
-            path.as_ref()
-                .map(|path| std::fs::read(path).map_err(|cause| unreadable(path, cause)))
-                .transpose()
-        };
-        let identity = read(&self.cert)?.zip(read(&self.key)?);
-        Ok(Some(TlsCertificates {
-            client_tls: identity.map(|(client_cert, client_key)| ClientTlsConfig {
-                client_cert,
-                client_key,
-            }),
-            root_cert: read(&self.ca)?,
-        }))
-    }
-
-    pub fn settings(&self, address: &Address, sentinel: bool) -> RedisResult<ConnectionInfo> {
-        let (login, db) = if sentinel {
-            (&self.sentinel_login, 0)
-        } else {
-            (&self.login, self.db)
-        };
-        let mut redis = RedisConnectionInfo::default()
-            .set_db(db)
-            .set_skip_set_lib_name();
-        if let Some(user) = &login.user {
-            redis = redis.set_username(user).set_password("");
-        }
-        if let Some(password) = &login.password {
-            redis = redis.set_password(password);
-        }
-        let address = match address.clone() {
-            Address::Unix(path) => ConnectionAddr::Unix(path),
-            Address::Tcp(host, port) if self.tls => ConnectionAddr::TcpTls {
-                host,
-                port,
-                insecure: false,
-                tls_params: None,
-            },
-            Address::Tcp(host, port) => ConnectionAddr::Tcp(host, port),
-        };
-        let tcp = TcpSettings::default().set_nodelay(true);
-        Ok(address
-            .into_connection_info()?
-            .set_redis_settings(redis)
-            .set_tcp_settings(tcp))
-    }
-}
-
-impl Address {
-    fn parse(text: &str, default_port: u16) -> Option<Self> {
-        let (host, port) = match text.rsplit_once(':') {
-            Some((host, port)) if !text.ends_with(']') => (host, port.parse().ok()?),
-            _ => (text, default_port),
-        };
-        let host = host.trim_matches(['[', ']']);
-        let valid = !host.is_empty()
-            && host
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
-        valid.then(|| Self::Tcp(host.into(), port))
-    }
-
-    /// A node that this one names. Cluster leaves out a host that is the same as its own.
-    pub fn peer(&self, host: &str, port: u16) -> Self {
-        match self {
-            Self::Tcp(own, _) if host.is_empty() || host == "?" => Self::Tcp(own.clone(), port),
-            _ => Self::Tcp(host.into(), port),
-        }
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Tcp(host, port) => write!(f, "{host}:{port}"),
-            Self::Unix(path) => path.display().fmt(f),
-        }
+    pub(super) fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use super::Archive;
 use super::batch::{self, Batch, FOOTER_BYTES, Header, Kind, Loss, Origin};
+use crate::clock::unix_seconds;
 use crate::engine::pools::marks::Mark;
 use crate::entropy;
 use crate::error::{Error, Result};
 use crate::format::{Codes, Format, Space};
-use crate::period::unix_seconds;
 use rayon::prelude::*;
 use std::time::SystemTime;
 

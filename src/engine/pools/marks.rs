@@ -4,8 +4,9 @@ use super::evidence::Evidence;
 use super::trail::Trail;
 use crate::error::{Error, Result};
 use crate::lock;
-use crate::redis::connection::Script;
-use crate::redis::{Pool, Redis, format_key, issued_key, mark_field};
+use crate::redis::Redis;
+use crate::redis::Script;
+use crate::redis::keys::{FormatKeys, MARK_PREFIX, PoolKeys as Pool};
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex};
 
@@ -68,13 +69,31 @@ pub struct Marks {
     memory: Option<Arc<Mutex<Evidence>>>,
 }
 
+fn mark_field(ledger: &str) -> String {
+    format!("{MARK_PREFIX}{ledger}")
+}
+
 fn trail_field(ledger: &str) -> String {
     format!("trail:{ledger}")
 }
 
 impl Redis {
+    pub fn count_on_demand(&self, format: &str, ledger: &str) -> Result<u64> {
+        let key = FormatKeys::new(format).issued_on_demand(ledger);
+        self.call(&key, redis::cmd("SCARD").arg(&key))
+    }
+
+    pub fn was_issued_on_demand(&self, format: &str, ledger: &str, code: &str) -> Result<bool> {
+        let key = FormatKeys::new(format).issued_on_demand(ledger);
+        self.call(&key, redis::cmd("SISMEMBER").arg(&key).arg(code))
+    }
+
     pub fn marks(&self, format: &str) -> Marks {
-        let (hash, pools) = (format_key(format), format!("pool:open:{{{format}}}"));
+        let FormatKeys {
+            hash,
+            open_pools: pools,
+            ..
+        } = FormatKeys::new(format);
         Marks {
             redis: self.clone(),
             format: format.to_owned(),
@@ -111,7 +130,10 @@ impl Marks {
         );
         let (archive, mark, on_demand): (_, Option<String>, _) = self.redis.eval(
             &MARK,
-            &[&self.hash, &issued_key(&self.format, ledger)],
+            &[
+                &self.hash,
+                &FormatKeys::new(&self.format).issued_on_demand(ledger),
+            ],
             args,
         )?;
         let mut witness = Witness {

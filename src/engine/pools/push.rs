@@ -2,13 +2,14 @@
 
 use crate::error::Result;
 use crate::format::Codes;
-use crate::redis::connection::Script;
-use crate::redis::{Pool, Redis};
+use crate::redis::Redis;
+use crate::redis::Script;
+use crate::redis::keys::PoolKeys as Pool;
 use redis::{Connection, RedisResult, Value};
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
-pub use crate::redis::connection::out_of_memory;
+pub use crate::redis::failure::out_of_memory;
 
 static PUSH: LazyLock<Script> = LazyLock::new(|| Script::new(&[include_str!("push.lua")]));
 static TURN: LazyLock<Script> =
@@ -67,7 +68,7 @@ impl PushLease {
     /// lost. Whatever was not confirmed is burned.
     pub fn push(&self, claimed: Claimed, mut landed: impl FnMut(u64)) -> Result<bool> {
         let width = claimed.codes.width();
-        self.redis.once(&self.pool.list, |connection| {
+        self.redis.send_once(&self.pool.list, |connection| {
             let mut chunks = claimed.codes.bytes().chunks(CHUNK * width).enumerate();
             let (mut unanswered, mut request, mut ours) = (VecDeque::new(), Vec::new(), true);
             loop {
@@ -119,12 +120,7 @@ impl PushLease {
         request.append(&mut codes);
         // In full: NOSCRIPT inside a transaction would leave the chunk unchecked.
         let last = &chunk[chunk.len() - width..];
-        let mut script = redis::cmd("EVAL");
-        script
-            .arg(&PUSH.body)
-            .arg((2, list, state))
-            .arg((&self.token, batch, offset, count))
-            .arg(last);
+        let script = PUSH.in_full(&[list, state], &(&self.token, batch, offset, count, last));
         script.write_packed_command(request);
         redis::cmd("EXEC").write_packed_command(request);
     }

@@ -1,8 +1,9 @@
 //! Reading and purging a list that clients may be popping.
 
 use crate::error::{Error, Result};
-use crate::redis::connection::Script;
-use crate::redis::{Pool, Redis};
+use crate::redis::Redis;
+use crate::redis::Script;
+use crate::redis::keys::PoolKeys as Pool;
 use std::sync::LazyLock;
 
 static PAGE: LazyLock<Script> = LazyLock::new(|| Script::new(&[include_str!("page.lua")]));
@@ -35,7 +36,7 @@ impl Redis {
         pool: &Pool,
         visit: impl FnMut(&mut T, i64, Vec<u8>),
     ) -> Result<T> {
-        self.scan_key(pool, &pool.stale_list(), visit)
+        self.scan_key(pool, &pool.stale_list, visit)
     }
 
     fn scan_key<T: Default>(

@@ -4,8 +4,9 @@ use super::push::PushLease;
 use crate::entropy;
 use crate::error::Result;
 use crate::job::Job;
-use crate::redis::connection::Script;
-use crate::redis::{Pool, Redis};
+use crate::redis::Redis;
+use crate::redis::Script;
+use crate::redis::keys::PoolKeys as Pool;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
@@ -249,7 +250,7 @@ impl Redis {
         let end = end.map(|end| end.to_string()).unwrap_or_default();
         self.eval(
             &SET_ASIDE,
-            &[&pool.list, &pool.state, &pool.stale_list()],
+            &[&pool.list, &pool.state, &pool.stale_list],
             end,
         )
     }
@@ -271,7 +272,7 @@ impl Redis {
             CLOSING_DELAY,
         );
         let reply: Option<(Fields, Fields)> =
-            self.eval(&OPEN, &[&pool.list, &pool.state, &pool.stale_list()], args)?;
+            self.eval(&OPEN, &[&pool.list, &pool.state, &pool.stale_list], args)?;
         Ok(reply.map(|(state, dropped)| Opened {
             turn: PushLease::new(self.clone(), pool.clone(), token),
             state: Snapshot(state),
@@ -283,7 +284,7 @@ impl Redis {
     pub fn close(&self, pool: &Pool, recorded_run: &str) -> Result<Snapshot> {
         self.eval(
             &CLOSE,
-            &[&pool.list, &pool.state, &pool.stale_list()],
+            &[&pool.list, &pool.state, &pool.stale_list],
             (CLOSING_DELAY, recorded_run),
         )
         .map(Snapshot)

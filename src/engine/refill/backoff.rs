@@ -6,7 +6,7 @@ use crate::engine::archive::Kind;
 use crate::engine::claim::Claimer;
 use crate::engine::pools::state::{Generation, Snapshot};
 use crate::job::Job;
-use crate::redis::Pool;
+use crate::redis::keys::PoolKeys as Pool;
 use std::collections::HashSet;
 
 /// How long a lost load counts.

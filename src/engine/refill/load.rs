@@ -8,7 +8,7 @@ use crate::engine::pools::state::{End, Opened, PoolCondition};
 use crate::engine::{JobContext, now};
 use crate::error::{Error, Result};
 use crate::format::{CompiledFilter, Space};
-use crate::redis::Pool;
+use crate::redis::keys::PoolKeys as Pool;
 use crate::text::commas;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -140,10 +140,10 @@ impl Loader<'_> {
 
         let wanted = backoff::target(job, state, cap).saturating_sub(state.waiting());
         // Codes that Redis would refuse are better left undrawn.
-        let info = redis.info(&self.pool.list);
+        let info = redis.server_info(&self.pool.list);
         let room = info
-            .room()
-            .filter(|_| info.text("maxmemory_policy") == "noeviction");
+            .free_bytes
+            .filter(|_| info.eviction_policy.as_deref() == Some("noeviction"));
         let fitting = |room: u64| {
             room.saturating_sub(BUFFER_BYTES) / (redis_bytes(&claimer.ledger.space, 1) + 1)
         };

@@ -15,7 +15,7 @@ use crate::engine::pools::state::{PoolCondition, Snapshot};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{CompiledFilter, Space};
 use crate::period::Period;
-use crate::redis::Pool;
+use crate::redis::keys::PoolKeys as Pool;
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::AtomicBool;

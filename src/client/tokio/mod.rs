@@ -1,5 +1,7 @@
 //! The client for tokio.
 
+mod order_ids;
+
 use super::Client;
 use crate::error::{Error, Result};
 use std::sync::Arc;
@@ -54,8 +56,11 @@ impl AsyncClient {
     }
 
     async fn try_now(&self, count: usize) -> Result<Vec<String>> {
-        let slot =
-            tokio::time::timeout(self.client.timeout(), self.slots.clone().acquire_owned()).await;
+        let slot = tokio::time::timeout(
+            self.client.redis.timeout,
+            self.slots.clone().acquire_owned(),
+        )
+        .await;
         let Ok(Ok(slot)) = slot else {
             return Err(Error::unreachable(
                 "Redis is too slow for the pops that are waiting on it",
@@ -66,7 +71,8 @@ impl AsyncClient {
             let _held = slot;
             client.try_now(count)
         });
-        work.await
-            .map_err(|cause| Error::unreachable(format!("the pop did not finish: {cause}")))?
+        work.await.map_err(|cause| {
+            Error::unreachable(format!("the pop did not finish: {cause}")).caused_by(cause)
+        })?
     }
 }
