@@ -1,5 +1,7 @@
 //! The `pool` binary. The library has the whole command line.
 
+use codepool::internal::{Clock, run_command_line};
+
 fn main() -> std::process::ExitCode {
-    codepool::internal::run_command_line()
+    run_command_line(Clock::system())
 }

@@ -3,33 +3,53 @@
 use super::flags::{self, Cli, Command, Global};
 use super::show;
 use super::terminal::{Terminal, to_json};
-use crate::engine::{self, Console, JobContext, Settings, commas};
+use crate::clock::Clock;
+use crate::engine::{self, Console, JobContext, commas};
+use crate::job::{Job, Location};
+use crate::redis::{Redis, Url};
 use crate::{Error, ErrorKind};
 use clap::CommandFactory;
 use serde_json::json;
 use std::io::IsTerminal;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 type Result<T = ()> = std::result::Result<T, Error>;
 
-pub fn run(command: Command, global: Global, terminal: &Arc<Terminal>) -> Result {
+pub fn run(command: Command, global: Global, clock: Clock, terminal: &Arc<Terminal>) -> Result {
     // An empty variable, as templates leave behind, counts as unset.
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let settings = Settings {
-        job: global
+    let context = || {
+        let job = global
             .job
-            .unwrap_or_else(|| variable("POOL_JOB").unwrap_or("verify".into()).into()),
-        redis: global.redis.or_else(|| variable("POOL_REDIS_URL")),
+            .clone()
+            .or_else(|| variable("POOL_JOB").map(Into::into));
+        let mut job = Job::load(job.unwrap_or("verify".into()))?;
+        if let Some(url) = global.redis.clone().or_else(|| variable("POOL_REDIS_URL")) {
+            job.redis = Some(Url::parse(&url).map_err(|error| error.at("--redis"))?);
+        }
+        if let Some(archive) = global.archive.clone().or_else(|| variable("POOL_ARCHIVE")) {
+            job.archive = Some(
+                Location::parse(&archive, Path::new("")).map_err(|error| error.at("--archive"))?,
+            );
+        }
         // The tests move the default, so that they never reach a developer's own Redis.
-        default_redis: variable("POOL_DEFAULT_REDIS_URL")
-            .unwrap_or("redis://127.0.0.1:6379".into()),
-        archive: global.archive.or_else(|| variable("POOL_ARCHIVE")),
+        let default = variable("POOL_DEFAULT_REDIS_URL").unwrap_or("redis://127.0.0.1:6379".into());
+        let redis = Redis::new(job.redis.clone().map_or_else(|| Url::parse(&default), Ok)?)?;
+        let is_named = job.redis.is_some();
+        Ok::<_, Error>(JobContext::new(
+            job,
+            redis,
+            is_named,
+            clock,
+            terminal.clone(),
+        ))
     };
-    let context = || JobContext::new(settings, terminal.clone());
     match command {
         Command::Init => {
-            let (archive, created) = context()?.init()?;
+            let done = context()?.init_archive()?;
+            let (archive, created) = (done.archive, done.created);
             let text = || {
                 format!(
                     "the archive \"{archive}\" {}",
@@ -146,10 +166,19 @@ fn refill(context: &JobContext, flags: &flags::Refill, terminal: &Terminal) -> R
     use engine::refill::{Options, Outcome, Report};
     let options = Options {
         date: flags.date,
-        size: flags.size,
         if_low: flags.if_low,
-        dry_run: flags.dry_run,
     };
+    let context = &mut context.clone();
+    if let Some(size) = flags.size {
+        context
+            .job
+            .check_size(size)
+            .map_err(|error| error.at("--size"))?;
+        context.job.size = size;
+    }
+    if let Some(date) = flags.date {
+        context.job.open_periods(date, context.clock.now())?;
+    }
     let print = |pools: &[Outcome]| {
         if pools.iter().any(|pool| pool.held_to.is_some()) {
             terminal.warn(
@@ -157,7 +186,7 @@ fn refill(context: &JobContext, flags: &flags::Refill, terminal: &Terminal) -> R
                  They grow with demand. When the cause is mended, a plain `pool refill` fills the pools.",
             );
         }
-        let json = json!({ "job": context.job_name(), "dry_run": flags.dry_run, "pools": pools });
+        let json = json!({ "job": context.job.name, "dry_run": flags.dry_run, "pools": pools });
         let text = || {
             pools
                 .iter()
@@ -172,7 +201,10 @@ fn refill(context: &JobContext, flags: &flags::Refill, terminal: &Terminal) -> R
         }
     };
     if !flags.watch {
-        let Report { pools, mut errors } = engine::refill::refill(context, options)?;
+        let Report { pools, mut errors } = match flags.dry_run {
+            true => engine::refill::dry_run(context, options)?,
+            false => engine::refill::refill(context, options)?,
+        };
         print(&pools)?;
         errors.sort_by_key(|error| super::exit_code(error.kind()) == 4);
         let worst = errors.pop();
@@ -195,24 +227,36 @@ fn refill(context: &JobContext, flags: &flags::Refill, terminal: &Terminal) -> R
     if let Some(address) = flags.metrics {
         terminal.note(&format!(
             "serving http://{}/metrics",
-            engine::metrics::serve(context, address, flags.size)?
+            engine::metrics::serve(context, address)?
         ));
     }
     let mut failing = false;
-    engine::refill::watch(context, options, &stop, |Report { mut pools, errors }| {
-        pools.retain(|pool| pool.added + pool.burned > 0);
-        // A watcher goes on even if its log is full.
-        print(&pools).ok();
-        errors.iter().for_each(|error| terminal.error(error));
-        if std::mem::replace(&mut failing, !errors.is_empty()) && !failing {
-            terminal.forget_errors();
-            terminal.note("refills are working again");
-        }
-    })
+    engine::watch::watch(
+        context,
+        flags.date,
+        &stop,
+        |Report { mut pools, errors }| {
+            pools.retain(|pool| pool.added + pool.burned > 0);
+            // A watcher goes on even if its log is full.
+            print(&pools).ok();
+            errors.iter().for_each(|error| terminal.error(error));
+            if std::mem::replace(&mut failing, !errors.is_empty()) && !failing {
+                terminal.forget_errors();
+                terminal.note("refills are working again");
+            }
+        },
+    )
 }
 
 fn pop(context: &JobContext, flags: &flags::Pop, terminal: &Terminal) -> Result {
-    let period = engine::pop::period(context, flags.date)?;
+    let (job, now) = (&context.job, context.clock.now());
+    let period = match flags.date {
+        // An ended period can be named until its pool is closed.
+        Some(date) if !job.is_on_demand() && !date.is_range() => job
+            .issuing_period(Some(date), now)
+            .or_else(|_| job.periods(date, now).map(|all| all[0]))?,
+        date => job.issuing_period(date, now)?,
+    };
     let mut held = Vec::new();
     let result = engine::pop::pop(context, period, flags.count, flags.plain, |codes| {
         if terminal.json {
@@ -223,7 +267,7 @@ fn pop(context: &JobContext, flags: &flags::Pop, terminal: &Terminal) -> Result 
     });
     if !held.is_empty() {
         terminal.deliver(&to_json(
-            &json!({ "job": context.job_name(), "period": period, "codes": held }),
+            &json!({ "job": context.job.name, "period": period, "codes": held }),
         ))?;
     }
     result
@@ -235,10 +279,9 @@ fn status(context: &JobContext, flags: &flags::Status, terminal: &Terminal) -> R
         return terminal.print(&text).and(verdict);
     }
     let pools = engine::status::status(context, flags.date, true)?;
-    terminal.report(
-        &json!({ "job": context.job_name(), "pools": pools }),
-        || show::status(&pools, std::io::stdout().is_terminal()),
-    )?;
+    terminal.report(&json!({ "job": context.job.name, "pools": pools }), || {
+        show::status(&pools, std::io::stdout().is_terminal())
+    })?;
     engine::status::verdict(&pools)
 }
 
@@ -294,7 +337,7 @@ fn recover(context: &JobContext, flags: &flags::Recover, terminal: &Terminal) ->
     terminal.report(&plan, || {
         "recovered: now run `pool refill`, and `pool recover` for jobs of other formats".into()
     })?;
-    plan.verdict()
+    plan.into_result()
 }
 
 /// One page, with a section for each command.

@@ -1,6 +1,7 @@
 //! Results go to standard output; progress, messages and questions to standard error.
 
-use crate::engine::Console;
+use crate::engine::console::{Console, Progress};
+
 use crate::{Error, ErrorKind};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::collections::HashMap;
@@ -68,7 +69,10 @@ impl Terminal {
     }
 
     pub fn error(&self, error: &Error) {
-        self.say(format!("error: {error}"));
+        self.say(format!(
+            "error: {}",
+            super::advice::with_flags(error.clone())
+        ));
     }
 
     /// After an outage, so that the next one is reported.
@@ -165,21 +169,25 @@ impl Console for Terminal {
         self.tell(&format!("warning: {message}"));
     }
 
-    fn progress(&self, work: &str, done: u64, total: u64) {
+    fn progress(&self, work: &str, progress: Progress) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if self.quiet || state.busy_since.get_or_insert_with(Instant::now).elapsed() < SHOW_AFTER {
             return;
         }
         // It hides itself unless standard error is a terminal.
         let bar = state.bar.get_or_insert_with(ProgressBar::no_length);
-        if bar.message() != work || bar.length() != Some(total) {
-            let template = match (done, total) {
-                (0, 0) => "{spinner} {msg}",
-                (_, 0) => "{spinner} {msg} {human_pos}",
-                _ => "{msg} {wide_bar} {human_pos}/{human_len}",
-            };
+        let (template, done, total) = match progress {
+            Progress::Waiting => ("{spinner} {msg}", 0, None),
+            Progress::Count(done) => ("{spinner} {msg} {human_pos}", done, None),
+            Progress::Part { done, total } => (
+                "{msg} {wide_bar} {human_pos}/{human_len}",
+                done,
+                Some(total),
+            ),
+        };
+        if bar.message() != work || bar.length() != total {
             bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-            bar.set_length(total);
+            total.map_or_else(|| bar.unset_length(), |total| bar.set_length(total));
             bar.set_message(work.to_owned());
         }
         bar.set_position(done);

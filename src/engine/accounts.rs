@@ -1,25 +1,12 @@
 //! What became of a ledger's codes. Where the facts were lost with Redis, the answer is "uncertain".
 
-use crate::engine::archive::{Header, Kind, Ledger};
-use crate::engine::pools::state::{End, Generation};
+use crate::engine::JobContext;
+use crate::engine::archive::{Header, Ledger};
+use crate::engine::model::{CodeState, End, Generation, Kind};
 use crate::error::Result;
-use crate::redis::Redis;
 use crate::redis::keys::PoolKeys as Pool;
 use serde::Serialize;
 use std::collections::{BTreeSet, HashMap, HashSet};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum State {
-    Waiting,
-    Issued,
-    Burned,
-    Uncertain,
-    Exported,
-    Imported,
-    Unknown,
-    Malformed,
-}
 
 /// One pool's codes: `drawn` is the sum of the next four.
 #[derive(Clone, Copy, Default, Serialize)]
@@ -55,7 +42,9 @@ impl Header {
 
     fn run(&self) -> Option<&str> {
         match &self.origin.kind {
-            Kind::Refill { run, .. } => Some(run),
+            Kind::Refill {
+                generation: run, ..
+            } => Some(run),
             _ => None,
         }
     }
@@ -63,7 +52,7 @@ impl Header {
 
 impl History {
     /// Without Redis, only the runs that have ended are known.
-    pub fn read(ledger: &Ledger, redis: Option<&Redis>) -> Result<Self> {
+    pub fn read(ledger: &Ledger, redis: Option<&JobContext>) -> Result<Self> {
         let headers = ledger.read_headers()?;
         let mut runs = HashMap::new();
         if let Some(redis) = redis {
@@ -74,8 +63,9 @@ impl History {
             {
                 runs.extend(
                     redis
-                        .full_state(&pool)?
-                        .run()
+                        .pool_at(pool)
+                        .full_state()?
+                        .generation
                         .map(|run| (run.id.clone(), run)),
                 );
             }
@@ -84,7 +74,7 @@ impl History {
         let ids: BTreeSet<&str> = headers.iter().filter_map(Header::run).collect();
         runs.extend(
             ledger
-                .runs(ids.into_iter())?
+                .generations(ids.into_iter())?
                 .into_iter()
                 .map(|run| (run.id.clone(), run)),
         );
@@ -97,12 +87,12 @@ impl History {
     }
 
     /// What became of a batch's codes that were not pushed.
-    fn unpushed(header: &Header, run: &Generation) -> State {
-        let in_flight = matches!(&header.origin.kind, Kind::Refill { turn, .. } if run.turn.as_ref() == Some(turn));
+    fn unpushed(header: &Header, run: &Generation) -> CodeState {
+        let in_flight = matches!(&header.origin.kind, Kind::Refill { lease, .. } if run.lease.as_ref() == Some(lease));
         if in_flight || run.end == End::Lost {
-            State::Uncertain
+            CodeState::Uncertain
         } else {
-            State::Burned
+            CodeState::Burned
         }
     }
 
@@ -130,7 +120,7 @@ impl History {
                         run.batches.get(&header.id).map_or(0, |pushed| pushed.count),
                     );
                     match Self::unpushed(header, run) {
-                        State::Burned => sums.burned += unpushed,
+                        CodeState::Burned => sums.burned += unpushed,
                         _ => sums.uncertain += unpushed,
                     }
                 }
@@ -162,7 +152,7 @@ impl History {
         &self,
         ledger: &mut Ledger,
         wanted: impl Fn(&[u8]) -> bool,
-        mut found: impl FnMut(&Header, &[u8], State),
+        mut found: impl FnMut(&Header, &[u8], CodeState),
     ) -> Result<()> {
         let removed: HashSet<&[u8]> = self
             .runs
@@ -199,25 +189,25 @@ impl History {
                     run,
                     pushed.filter(|pushed| index < pushed.count),
                 ) {
-                    _ if taken_out => State::Imported,
-                    (Kind::Import, ..) => State::Imported,
-                    (Kind::Export { .. }, ..) => State::Exported,
-                    (_, None, _) => State::Uncertain,
+                    _ if taken_out => CodeState::Imported,
+                    (Kind::Import, ..) => CodeState::Imported,
+                    (Kind::Export { .. }, ..) => CodeState::Exported,
+                    (_, None, _) => CodeState::Uncertain,
                     (_, Some(run), None) => Self::unpushed(header, run),
                     (_, Some(run), Some(pushed)) => match run.end {
                         _ if pushed.start + index
                             < run.issued + removals.get(run.id.as_str()).unwrap_or(&0) =>
                         {
-                            State::Issued
+                            CodeState::Issued
                         }
                         _ if follows_a_loss
                             && pushed.start + index < run.issued + run.removed.len() as u64 =>
                         {
-                            State::Uncertain
+                            CodeState::Uncertain
                         }
-                        End::Open => State::Waiting,
-                        End::Closed => State::Burned,
-                        End::Lost => State::Uncertain,
+                        End::Open => CodeState::Waiting,
+                        End::Closed => CodeState::Burned,
+                        End::Lost => CodeState::Uncertain,
                     },
                 };
                 found(header, code, state);

@@ -1,34 +1,37 @@
 //! The part of a refill that the benchmark cannot time from outside.
 
-use crate::engine::archive::{self, Header, Kind, LARGEST_BATCH, Origin};
-use crate::engine::draw::{Sampler, Taken};
+use super::archive::{self, Header, MAX_BATCH};
+use super::draw::{Sampler, Taken};
+use super::model::{Kind, Origin, random_id};
+use crate::clock::Clock;
 use crate::entropy;
 use crate::error::Result;
 use crate::job::Job;
 
 /// Draws and encodes whole batches, and throws them away.
 pub fn draw_and_encode(job: &Job, batches: u64) -> Result<()> {
-    let period = job.period_at(super::now());
+    let now = Clock::system().now();
+    let period = job.period_at(now);
     let space = job.format.space(period)?;
-    let (filter, mut rng) = (job.filters.prepare(&space)?, entropy::rng()?);
-    let origin = Origin {
-        job: job.name.clone(),
-        period: Some(period),
-        kind: Kind::Import,
-    };
-    let (id, ledger, previous) = Default::default();
+    let filter = job.filters.prepare(&space)?;
     let header = Header {
-        id,
-        ledger,
+        id: random_id()?,
+        ledger: space.ledger.clone(),
         number: 1,
-        previous,
-        rows: 0,
-        total: 0,
-        created: 0,
-        origin,
+        previous: None,
+        rows: MAX_BATCH as u64,
+        total: MAX_BATCH as u64,
+        created: now,
+        origin: Origin {
+            job: job.name.clone(),
+            period: Some(period),
+            kind: Kind::Import,
+        },
     };
+    let mut rng = entropy::rng()?;
     let mut sampler = Sampler::new(Taken::new(space));
-    (0..batches).try_for_each(|_| {
-        archive::encode(&header, &sampler.draw(LARGEST_BATCH, &filter, &mut rng)?).map(drop)
-    })
+    for _ in 0..batches {
+        archive::encode(&header, &sampler.draw(MAX_BATCH, &filter, &mut rng)?)?;
+    }
+    Ok(())
 }

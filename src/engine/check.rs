@@ -1,16 +1,15 @@
 //! `pool check`. It only reads, and takes lists a page at a time, so it is safe on a live server.
 
-use super::accounts::{History, State};
-use super::refill::redis_bytes;
-use super::{JobContext, now};
+use super::JobContext;
+use super::accounts::History;
+use super::model::CodeState;
 use crate::engine::archive::{Archive, Ledger};
 use crate::engine::claim::Claimer;
 use crate::engine::draw::Taken;
-use crate::engine::pools::state::PoolCondition;
+use crate::engine::pools::{Entry, Marks, OpenPools, Pool, PoolCondition, bytes_per_code};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Space};
 use crate::job::Location;
-use crate::redis::keys::PoolKeys as Pool;
 use crate::text::{amount, commas, mebibytes};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,7 +38,7 @@ pub fn check(context: &JobContext) -> Result<Report> {
     if context.job.is_on_demand() {
         return Ok(report);
     }
-    let archive = context.archive(Some(&context.marks));
+    let archive = context.archive();
     if let Some(archive) = report.or_problem(archive)?.flatten() {
         if let Location::Folder(path) = archive.location()
             && path
@@ -52,7 +51,10 @@ pub fn check(context: &JobContext) -> Result<Report> {
                 &format!("Give it a folder of its own, or run: chmod 700 {path}"),
             );
         }
-        for format in report.or_problem(archive.formats())?.unwrap_or_default() {
+        for format in report
+            .or_problem(archive.contents.formats())?
+            .unwrap_or_default()
+        {
             check_format(context, &archive, &format, &mut report)?;
         }
     }
@@ -91,20 +93,22 @@ fn check_format(
     format: &Format,
     report: &mut Report,
 ) -> Result<()> {
-    let marks = context.redis.marks(format.name());
+    let marks = Marks::new(&context.redis, format.name());
     // Another job's format may be served by another Redis, but then this one has no records of it.
-    let mut pools: BTreeSet<Pool> = marks.pools(None)?.into_iter().collect();
+    let open = OpenPools::new(&context.redis, format.name(), &context.job.zone).all()?;
+    let mut pools: BTreeSet<_> = open.into_iter().map(|pool| pool.keys).collect();
     if format.name() == context.job.format.name() {
         pools.extend(
             context
                 .job
-                .horizon(now())?
+                .horizon(context.clock.now())?
                 .into_iter()
-                .map(|period| context.job.pool(period)),
+                .map(|period| context.pool(period).keys),
         );
     }
     let mut ledgers: BTreeMap<String, Vec<Pool>> = archive
-        .ledgers(format.name())?
+        .contents
+        .ledger_names(format.name())?
         .into_iter()
         .map(|name| (name, Vec::new()))
         .collect();
@@ -113,11 +117,11 @@ fn check_format(
         format.recurs()
             || name
                 .parse()
-                .is_ok_and(|period| !context.job.zone.has_ended(period, now()))
+                .is_ok_and(|period| !context.job.zone.has_ended(period, context.clock.now()))
     };
     ledgers.extend(
         marks
-            .evidence()?
+            .all_evidence()?
             .marks
             .into_keys()
             .filter(needed)
@@ -125,7 +129,10 @@ fn check_format(
     );
     for pool in pools {
         if let Ok(space) = format.space(pool.period) {
-            ledgers.entry(space.ledger).or_default().push(pool);
+            ledgers
+                .entry(space.ledger)
+                .or_default()
+                .push(context.pool_at(pool));
         }
     }
     let total = ledgers.len() as u64;
@@ -140,7 +147,13 @@ fn check_format(
                 "Move it out of the archive.",
             ),
         }
-        context.console.progress("checking ledgers", done, total);
+        context.console.progress(
+            "checking ledgers",
+            crate::engine::console::Progress::Part {
+                done: done,
+                total: total,
+            },
+        );
     }
     Ok(())
 }
@@ -153,37 +166,41 @@ fn check_ledger(
     pools: &[Pool],
     report: &mut Report,
 ) -> Result<()> {
-    let marks = context.redis.marks(format.name());
-    if marks.read(&space.ledger)?.on_demand
-        && archive.ledger(format, space).read_headers()?.is_empty()
+    let marks = Marks::new(&context.redis, format.name());
+    if marks.read(&space.ledger)?.issues_on_demand
+        && archive
+            .contents
+            .ledger(format, space)
+            .read_headers()?
+            .is_empty()
     {
         return Ok(());
     }
     // The lists come first. A code is claimed before it is pushed, so the ledger must then have it.
     let mut lists = Vec::new();
     for pool in pools {
-        let state = context.redis.summary(pool)?;
-        if state.verdict() == PoolCondition::Stale && state.length() > 0 {
+        let state = pool.summary()?;
+        if state.condition == PoolCondition::Stale && state.length > 0 {
             report.warn(
-                format!("{} is stale, so a plain LPOP may repeat codes", pool.list),
+                format!(
+                    "{} is stale, so a plain LPOP may repeat codes",
+                    pool.keys.list
+                ),
                 "Run `pool refill` for its job.",
             );
         }
         let width = space.width();
-        let list =
-            context
-                .redis
-                .scan(pool, |(codes, odd): &mut (Vec<u8>, u64), _, code| {
-                    match code.len() == width {
-                        true => codes.extend(code),
-                        false => *odd += 1,
-                    }
-                })?;
+        let list = pool.scan(|(codes, odd): &mut (Vec<u8>, u64), Entry { code, .. }| {
+            match code.len() == width {
+                true => codes.extend(code),
+                false => *odd += 1,
+            }
+        })?;
         lists.push((pool, list));
     }
-    let claimer = Claimer::new(archive.ledger(format, space), Some(marks))?;
-    report.ledgers += u64::from(claimer.ledger.last_number() > 0);
-    report.batches += claimer.ledger.last_number();
+    let claimer = Claimer::new(archive, format, space, Some(marks), &context.clock)?;
+    report.ledgers += u64::from(claimer.ledger.batch_count() > 0);
+    report.batches += claimer.ledger.batch_count();
     report.codes += claimer.taken().count();
     if claimer.ledger.loss().sealed && (format.recurs() || !pools.is_empty()) {
         report.warn(
@@ -214,7 +231,7 @@ fn check_ledger(
             if count > 0 {
                 report.problems.push(format!(
                     "{} has {} code(s) {trouble}\n  {}",
-                    pool.list,
+                    pool.keys.list,
                     commas(count),
                     replace(pool)
                 ));
@@ -223,8 +240,7 @@ fn check_ledger(
     }
     if waiting.count() > 0 {
         check_spent(
-            context,
-            archive.ledger(format, space),
+            archive.contents.ledger(format, space),
             &waiting,
             pools,
             report,
@@ -236,13 +252,12 @@ fn check_ledger(
 fn replace(pool: &Pool) -> String {
     format!(
         "Something else wrote to it. Delete the key {}, and refill: that replaces the list.",
-        pool.state
+        pool.keys.state
     )
 }
 
 /// Finds waiting codes that are known to be with someone already.
 fn check_spent(
-    context: &JobContext,
     mut ledger: Ledger,
     waiting: &Taken,
     pools: &[Pool],
@@ -258,25 +273,25 @@ fn check_spent(
         &mut ledger,
         |code| waiting.has(code),
         |_, code, state| {
-            if matches!(state, State::Imported | State::Exported) {
+            if matches!(state, CodeState::Imported | CodeState::Exported) {
                 spent.insert(code.to_vec());
             }
         },
     )?;
     // An import beside us may have purged them since.
     for pool in pools.iter().filter(|_| !spent.is_empty()) {
-        let count = context.redis.scan(pool, |count: &mut u64, _, code| {
+        let count = pool.scan(|count: &mut u64, Entry { code, .. }| {
             *count += u64::from(spent.contains(&code))
         })?;
         if count > 0 {
             let fact = format!(
                 "{} has {} code(s) that were imported or exported",
-                pool.list,
+                pool.keys.list,
                 commas(count)
             );
             report.problems.push(format!(
                 "{fact}\n  Run the import again, or delete the key {} and refill.",
-                pool.state
+                pool.keys.state
             ));
         }
     }
@@ -285,12 +300,9 @@ fn check_spent(
 
 fn check_settings(context: &JobContext, report: &mut Report) -> Result<()> {
     let job = &context.job;
-    let current = job.pool(job.period_at(now()));
-    let (state, space) = (
-        context.redis.summary(&current)?,
-        job.format.space(current.period)?,
-    );
-    let info = context.redis.server_info(&current.list);
+    let current = context.pool(job.period_at(context.clock.now()));
+    let (state, space) = (current.summary()?, job.format.space(current.period())?);
+    let info = context.redis.server_info(&current.keys.list);
     let policy = info.eviction_policy.as_deref().unwrap_or_default();
     if policy.starts_with("allkeys") && info.free_bytes.is_some() {
         report.warn(
@@ -298,7 +310,7 @@ fn check_settings(context: &JobContext, report: &mut Report) -> Result<()> {
             "Use noeviction or a volatile-* policy, or a Redis of its own.",
         );
     }
-    if !state.detects_rollbacks() {
+    if !state.detects_rollbacks {
         let remedy = "After a restart or failover, delete each pool's list and state before services reconnect, and refill.";
         report.warn(
             "Redis shows no replication id, so a rollback can't be detected",
@@ -311,7 +323,7 @@ fn check_settings(context: &JobContext, report: &mut Report) -> Result<()> {
         }
         false => "Use the guarded pop, and run `pool refill --watch`.",
     };
-    if info.has_append_only_file || context.redis.may_save_snapshots(&current.list) {
+    if info.has_append_only_file || context.redis.may_save_snapshots(&current.keys.list) {
         report.warn(
             "Redis may restart from a snapshot or a cut log, after which a plain LPOP repeats codes",
             guard,
@@ -325,13 +337,13 @@ fn check_settings(context: &JobContext, report: &mut Report) -> Result<()> {
     }
     if let Some(room) = info.free_bytes.filter(|_| !job.is_on_demand()) {
         let mut shortfall = 0;
-        for period in job.horizon(now())? {
+        for period in job.horizon(context.clock.now())? {
             shortfall += job
                 .size
-                .saturating_sub(context.redis.summary(&job.pool(period))?.length());
+                .saturating_sub(context.pool(period).summary()?.length);
         }
         // The next period's pool is loaded before the last is closed.
-        let needed = redis_bytes(&space, shortfall + job.size);
+        let needed = ((shortfall + job.size) as f64 * bytes_per_code(&space)) as u64;
         if needed > room {
             let fact = format!(
                 "Redis has too little memory: {} free, and the next refills need {}",
@@ -341,14 +353,14 @@ fn check_settings(context: &JobContext, report: &mut Report) -> Result<()> {
             report.warn(fact, "Raise maxmemory, or lower size or ahead.");
         }
     }
-    let skew = (context.redis.summary(&current)?.now() - now()).abs();
+    let skew = (current.summary()?.now() - context.clock.now()).abs();
     if skew > SKEW_SECONDS {
         report.warn(
             format!("the clocks of this host and Redis are {skew} s apart"),
             "Run NTP on both, and on the services.",
         );
     }
-    if !job.zone_is_set && current.period.ymd().is_some() {
+    if !job.zone_is_set && current.period().ymd().is_some() {
         let fact = format!(
             "the job sets no time zone, so it follows this host's, {}",
             job.zone.name()

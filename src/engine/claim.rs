@@ -1,41 +1,55 @@
-//! Claiming codes: the one way that they enter a ledger. Redis and the archive verify_mark for each other here.
+//! Claiming codes: the only way that they enter a ledger.
+//!
+//! A claim publishes a batch in the archive, and then moves the ledger's mark in Redis. The first
+//! step keeps apart two processes on one archive. The second keeps apart two copies of an archive.
 
-use crate::engine::archive::{Ledger, Loss, Origin};
-use crate::engine::draw::{Sampler, Taken};
-use crate::engine::pools::marks::{Mark, Marks, Witness};
-use crate::engine::pools::push::Claimed;
-use crate::engine::pools::trail::Trail;
+use crate::clock::Clock;
+use crate::engine::archive::{Archive, Ledger, MAX_BATCH, Salvage};
+use crate::engine::draw::{Sampler, Taken, memory_limit};
+use crate::engine::model::{Claimed, Codes, Kind, Loss, Mark, Origin, Trail};
+use crate::engine::pools::{Marks, Witness};
 use crate::entropy;
 use crate::error::{Error, Result};
-use crate::format::{Codes, CompiledFilter};
+use crate::format::{CompiledFilter, Format, Space};
+use crate::period::Period;
 use crate::text::{commas, mebibytes};
 
 /// Each lost race means that another process got on, so this many is not contention but a fault.
 const MAX_CLAIM_ATTEMPTS: usize = 500;
 
+/// A ledger that has been read, and found to agree with Redis.
 pub struct Claimer {
+    pub archive: Archive,
     pub ledger: Ledger,
     sampler: Sampler,
     /// Absent only for an export with no Redis.
     marks: Option<Marks>,
-    /// The mark that the ledger was last found to lead through.
-    vouched: Option<Mark>,
+    /// The last mark in Redis that the ledger was found to lead through.
+    verified_mark: Option<Mark>,
+    clock: Clock,
 }
 
 impl Claimer {
-    /// Reads and verifies the ledger.
-    pub fn new(ledger: Ledger, marks: Option<Marks>) -> Result<Self> {
-        let sampler = Sampler::new(Taken::new(ledger.space.clone()));
+    pub fn new(
+        archive: &Archive,
+        format: &Format,
+        space: &Space,
+        marks: Option<Marks>,
+        clock: &Clock,
+    ) -> Result<Self> {
         let mut claimer = Self {
-            ledger,
-            sampler,
+            archive: archive.clone(),
+            ledger: archive.contents.ledger(format, space),
+            sampler: Sampler::new(Taken::new(space.clone())),
             marks,
-            vouched: None,
+            verified_mark: None,
+            clock: clock.clone(),
         };
         claimer.catch_up()?;
         Ok(claimer)
     }
 
+    /// Every code of the ledger.
     pub fn taken(&self) -> &Taken {
         &self.sampler.taken
     }
@@ -44,45 +58,47 @@ impl Claimer {
         self.ledger.space.left(self.ledger.total())
     }
 
-    /// Reads what others have claimed since.
+    /// Reads what others have claimed since, and checks the ledger against Redis again.
     pub fn catch_up(&mut self) -> Result<()> {
-        // The mark comes first. A batch is published before it is marked, so a later listing has it.
-        let witness = self
-            .marks
-            .as_ref()
-            .map(|marks| marks.read(&self.ledger.space.ledger))
-            .transpose()?;
-        self.accept(witness.unwrap_or_default())
+        let witness = match &self.marks {
+            Some(marks) => marks.read(&self.ledger.space.ledger)?,
+            None => Witness::default(),
+        };
+        self.catch_up_with(witness)
     }
 
-    fn accept(&mut self, witness: Witness) -> Result<()> {
-        self.ledger
-            .archive()
-            .expect_id(witness.archive.as_deref())?;
-        if witness.on_demand {
-            return Err(Error::refused(format!("this Redis already issues the codes of {} on demand", self.ledger.folder))
-                .hint("The archive does not know those codes, so it could repeat them. Change modes from a later period."));
+    fn catch_up_with(&mut self, witness: Witness) -> Result<()> {
+        self.archive.expect_id(witness.archive_id.as_deref())?;
+        if witness.issues_on_demand {
+            let folder = &self.ledger.folder;
+            return Err(Error::refused(format!(
+                "this Redis already issues the codes of {folder} on demand"
+            ))
+            .hint("The archive does not know those codes, so it could repeat them.")
+            .hint("Change modes from a later period."));
         }
         if let Some(mark) = &witness.mark {
-            self.make_room(mark.total.saturating_sub(self.ledger.total()))?;
+            self.make_room(mark.total().saturating_sub(self.ledger.total()))?;
         }
-        self.ledger
-            .read_new(|_, codes| self.sampler.taken.take_all(codes))?;
+        let taken = &mut self.sampler.taken;
+        self.ledger.read_new(|_, codes| taken.take_all(codes))?;
         self.ledger.verify_mark(witness.mark.as_ref())?;
-        self.vouched = witness.mark;
+        self.verified_mark = witness.mark;
         Ok(())
     }
 
     /// Sets memory aside for `more` codes, or refuses with an estimate.
     pub fn make_room(&mut self, more: u64) -> Result<()> {
-        let needed = self.sampler.taken.bytes_for(more);
+        let needed = self.taken().bytes_for(more);
         if let Some(limit) = memory_limit().filter(|&limit| needed > limit) {
-            let (codes, ledger) = (commas(self.taken().count() + more), &self.ledger.folder);
-            let (needed, limit) = (mebibytes(needed), mebibytes(limit));
             return Err(Error::input(format!(
-                "{codes} codes in {ledger} need about {needed} of memory, and this host has {limit}"
+                "{} codes in {} need about {} of memory, and this host has {}",
+                commas(self.taken().count() + more),
+                self.ledger.folder,
+                mebibytes(needed),
+                mebibytes(limit),
             ))
-            .hint("Ask for fewer, use a larger host, or use a dated format, whose ledgers start afresh."));
+            .hint("Ask for fewer, use a larger host, or use a format with a date in it."));
         }
         self.sampler.taken.reserve(more);
         Ok(())
@@ -96,84 +112,77 @@ impl Claimer {
         filter: &CompiledFilter,
     ) -> Result<Option<Claimed>> {
         let mut rng = entropy::rng()?;
-        self.claim(origin, |ledger, sampler| match ledger.loss() {
-            Loss { missing, sealed: true, .. } => {
-                Err(Error::refused(format!("the ledger {} is sealed", ledger.folder))
-                    .hint(format!(
-                        "{} of its codes were lost with the archive, so new codes could repeat them.",
-                        commas(missing)
-                    ))
-                    .hint(
-                        "`pool recover` shows the odds and the ways on: see docs/operations.md#lost-archive.",
-                    ))
-            }
-            _ => sampler.draw(count, filter, &mut rng),
+        self.claim(origin, |ledger, sampler| {
+            refuse_if_sealed(ledger)?;
+            sampler.draw(count, filter, &mut rng)
         })
     }
 
-    /// Claims those of a batch's worth of codes that the ledger lacks. Returns how many.
-    pub fn record(&mut self, origin: &Origin, codes: &[u8]) -> Result<u64> {
-        let width = self.ledger.space.width();
-        let claimed = self.claim(origin, |_, sampler| {
-            Ok(sampler.taken.take_free(codes.chunks_exact(width)))
-        })?;
-        Ok(claimed.map_or(0, |claimed| claimed.codes.len() as u64))
+    /// Claims those of the given codes that the ledger lacks. Returns how many.
+    pub fn record(&mut self, origin: &Origin, codes: &Codes) -> Result<u64> {
+        let mut recorded = 0;
+        for batch in codes.bytes().chunks(MAX_BATCH * codes.width()) {
+            let claimed = self.claim(origin, |_, sampler| {
+                Ok(sampler.taken.take_free(batch.chunks_exact(codes.width())))
+            })?;
+            recorded += claimed.map_or(0, |claimed| claimed.codes.len() as u64);
+        }
+        Ok(recorded)
     }
 
+    /// `choose` takes codes that the ledger lacks. It is asked again after each lost race.
     fn claim(
         &mut self,
         origin: &Origin,
-        mut take: impl FnMut(&Ledger, &mut Sampler) -> Result<Codes>,
+        mut choose: impl FnMut(&Ledger, &mut Sampler) -> Result<Codes>,
     ) -> Result<Option<Claimed>> {
         for _ in 0..MAX_CLAIM_ATTEMPTS {
-            let codes = take(&self.ledger, &mut self.sampler)?;
+            let codes = choose(&self.ledger, &mut self.sampler)?;
             if codes.is_empty() {
                 return Ok(None);
             }
-            match self.ledger.publish(origin, &codes) {
-                Ok(Some(batch)) => {
-                    return self.raise_mark().map(|()| Some(Claimed { batch, codes }));
-                }
-                // If a failed write did land, catching up reads it like anyone else's.
-                lost => {
-                    self.sampler.release(&codes);
-                    lost?;
-                    self.catch_up()?;
-                }
+            let published = self.ledger.publish(origin, &codes, self.clock.now());
+            if let Ok(Some(batch_id)) = published {
+                self.raise_mark()?;
+                return Ok(Some(Claimed { batch_id, codes }));
             }
+            // If a failed write did land, catching up reads it like anyone else's batch.
+            self.sampler.release(&codes);
+            published?;
+            self.catch_up()?;
         }
-        Err(self.crowded())
+        Err(self.too_crowded())
     }
 
-    /// Tells Redis of our last batch. A mark moves only from one that we have verified, so two
+    /// Tells Redis of our last batch. The mark moves only from one that we have verified, so two
     /// copies of an archive cannot both go on.
     pub fn raise_mark(&mut self) -> Result<()> {
+        let Some(marks) = self.marks.clone() else {
+            return Ok(());
+        };
         for _ in 0..MAX_CLAIM_ATTEMPTS {
-            let (Some(marks), Some(last)) = (
-                &self.marks,
-                self.ledger
-                    .mark()
-                    .filter(|last| self.vouched.as_ref() != Some(last)),
-            ) else {
-                return Ok(());
+            let own_mark = match self.ledger.mark() {
+                Some(mark) if self.verified_mark.as_ref() != Some(&mark) => mark,
+                _ => return Ok(()),
             };
             let witness = marks.raise(
-                &self.ledger.archive().id,
+                &self.archive.id,
                 &self.ledger.space.ledger,
-                self.vouched.as_ref(),
-                &last,
+                self.verified_mark.as_ref(),
+                &own_mark,
                 &Trail::of(self.ledger.digests()),
             )?;
-            if witness.mark.as_ref() == Some(&last) {
-                self.vouched = witness.mark;
+            if witness.mark.as_ref() == Some(&own_mark) {
+                self.verified_mark = witness.mark;
                 return Ok(());
             }
-            self.accept(witness)?;
+            // Someone else moved it. If they used another copy of the archive, this refuses.
+            self.catch_up_with(witness)?;
         }
-        Err(self.crowded())
+        Err(self.too_crowded())
     }
 
-    fn crowded(&self) -> Error {
+    fn too_crowded(&self) -> Error {
         Error::unreachable(format!(
             "{MAX_CLAIM_ATTEMPTS} claims in a row on {} went to other processes",
             self.ledger.folder
@@ -182,18 +191,72 @@ impl Claimer {
     }
 }
 
-/// The memory of the host or of its container, where Linux tells.
-fn memory_limit() -> Option<u64> {
-    let number = |path, word: usize| {
-        std::fs::read_to_string(path)
-            .ok()?
-            .split_whitespace()
-            .nth(word)?
-            .parse::<u64>()
-            .ok()
+fn refuse_if_sealed(ledger: &Ledger) -> Result<()> {
+    let loss = ledger.loss();
+    if !loss.sealed {
+        return Ok(());
+    }
+    Err(Error::refused(format!("the ledger {} is sealed", ledger.folder))
+        .hint(format!(
+            "{} of its codes were lost with the archive, so new codes could repeat them.",
+            commas(loss.missing)
+        ))
+        .hint("`pool recover` shows the odds and the ways on: see docs/operations.md#lost-archive."))
+}
+
+/// Lost codes that a recovery has found again in one place.
+pub struct FoundCodes {
+    pub job: String,
+    pub period: Option<Period>,
+    pub codes: Codes,
+}
+
+/// Rewrites the end of a ledger whose mark is [`Mark::Recovering`]: it sets the broken tail aside,
+/// and appends the codes that were found, and then an empty batch that states `loss`.
+///
+/// `ledger` has read its sound beginning, and `found` has no code of that.
+pub fn record_recovery(
+    ledger: &mut Ledger,
+    salvage: Option<&Salvage>,
+    found: &[FoundCodes],
+    loss: Loss,
+    job: &str,
+    clock: &Clock,
+) -> Result<()> {
+    if let Some(salvage) = salvage {
+        ledger.set_aside_tail(salvage)?;
+    }
+    let width = ledger.space.width();
+    let mut append = |job: &str, period, codes: &Codes, loss| {
+        let origin = Origin {
+            job: job.to_owned(),
+            period,
+            kind: Kind::Recovered(loss),
+        };
+        match ledger.publish(&origin, codes, clock.now())? {
+            Some(_) => Ok(()),
+            None => Err(Error::unreachable(format!(
+                "another process wrote to the ledger {} meanwhile",
+                ledger.space.ledger
+            ))
+            .hint("Run `pool recover` again.")),
+        }
     };
-    let host = number("/proc/meminfo", 1).map(|kibibytes| kibibytes * 1024);
-    host.into_iter()
-        .chain(number("/sys/fs/cgroup/memory.max", 0))
-        .min()
+    // Each batch counts the codes still to come as missing, and seals the ledger. So if this is
+    // interrupted, the ledger's total is still right and nothing is drawn.
+    let mut to_come: u64 = found.iter().map(|lot| lot.codes.len() as u64).sum();
+    for lot in found {
+        for bytes in lot.codes.bytes().chunks(MAX_BATCH * width) {
+            let mut batch = Codes::new(width);
+            batch.push(bytes);
+            to_come -= batch.len() as u64;
+            let loss_so_far = Loss {
+                missing: loss.missing + to_come,
+                assumed: loss.assumed,
+                sealed: true,
+            };
+            append(&lot.job, lot.period, &batch, loss_so_far)?;
+        }
+    }
+    append(job, None, &Codes::new(width), loss)
 }

@@ -2,7 +2,7 @@
 
 use super::JobContext;
 use crate::client::order_ids::allocator::{self, DEFAULT_EPOCH, IdAllocator};
-use crate::clock::{Clock, unix_seconds};
+use crate::clock::unix_seconds;
 use crate::error::{Error, Result};
 use crate::period::{Zone, show_instant};
 use serde::Serialize;
@@ -31,7 +31,7 @@ pub fn make(
             "--count: at most 10,000,000 ids can be made at once",
         ));
     }
-    let mut allocator = IdAllocator::new(prefix, context.redis.clone(), &Clock::system())?;
+    let mut allocator = IdAllocator::new(prefix, context.redis.clone(), &context.clock)?;
     allocator.epoch = epoch.map_or(DEFAULT_EPOCH, unix_seconds);
     allocator.zone = zone
         .map_or(Ok(context.job.zone.clone()), Zone::named)

@@ -2,12 +2,12 @@
 
 use super::JobContext;
 use super::accounts::History;
-pub use super::accounts::State;
-use crate::engine::archive::{Archive, Kind};
+use super::model::{CodeState, Kind};
+use super::pools::{IssuedOnDemand, Marks};
+use crate::engine::archive::Archive;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Space};
 use crate::period::Period;
-use crate::redis::Redis;
 use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ pub struct Finding {
     pub input: String,
     pub code: String,
     pub period: Option<Period>,
-    pub state: State,
+    pub state: CodeState,
     pub job: Option<String>,
     pub batch: Option<u64>,
     /// Of the export.
@@ -35,17 +35,17 @@ pub struct Finding {
 
 impl Finding {
     pub fn is_ours(&self) -> bool {
-        !matches!(self.state, State::Unknown | State::Malformed)
+        !matches!(self.state, CodeState::Unknown | CodeState::Malformed)
     }
 
     fn lost(code: String, space: &Space, cause: &str) -> Self {
         Self {
             fault: Some(cause.to_owned()),
-            ..Self::new("", code, space.ledger.parse().ok(), State::Uncertain)
+            ..Self::new("", code, space.ledger.parse().ok(), CodeState::Uncertain)
         }
     }
 
-    fn new(input: &str, code: String, period: Option<Period>, state: State) -> Self {
+    fn new(input: &str, code: String, period: Option<Period>, state: CodeState) -> Self {
         let input = input.to_owned();
         Self {
             input,
@@ -69,31 +69,27 @@ struct Inspector<'a> {
     context: &'a JobContext,
     archive: Option<Archive>,
     /// Until it is found to be away.
-    redis: Option<&'a Redis>,
+    redis: Option<&'a JobContext>,
 }
 
 pub fn inspect(context: &JobContext, typed: &[String]) -> Result<Vec<Finding>> {
     let mut inspector = Inspector {
         context,
         archive: None,
-        redis: Some(&context.redis),
+        redis: Some(context),
     };
     let mut formats = vec![context.job.format.clone()];
     if !context.job.is_on_demand() {
-        let current = context.job.pool(context.job.period_at(super::now()));
-        match context
-            .marks
-            .archive()
-            .and_then(|_| context.redis.summary(&current))
-        {
+        let current = context.pool(context.job.period_at(context.clock.now()));
+        match context.marks.archive_id().and_then(|_| current.summary()) {
             Ok(state) => context.warn_about(&current, &state),
             Err(error) => inspector.do_without_redis(error)?,
         }
-        inspector.archive = context.archive(inspector.redis.map(|_| &context.marks))?;
+        inspector.archive = context.archive_checked_by(inspector.redis.map(|_| &context.marks))?;
         let known = inspector
             .archive
             .as_ref()
-            .map(Archive::formats)
+            .map(|archive| archive.contents.formats())
             .transpose()?
             .unwrap_or_default();
         formats.extend(
@@ -140,7 +136,7 @@ fn first_look(formats: &[Format], typed: &str) -> Finding {
         let fault = Some("it is well-formed, but was never drawn or imported".to_owned());
         return Finding {
             fault,
-            ..Finding::new(typed, code.to_string(), code.period(), State::Unknown)
+            ..Finding::new(typed, code.to_string(), code.period(), CodeState::Unknown)
         };
     }
     let fits = |format: &&Format| {
@@ -155,7 +151,7 @@ fn first_look(formats: &[Format], typed: &str) -> Finding {
             typed,
             format.clean(typed).into_iter().collect(),
             None,
-            State::Malformed,
+            CodeState::Malformed,
         )
     }
 }
@@ -195,19 +191,15 @@ impl Inspector<'_> {
                     .filter(|_| self.context.job.is_on_demand())
                     .map(|code| text(code))
                 {
-                    if self.context.redis.was_issued_on_demand(
-                        format.name(),
-                        &space.ledger,
-                        &code,
-                    )? {
+                    if IssuedOnDemand::new(&self.context.redis, format.name(), &space.ledger)
+                        .contains(&code)?
+                    {
                         found.insert(
                             code.clone(),
-                            Finding::new("", code, space.ledger.parse().ok(), State::Issued),
+                            Finding::new("", code, space.ledger.parse().ok(), CodeState::Issued),
                         );
-                    } else if self
-                        .context
-                        .redis
-                        .count_on_demand(format.name(), &space.ledger)?
+                    } else if IssuedOnDemand::new(&self.context.redis, format.name(), &space.ledger)
+                        .count()?
                         == 0
                     {
                         found.insert(
@@ -218,10 +210,13 @@ impl Inspector<'_> {
                 }
                 continue;
             };
-            let mut ledger = archive.ledger(format, &space);
-            let mark = self
-                .redis
-                .and_then(|redis| redis.marks(format.name()).read(&space.ledger).ok()?.mark);
+            let mut ledger = archive.contents.ledger(format, &space);
+            let mark = self.redis.and_then(|redis| {
+                Marks::new(&redis.redis, format.name())
+                    .read(&space.ledger)
+                    .ok()?
+                    .mark
+            });
             let history = match History::read(&ledger, self.redis) {
                 Err(error) => self
                     .do_without_redis(error)
@@ -260,11 +255,10 @@ impl Inspector<'_> {
                 }
             }
             for code in ledger.overlaps()? {
-                if let Some(finding) = found
-                    .get_mut(&code)
-                    .filter(|finding| matches!(finding.state, State::Burned | State::Uncertain))
-                {
-                    finding.state = State::Imported;
+                if let Some(finding) = found.get_mut(&code).filter(|finding| {
+                    matches!(finding.state, CodeState::Burned | CodeState::Uncertain)
+                }) {
+                    finding.state = CodeState::Imported;
                 }
             }
         }
@@ -303,7 +297,8 @@ impl Inspector<'_> {
         }
         // The date as typed has the most slips. After it, recent ledgers are the likeliest.
         let mut names: Vec<String> = archive
-            .ledgers(format.name())?
+            .contents
+            .ledger_names(format.name())?
             .into_iter()
             .rev()
             .filter(|name| wanted.contains_key(name))
@@ -318,8 +313,8 @@ impl Inspector<'_> {
                 .values()
                 .flat_map(|(_, codes)| codes)
                 .filter_map(|code| found.get(str::from_utf8(code).ok()?));
-            let issued =
-                known.filter(|known| matches!(known.state, State::Issued | State::Imported));
+            let issued = known
+                .filter(|known| matches!(known.state, CodeState::Issued | CodeState::Imported));
             finding
                 .suggestions
                 .extend(issued.map(|known| known.code.clone()));

@@ -1,7 +1,7 @@
 //! Prometheus metrics: `status --prometheus` and a watcher's `/metrics`. They read only Redis.
 
 use super::status::{self, Health, PoolStatus};
-use super::{DateSpec, JobContext, now};
+use super::{DateSpec, JobContext};
 use crate::engine::archive::runtime;
 use crate::error::{Error, Result};
 use hyper::{Request, Response, StatusCode, header, server::conn::http1, service::service_fn};
@@ -61,7 +61,7 @@ const POOL_GAUGES: [(&str, &str, Reading); 8] = [
 
 /// The metrics, and how the status went. If Redis is away, there is only `pool_up 0`.
 pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<()>) {
-    let (job, now) = (&context.job, now());
+    let (job, now) = (&context.job, context.clock.now());
     let mut registry = Registry::with_prefix("pool");
     // Prometheus keeps the label `job` for itself.
     let named = || vec![("pool_job", job.name.clone())];
@@ -71,7 +71,7 @@ pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<(
         family
     };
     let found = status::status(context, date, false)
-        .and_then(|pools| Ok((pools, context.marks.last_refill(&job.name)?)));
+        .and_then(|pools| Ok((pools, context.marks.hash.last_refill(&job.name)?)));
     gauges("up", "1 if Redis answered")
         .get_or_create(&named())
         .set(f64::from(found.is_ok()));
@@ -115,14 +115,13 @@ pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<(
 }
 
 /// Serves `/metrics` in the background, and returns the address.
-pub fn serve(context: &JobContext, address: SocketAddr, size: Option<u64>) -> Result<SocketAddr> {
+pub fn serve(context: &JobContext, address: SocketAddr) -> Result<SocketAddr> {
     let failed = |cause| Error::input(format!("--metrics: cannot listen on {address}: {cause}"));
     let listener = runtime()?
         .block_on(tokio::net::TcpListener::bind(address))
         .map_err(failed)?;
     let bound = listener.local_addr().map_err(failed)?;
-    let mut context = context.clone();
-    context.job.size = size.unwrap_or(context.job.size);
+    let context = context.clone();
     runtime()?.spawn(async move {
         loop {
             let Ok((stream, _)) = listener.accept().await else {

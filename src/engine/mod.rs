@@ -1,28 +1,47 @@
-//! One module for each use case. They return reports, which the binary prints.
+//! The pipeline behind the `pool` command. It knows no flags and no terminal: each use case takes a
+//! [`JobContext`] and returns a report.
+//!
+//! A module uses only those listed before it. `tests/it/layout.rs` holds it to that.
+
+pub mod model;
+
+mod draw;
+
+mod archive;
+
+mod pools;
+
+mod claim;
+
+pub mod console;
+
+mod context;
+
+mod locate;
+
+mod stale;
 
 mod accounts;
-mod archive;
+
+pub mod import;
+
+pub mod refill;
+
+pub mod watch;
+
+pub mod recover;
+
 pub mod bench;
 pub mod check;
-mod claim;
-mod context;
-mod draw;
 pub mod export;
 pub mod id;
-pub mod import;
 pub mod inspect;
-pub mod metrics;
-mod pools;
 pub mod pop;
-pub mod recover;
-pub mod refill;
-mod stale;
 pub mod status;
+
+pub mod metrics;
 
 pub use crate::period::{DateSpec, parse_instant};
 pub use crate::text::{amount, commas, mebibytes, parse_count};
-pub use context::{Console, JobContext, Settings};
-
-pub(crate) fn now() -> i64 {
-    crate::clock::unix_seconds(std::time::SystemTime::now())
-}
+pub use console::Console;
+pub use context::JobContext;

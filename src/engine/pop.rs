@@ -1,19 +1,10 @@
-//! `pool pop`.
+//! Issuing codes from the command line.
 
-use super::{DateSpec, JobContext, now};
+use super::JobContext;
 use crate::client::{Client, MAX_CODES_PER_CALL};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::period::Period;
 use crate::text::commas;
-
-/// The period to pop from. An ended one can be named until its pool is closed.
-pub fn period(context: &JobContext, date: Option<DateSpec>) -> Result<Period> {
-    let (job, now) = (&context.job, now());
-    job.issuing_period(date, now).or_else(|error| match date {
-        Some(when) if !job.is_on_demand() && !when.is_range() => Ok(job.periods(when, now)?[0]),
-        _ => Err(error),
-    })
-}
 
 /// Hands codes to `deliver` as they are popped, so that a failure loses few.
 pub fn pop(
@@ -26,34 +17,33 @@ pub fn pop(
     let mut client = Client::on(context.job.clone(), context.redis.clone());
     if plain {
         client = client.plain();
-        let pool = context.job.pool(period);
-        // A service's user may not be allowed to look.
-        if let Ok(state) = context.redis.summary(&pool) {
-            context.warn_about(&pool, &state);
-            if state.length() > state.waiting() {
-                context.console.warn(&format!(
-                    "{} is stale, so these codes may have been issued before",
-                    pool.list
-                ));
-            }
-        }
+        warn_if_unsafe(context, period);
     }
     let mut issued = 0;
     while issued < count {
-        let codes = client
-            .try_for(
-                period,
-                (count - issued).min(MAX_CODES_PER_CALL as u64) as usize,
-            )
-            .map_err(|error| match error.kind() {
-                ErrorKind::Empty if issued > 0 => Error::at(
-                    error,
-                    format!("only {} of {} codes", commas(issued), commas(count)),
-                ),
-                _ => error,
-            })?;
+        let wanted = (count - issued).min(MAX_CODES_PER_CALL as u64);
+        let codes = match client.try_for(period, wanted as usize) {
+            Err(error) if error.kind() == ErrorKind::Empty && issued > 0 => {
+                let shortfall = format!("only {} of {} codes", commas(issued), commas(count));
+                return Err(error.at(shortfall));
+            }
+            result => result?,
+        };
         issued += codes.len() as u64;
         deliver(codes)?;
     }
     Ok(())
+}
+
+fn warn_if_unsafe(context: &JobContext, period: Period) {
+    let pool = context.pool(period);
+    // A service's user may not be allowed to look.
+    let Ok(summary) = pool.summary() else {
+        return;
+    };
+    context.warn_about(&pool, &summary);
+    if summary.length > summary.waiting() {
+        let warning = format!("{pool} is stale, so these codes may have been issued before");
+        context.console.warn(&warning);
+    }
 }

@@ -2,9 +2,9 @@
 
 pub use super::accounts::Accounts;
 use super::accounts::History;
-use super::{DateSpec, JobContext, now};
+use super::{DateSpec, JobContext};
 use crate::engine::archive::Archive;
-use crate::engine::pools::state::PoolCondition;
+use crate::engine::pools::{IssuedOnDemand, PoolCondition};
 use crate::error::{Error, Result};
 use crate::period::Period;
 use serde::Serialize;
@@ -47,7 +47,7 @@ pub fn status(
     date: Option<DateSpec>,
     with_accounts: bool,
 ) -> Result<Vec<PoolStatus>> {
-    let (job, now) = (&context.job, now());
+    let (job, now) = (&context.job, context.clock.now());
     let horizon = job.horizon(now)?;
     let periods = match date {
         Some(when) => job.periods(when, now)?,
@@ -55,19 +55,14 @@ pub fn status(
         None => horizon.clone(),
     };
     // Asked first, so that an unreachable Redis is an error and not a warning about accounts.
-    context.marks.archive()?;
+    context.marks.archive_id()?;
     let no_accounts = |error: Error| {
         context
             .console
             .warn(&format!("there are no accounts, because {error}"))
     };
     let archive = (with_accounts && !job.is_on_demand())
-        .then(|| {
-            context
-                .archive(Some(&context.marks))
-                .map_err(no_accounts)
-                .ok()
-        })
+        .then(|| context.archive().map_err(no_accounts).ok())
         .flatten();
     let mut pools = Vec::new();
     for period in periods {
@@ -86,10 +81,10 @@ pub fn status(
 
 fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<PoolStatus> {
     let job = &context.job;
-    let (pool, space) = (job.pool(period), job.format.space(period)?);
-    let state = context.redis.summary(&pool)?;
+    let (pool, space) = (context.pool(period), job.format.space(period)?);
+    let state = pool.summary()?;
     context.warn_about(&pool, &state);
-    let health = match state.verdict() {
+    let health = match state.condition {
         _ if job.is_on_demand() => Health::OnDemand,
         _ if job.zone.has_ended(period, now) => Health::Ended,
         PoolCondition::Stale => Health::Stale,
@@ -99,28 +94,28 @@ fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<Poo
         _ => Health::Ok,
     };
     let drawn = match job.is_on_demand() {
-        true => context
-            .redis
-            .count_on_demand(job.format.name(), &space.ledger)?,
+        true => IssuedOnDemand::new(&context.redis, job.format.name(), &space.ledger).count()?,
         false => context
             .marks
             .read(&space.ledger)?
             .mark
-            .map_or(0, |mark| mark.total),
+            .map_or(0, |mark| mark.total()),
     };
-    let span = job.zone.span(period).unwrap_or(i64::MIN..i64::MAX);
-    let per_second = state.rate(span.start).filter(|_| health != Health::Ended);
+    let period_start = job.zone.span(period).map(|span| span.start);
+    let per_second = state.rate(period_start).filter(|_| health != Health::Ended);
     let dry_in = per_second
         .map(|rate| state.waiting() as f64 / rate)
-        .filter(|seconds| now as f64 + seconds < span.end as f64);
+        .filter(|seconds| {
+            seconds.is_finite() && pool.end.is_none_or(|end| *seconds < (end - now) as f64)
+        });
     Ok(PoolStatus {
         period,
-        key: pool.list,
+        key: pool.keys.list,
         state: health,
         waiting: state.waiting(),
         size: job.size,
         low_water: job.low_water(),
-        held_to: state.cap(),
+        held_to: state.cap,
         capacity: space.capacity(),
         space_left: (space.capacity() - drawn as f64).max(0.0),
         per_second,
@@ -134,9 +129,11 @@ fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<Poo
 }
 
 fn add_accounts(context: &JobContext, archive: &Archive, pool: &mut PoolStatus) -> Result<()> {
-    let ledger = archive.ledger(&context.job.format, &context.job.format.space(pool.period)?);
-    let history = History::read(&ledger, Some(&context.redis))?;
-    pool.accounts = Some(history.accounts(&context.job.pool(pool.period)));
+    let ledger = archive
+        .contents
+        .ledger(&context.job.format, &context.job.format.space(pool.period)?);
+    let history = History::read(&ledger, Some(context))?;
+    pool.accounts = Some(history.accounts(&context.pool(pool.period).keys));
     // Redis may have lost the mark.
     pool.space_left = pool.space_left.min(pool.capacity - history.total() as f64);
     Ok(())

@@ -1,7 +1,6 @@
 //! Formats: the shape of a code, and the code space of each period.
 
 mod alphabet;
-mod codes;
 mod filter;
 mod pattern;
 mod short;
@@ -10,7 +9,6 @@ mod space;
 pub mod tests;
 mod typed;
 
-pub use codes::Codes;
 pub use filter::{CompiledFilter, FilterConfig, spreadsheet_misreads};
 pub use space::Space;
 pub use typed::{Cause, Code, Fault};

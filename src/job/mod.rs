@@ -6,7 +6,6 @@ use crate::error::{Error, Result};
 use crate::format::{Code, Fault, FilterConfig, Format};
 use crate::period::{DateSpec, Period, Zone};
 use crate::redis::Url;
-use crate::redis::keys::PoolKeys as Pool;
 use crate::text::{check_name, commas, quoted};
 use std::path::{Path, PathBuf};
 
@@ -106,10 +105,6 @@ impl Job {
     /// ```
     pub fn parse(&self, typed: &str) -> Result<Code, Fault> {
         self.format.parse(typed).map(|(code, _)| code)
-    }
-
-    pub(crate) fn pool(&self, period: Period) -> Pool {
-        Pool::new(&self.name, period)
     }
 
     pub(crate) fn is_on_demand(&self) -> bool {

@@ -1,9 +1,9 @@
 //! One batch as a Parquet file.
 
+use super::Header;
 use super::records::{from_json, to_json};
+use crate::engine::model::{Codes, Origin};
 use crate::error::{Error, Result};
-use crate::format::Codes;
-use crate::period::Period;
 use arrow::array::{ArrayRef, AsArray, RecordBatch, StringArray};
 use arrow::buffer::OffsetBuffer;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -17,11 +17,10 @@ use parquet::errors::Result as ParquetResult;
 use parquet::file::metadata::{ColumnChunkMetaData, KeyValue, ParquetMetaDataReader};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3;
 
-pub const LARGEST_BATCH: usize = 1_000_000;
+pub const MAX_BATCH: usize = 1_000_000;
 /// Holds the footer of the largest batch several times over.
 pub const FOOTER_BYTES: u64 = 64 * 1024;
 /// Small enough that even a refill's first batch is encoded on several threads.
@@ -32,72 +31,6 @@ const HEADER_KEY: &str = "pool";
 /// In the footer, followed by the digest of the whole file but for the digest itself.
 const DIGEST_TAG: &str = "xxh3-128:";
 const DIGEST_LENGTH: usize = 32;
-
-/// What a batch says of itself, in its footer.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Header {
-    /// Random.
-    pub id: String,
-    /// `<format>/<ledger>`.
-    pub ledger: String,
-    pub number: u64,
-    /// The digest of the batch before, so one digest vouches for the ledger up to it.
-    pub previous: String,
-    pub rows: u64,
-    /// The rows of this batch and all before it.
-    pub total: u64,
-    pub created: i64,
-    #[serde(flatten)]
-    pub origin: Origin,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Origin {
-    pub job: String,
-    /// Unknown for codes from elsewhere whose date recurs.
-    pub period: Option<Period>,
-    #[serde(flatten)]
-    pub kind: Kind,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Kind {
-    Refill {
-        run: String,
-        turn: String,
-    },
-    Import,
-    /// `marked` is whether a Redis was told of the batch.
-    Export {
-        label: String,
-        marked: bool,
-    },
-    /// Codes found again after a loss.
-    Recovered(Loss),
-}
-
-/// What a ledger still lacks after a recovery. The last one in the ledger holds.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Loss {
-    /// At most this many drawn codes are unknown.
-    pub missing: u64,
-    /// Redis had lost count too, so `missing` is only an estimate.
-    pub assumed: bool,
-    /// Nothing more may be drawn.
-    pub sealed: bool,
-}
-
-impl Kind {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Refill { .. } => "refill",
-            Self::Import => "import",
-            Self::Export { .. } => "export",
-            Self::Recovered { .. } => "recovered",
-        }
-    }
-}
 
 pub struct Batch {
     pub header: Header,
@@ -143,9 +76,10 @@ fn strings(bytes: Vec<u8>, width: usize) -> ParquetResult<ArrayRef> {
 
 /// Returns the file and its digest.
 pub fn encode(header: &Header, codes: &Codes) -> Result<(Bytes, String)> {
-    let failed = |cause| Error::unreachable(format!("cannot encode a batch: {cause}"));
-    let mut file = write(header, codes).map_err(|cause| failed(cause.to_string()))?;
-    let (at, digest) = digest(&file).ok_or_else(|| failed("its footer has no digest".into()))?;
+    let mut file = write(header, codes).map_err(|cause| {
+        Error::unreachable(format!("cannot encode a batch: {cause}")).caused_by(cause)
+    })?;
+    let (at, digest) = digest(&file).expect("the footer has a place for the digest");
     file[at..at + DIGEST_LENGTH].copy_from_slice(digest.as_bytes());
     Ok((file.into(), digest))
 }
@@ -160,47 +94,32 @@ fn write(header: &Header, codes: &Codes) -> ParquetResult<Vec<u8>> {
         }
         Ok((column.close()?, group.len() / width))
     };
-    let (groups, (full, last)) = rayon::join(
-        || {
-            codes
-                .bytes()
-                .par_chunks(ROW_GROUP * width)
-                .enumerate()
-                .map(encode_group)
-                .collect::<ParquetResult<Vec<_>>>()
-        },
-        || {
-            let full = if codes.len() >= ROW_GROUP {
-                ROW_GROUP
-            } else {
-                0
-            };
-            (
-                constants(&header.origin, full),
-                constants(&header.origin, codes.len() % ROW_GROUP),
-            )
-        },
+    let groups = codes.bytes().par_chunks(ROW_GROUP * width).enumerate();
+    let full_rows = if codes.len() >= ROW_GROUP {
+        ROW_GROUP
+    } else {
+        0
+    };
+    let last_rows = codes.len() % ROW_GROUP;
+    let (code_columns, [full, last]) = rayon::join(
+        || groups.map(encode_group).collect::<ParquetResult<Vec<_>>>(),
+        || [full_rows, last_rows].map(|rows| constants(&header.origin, rows)),
     );
     let (full, last) = (full?, last?);
-    for (column, rows) in groups? {
+    for (code_column, rows) in code_columns? {
         let mut group = file.next_row_group()?;
-        column.append_to_row_group(&mut group)?;
+        code_column.append_to_row_group(&mut group)?;
         let (bytes, chunks) = if rows == ROW_GROUP { &full } else { &last };
         for chunk in chunks {
-            let (bytes_written, metadata) = (chunk.compressed_size() as u64, chunk.clone());
-            let (bloom_filter, column_index, offset_index) = (None, None, None);
-            let rows_written = rows as u64;
-            group.append_column(
-                bytes,
-                ColumnCloseResult {
-                    bytes_written,
-                    rows_written,
-                    metadata,
-                    bloom_filter,
-                    column_index,
-                    offset_index,
-                },
-            )?;
+            let column = ColumnCloseResult {
+                bytes_written: chunk.compressed_size() as u64,
+                rows_written: rows as u64,
+                metadata: chunk.clone(),
+                bloom_filter: None,
+                column_index: None,
+                offset_index: None,
+            };
+            group.append_column(bytes, column)?;
         }
         group.close()?;
     }
@@ -248,21 +167,19 @@ fn digest(file: &[u8]) -> Option<(usize, String)> {
 
 /// Reads the header from the end of a file, unverified. `None` if it is damaged.
 pub fn header(name: &str, tail: &Bytes) -> Result<Option<Header>> {
-    let json = ParquetMetaDataReader::new()
-        .parse_and_finish(tail)
-        .ok()
-        .and_then(|metadata| {
-            metadata
-                .file_metadata()
-                .key_value_metadata()?
-                .iter()
-                .find(|pair| pair.key == HEADER_KEY)?
-                .value
-                .clone()
-        });
-    json.map_or(Ok(None), |json| {
-        from_json(&format!("{name} in the archive"), json.as_bytes())
-    })
+    let Ok(footer) = ParquetMetaDataReader::new().parse_and_finish(tail) else {
+        return Ok(None);
+    };
+    let mut pairs = footer
+        .file_metadata()
+        .key_value_metadata()
+        .into_iter()
+        .flatten();
+    let pair = pairs.find(|pair| pair.key == HEADER_KEY);
+    match pair.and_then(|pair| pair.value.as_ref()) {
+        Some(json) => from_json(&format!("{name} in the archive"), json.as_bytes()),
+        None => Ok(None),
+    }
 }
 
 /// `None` if the file is damaged. Its codes are not decoded unless its digest is right.
@@ -285,7 +202,7 @@ fn read_codes(file: Bytes, width: usize) -> Option<Codes> {
     let builder = ParquetRecordBatchReaderBuilder::try_new(file).ok()?;
     let only_codes = ProjectionMask::leaves(builder.parquet_schema(), [0]);
     let rows = usize::try_from(builder.metadata().file_metadata().num_rows()).ok()?;
-    let mut codes = Codes::with_capacity(width, rows.min(LARGEST_BATCH));
+    let mut codes = Codes::with_capacity(width, rows.min(MAX_BATCH));
     for group in builder
         .with_projection(only_codes)
         .with_batch_size(ROW_GROUP)
@@ -307,6 +224,7 @@ fn read_codes(file: Bytes, width: usize) -> Option<Codes> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::model::Kind;
 
     fn file(rows: usize) -> (Bytes, Codes) {
         let mut codes = Codes::new(6);
@@ -316,15 +234,13 @@ mod tests {
             period: None,
             kind: Kind::Import,
         };
-        let (id, ledger, previous, rows) =
-            ("id".into(), "f/all".into(), String::new(), rows as u64);
         let header = Header {
-            id,
-            ledger,
+            id: "id".into(),
+            ledger: "f/all".into(),
             number: 1,
-            previous,
-            rows,
-            total: rows,
+            previous: None,
+            rows: rows as u64,
+            total: rows as u64,
             created: 0,
             origin,
         };
@@ -333,7 +249,7 @@ mod tests {
 
     #[test]
     fn a_batch_of_any_length_reads_back() {
-        for rows in [0, 1, ROW_GROUP, ROW_GROUP + 1, LARGEST_BATCH] {
+        for rows in [0, 1, ROW_GROUP, ROW_GROUP + 1, MAX_BATCH] {
             let (file, codes) = file(rows);
             let tail = file.slice(file.len().saturating_sub(FOOTER_BYTES as usize / 2)..);
             assert_eq!(header("", &tail).unwrap().unwrap().rows, rows as u64);

@@ -1,80 +1,77 @@
 //! A ledger: the chain of batches drawn from one code space.
 
-use super::Archive;
-use super::batch::{self, Batch, FOOTER_BYTES, Header, Kind, Loss, Origin};
-use crate::clock::unix_seconds;
-use crate::engine::pools::marks::Mark;
-use crate::entropy;
+use super::Header;
+use super::batch::{self, Batch, FOOTER_BYTES};
+use super::store::Store;
+use crate::engine::model::{Codes, Kind, Loss, Mark, Origin, random_id};
 use crate::error::{Error, Result};
-use crate::format::{Codes, Format, Space};
+use crate::format::Space;
 use rayon::prelude::*;
-use std::time::SystemTime;
 
 /// How much of a ledger is in memory at once while it is read.
-const READ_BYTES: u64 = 12 << 20;
-const READ_FILES: usize = 256;
+const MAX_BYTES_AT_ONCE: u64 = 12 << 20;
+const MAX_FILES_AT_ONCE: usize = 256;
+const MAX_LISTINGS: usize = 3;
 
 pub struct Ledger {
-    pub(super) archive: Archive,
+    pub(super) store: Store,
     /// `<format>/<ledger>`.
     pub folder: String,
     pub space: Space,
     /// The batches read and verified so far.
-    batches: Vec<Known>,
+    batches: Vec<Verified>,
 }
 
-struct Known {
+struct Verified {
     header: Header,
     digest: String,
+    file: BatchFile,
+}
+
+/// A batch as a listing shows it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BatchFile {
+    pub number: u64,
     bytes: u64,
 }
 
-/// A batch's number and size.
-pub type File = (u64, u64);
-
-impl Archive {
-    pub fn ledger(&self, format: &Format, space: &Space) -> Ledger {
-        let folder = format!("{}/{}", format.name(), space.ledger);
-        Ledger {
-            archive: self.clone(),
-            folder,
-            space: space.clone(),
+impl Ledger {
+    pub(super) fn new(store: Store, format: &str, space: Space) -> Self {
+        Self {
+            store,
+            folder: format!("{format}/{}", space.ledger),
+            space,
             batches: Vec::new(),
         }
     }
-}
-
-impl Ledger {
-    pub fn archive(&self) -> &Archive {
-        &self.archive
-    }
-
-    pub(super) fn path(&self, number: u64) -> String {
-        format!("{}/batch-{number:06}.parquet", self.folder)
-    }
 
     pub fn headers(&self) -> impl DoubleEndedIterator<Item = &Header> {
-        self.batches.iter().map(|known| &known.header)
+        self.batches.iter().map(|batch| &batch.header)
     }
 
     pub fn digests(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.batches.iter().map(|known| known.digest.as_str())
+        self.batches.iter().map(|batch| batch.digest.as_str())
     }
 
-    pub fn last_number(&self) -> u64 {
+    pub fn batch_count(&self) -> u64 {
         self.batches.len() as u64
     }
 
-    fn rows(&self) -> u64 {
-        self.headers().next_back().map_or(0, |header| header.total)
+    fn last_digest(&self) -> Option<String> {
+        self.batches.last().map(|batch| batch.digest.clone())
     }
 
+    fn rows(&self) -> u64 {
+        self.batches.last().map_or(0, |batch| batch.header.total)
+    }
+
+    /// What the last recovery could not find again.
     pub fn loss(&self) -> Loss {
-        let loss = |header: &Header| match header.origin.kind {
+        let loss_of = |header: &Header| match header.origin.kind {
             Kind::Recovered(loss) => Some(loss),
             _ => None,
         };
-        self.headers().rev().find_map(loss).unwrap_or_default()
+        self.headers().rev().find_map(loss_of).unwrap_or_default()
     }
 
     /// The codes ever drawn, the missing ones included.
@@ -82,206 +79,209 @@ impl Ledger {
         self.rows() + self.loss().missing
     }
 
+    /// The mark that stands for the ledger as it has been read.
     pub fn mark(&self) -> Option<Mark> {
-        self.batches.last().map(|last| Mark {
-            number: last.header.number,
-            digest: last.digest.clone(),
+        Some(Mark::Batch {
+            number: self.batch_count(),
+            digest: self.last_digest()?,
             total: self.total(),
         })
     }
 
-    fn refusal(&self, fact: String) -> Error {
-        Error::refused(format!("the archive \"{}\" {fact}", self.archive.location()))
-            .hint("It may have been restored from an old backup or changed by hand, so new codes could repeat issued ones.")
-            .hint("Restore the ledger's batches, or see docs/operations.md#lost-archive.")
+    /// Refuses a ledger that does not lead through the marked batch.
+    ///
+    /// Read the mark before the ledger. A batch is published before it is marked, so a later
+    /// reading of the right archive has it.
+    pub fn verify_mark(&self, mark: Option<&Mark>) -> Result<()> {
+        self.check_length(self.batch_count(), mark)?;
+        match mark {
+            Some(Mark::Batch { number, digest, .. }) if self.digests().all(|own| own != digest) => {
+                let folder = &self.folder;
+                let fact = format!("has another batch {number} of {folder} than Redis was sent");
+                Err(self.refusal(fact))
+            }
+            _ => Ok(()),
+        }
     }
 
-    pub fn files(&self) -> Result<Vec<File>> {
-        let batch = |(name, bytes): (String, u64)| {
-            let number = name
-                .strip_prefix("batch-")?
-                .strip_suffix(".parquet")?
-                .parse()
-                .ok()?;
-            self.path(number)
-                .ends_with(&name)
-                .then_some((number, bytes))
+    /// The part of [`Self::verify_mark`] that needs no batch to be read.
+    pub fn check_listing(&self, mark: Option<&Mark>) -> Result<()> {
+        self.check_length(self.files_without_gap()?.len() as u64, mark)
+    }
+
+    fn check_length(&self, batches: u64, mark: Option<&Mark>) -> Result<()> {
+        let folder = &self.folder;
+        match mark {
+            Some(Mark::Recovering { .. }) => Err(Error::refused(format!(
+                "a recovery of {folder} has not finished"
+            ))
+            .hint("If it was interrupted, run `pool recover` again.")
+            .hint("See docs/operations.md#lost-archive.")),
+            Some(Mark::Batch { number, .. }) if *number > batches => Err(self.refusal(format!(
+                "ends at batch {batches} of {folder}, but Redis was sent batch {number}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The batches that the store has now, in order.
+    pub fn files(&self) -> Result<Vec<BatchFile>> {
+        let batch_file = |(name, bytes): (String, u64)| {
+            let digits = name.strip_prefix("batch-")?.strip_suffix(".parquet")?;
+            let number = digits.parse().ok()?;
+            let is_ours = self.path(number).ends_with(&name);
+            is_ours.then_some(BatchFile { number, bytes })
         };
-        let mut files: Vec<File> = self
-            .archive
-            .store
-            .list(&self.folder)?
-            .files
-            .into_iter()
-            .filter_map(batch)
-            .collect();
+        let listing = self.store.list(&self.folder)?;
+        let mut files: Vec<_> = listing.files.into_iter().filter_map(batch_file).collect();
         files.sort_unstable();
         Ok(files)
     }
 
-    /// The batches' files, which must have no gap.
-    fn list(&self) -> Result<Vec<File>> {
-        let gap = |files: &[File]| {
-            (1..)
-                .zip(files)
-                .find(|(number, file)| file.0 != *number)
-                .map(|(number, _)| number)
-        };
-        let mut files = self.files()?;
-        // A listing made while batches are being published can miss one and show the next.
-        for _ in 0..2 {
-            if gap(&files).is_some() {
-                files = self.files()?;
+    fn files_without_gap(&self) -> Result<Vec<BatchFile>> {
+        let mut listings = 0;
+        loop {
+            let files = self.files()?;
+            let unbroken = before_gap(&files).len();
+            if unbroken == files.len() {
+                return Ok(files);
+            }
+            // A listing made while batches are being published can miss one and show the next.
+            listings += 1;
+            if listings == MAX_LISTINGS {
+                let missing = self.path(unbroken as u64 + 1);
+                return Err(self.refusal(format!("has a gap: it lacks {missing}")));
             }
         }
-        match gap(&files) {
-            Some(number) => Err(self.refusal(format!("has a gap: it lacks {}", self.path(number)))),
-            None => Ok(files),
-        }
     }
 
-    fn reaches(&self, last: u64, mark: Option<&Mark>) -> Result<()> {
-        match mark.filter(|mark| mark.number > last) {
-            Some(Mark { number, .. }) => Err(self.refusal(format!(
-                "ends at batch {last} of {}, but Redis was sent batch {number}",
-                self.folder
-            ))),
-            None => Ok(()),
-        }
+    /// Reads and verifies the batches not read yet. `accept` is given each one's codes, and
+    /// returns false if they are wrong.
+    pub fn read_new(&mut self, accept: impl FnMut(&Header, &Codes) -> bool) -> Result<()> {
+        self.read_files(&self.files_without_gap()?, accept)
     }
 
-    /// The checks that need no batch to be read. The mark must have been read first.
-    pub fn check_listing(&self, mark: Option<&Mark>) -> Result<()> {
-        self.reaches(self.list()?.len() as u64, mark)
-    }
-
-    /// Refuses a ledger that does not lead through the marked batch. The mark must have been read first.
-    pub fn verify_mark(&self, mark: Option<&Mark>) -> Result<()> {
-        self.reaches(self.last_number(), mark)?;
-        let matches = |mark: &&Mark| {
-            self.batches
-                .iter()
-                .rev()
-                .any(|known| known.digest == mark.digest)
-        };
-        match mark.filter(|mark| !matches(mark)) {
-            Some(Mark { number, .. }) => Err(self.refusal(format!(
-                "has another batch {number} of {} than Redis was sent",
-                self.folder
-            ))),
-            None => Ok(()),
-        }
-    }
-
-    /// Reads and verifies the batches not read yet. `visit` returns false if a batch's codes are wrong.
-    pub fn read_new(&mut self, visit: impl FnMut(&Header, &Codes) -> bool) -> Result<()> {
-        self.read_files(&self.list()?, visit)
-    }
-
+    /// As [`Self::read_new`], where `files` is the ledger from its first batch on.
     pub(super) fn read_files(
         &mut self,
-        files: &[File],
-        mut visit: impl FnMut(&Header, &Codes) -> bool,
+        files: &[BatchFile],
+        mut accept: impl FnMut(&Header, &Codes) -> bool,
     ) -> Result<()> {
-        let changed = (0..)
-            .zip(&self.batches)
-            .find(|(at, known)| files.get(*at).map(|file| file.1) != Some(known.bytes));
-        if let Some((_, known)) = changed {
-            return Err(self.refusal(format!(
-                "has lost or changed {}",
-                self.path(known.header.number)
-            )));
+        for (position, batch) in self.batches.iter().enumerate() {
+            if files.get(position) != Some(&batch.file) {
+                let path = self.path(batch.file.number);
+                return Err(self.refusal(format!("has lost or changed {path}")));
+            }
         }
-        let mut unread = &files[self.batches.len()..];
-        while !unread.is_empty() {
-            let sizes = unread
-                .iter()
-                .scan(0, |sum, file| Some(std::mem::replace(sum, *sum + file.1)));
-            let group;
-            (group, unread) = unread.split_at(
-                sizes
-                    .take(READ_FILES)
-                    .take_while(|&before| before < READ_BYTES)
-                    .count(),
-            );
-            let paths: Vec<String> = group.iter().map(|file| self.path(file.0)).collect();
-            for ((path, file), batch) in paths.iter().zip(group).zip(self.decode(&paths)?) {
-                let Batch {
-                    header,
-                    digest,
-                    codes,
-                } = batch.ok_or_else(|| self.archive.store.damaged(path))?;
-                if (&header.ledger, header.number, header.previous.as_str())
-                    != (&self.folder, file.0, self.last_digest())
-                {
-                    return Err(self.refusal(format!(
-                        "has a {path} that does not follow the batch before it"
-                    )));
+        while self.batches.len() < files.len() {
+            let group = first_group(&files[self.batches.len()..]);
+            let paths: Vec<_> = group.iter().map(|file| self.path(file.number)).collect();
+            for (file, batch) in group.iter().zip(self.decode(&paths)?) {
+                let path = self.path(file.number);
+                let batch = batch.ok_or_else(|| self.store.damaged(&path))?;
+                let follows = batch.header.ledger == self.folder
+                    && batch.header.number == file.number
+                    && batch.header.previous == self.last_digest();
+                if !follows {
+                    let fact = format!("has a {path} that does not follow the batch before it");
+                    return Err(self.refusal(fact));
                 }
-                if !visit(&header, &codes) {
+                if !accept(&batch.header, &batch.codes) {
                     return Err(self.refusal(format!("has a repeated or malformed code in {path}")));
                 }
-                self.batches.push(Known {
-                    header,
-                    digest,
-                    bytes: file.1,
+                self.batches.push(Verified {
+                    header: batch.header,
+                    digest: batch.digest,
+                    file: *file,
                 });
             }
         }
         Ok(())
     }
 
+    /// `None` for each file that is missing or damaged.
     pub(super) fn decode(&self, paths: &[String]) -> Result<Vec<Option<Batch>>> {
-        let (files, width) = (self.archive.store.get_all(paths, None)?, self.space.width());
-        let decode = |(path, file): (&String, Option<_>)| {
-            file.map_or(Ok(None), |file| batch::decode(path, file, width))
+        let files = self.store.get_all(paths, None)?;
+        let width = self.space.width();
+        let decode = |(path, file): (&String, Option<_>)| match file {
+            Some(file) => batch::decode(path, file, width),
+            None => Ok(None),
         };
         paths.par_iter().zip(files).map(decode).collect()
     }
 
-    /// Every batch's header, from the footers alone.
+    /// Every batch's header, from the footers alone. They are not verified.
     pub fn read_headers(&self) -> Result<Vec<Header>> {
-        let paths: Vec<String> = self.list()?.iter().map(|file| self.path(file.0)).collect();
         let mut headers = Vec::new();
-        for paths in paths.chunks(READ_FILES) {
-            for (path, tail) in paths
-                .iter()
-                .zip(self.archive.store.get_all(paths, Some(FOOTER_BYTES))?)
-            {
+        for group in self.files_without_gap()?.chunks(MAX_FILES_AT_ONCE) {
+            let paths: Vec<_> = group.iter().map(|file| self.path(file.number)).collect();
+            let tails = self.store.get_all(&paths, Some(FOOTER_BYTES))?;
+            for (path, tail) in paths.iter().zip(tails) {
                 let header = batch::header(path, &tail.unwrap_or_default())?;
-                headers.push(header.ok_or_else(|| self.archive.store.damaged(path))?);
+                headers.push(header.ok_or_else(|| self.store.damaged(path))?);
             }
         }
         Ok(headers)
     }
 
-    fn last_digest(&self) -> &str {
-        self.batches.last().map_or("", |known| &known.digest)
-    }
-
     /// Creates the next batch, which claims its codes. Returns its id, or `None` if another
-    /// process got there first.
-    pub fn publish(&mut self, origin: &Origin, codes: &Codes) -> Result<Option<String>> {
+    /// process got there first. Only `claim` may call this.
+    pub fn publish(&mut self, origin: &Origin, codes: &Codes, now: i64) -> Result<Option<String>> {
         let header = Header {
-            id: entropy::token()?,
+            id: random_id()?,
             ledger: self.folder.clone(),
-            number: self.last_number() + 1,
-            previous: self.last_digest().to_owned(),
+            number: self.batch_count() + 1,
+            previous: self.last_digest(),
             rows: codes.len() as u64,
             total: self.rows() + codes.len() as u64,
-            created: unix_seconds(SystemTime::now()),
+            created: now,
             origin: origin.clone(),
         };
-        let (file, digest) = batch::encode(&header, codes)?;
-        let (id, bytes) = (header.id.clone(), file.len() as u64);
-        if !self.archive.store.create(&self.path(header.number), file)? {
+        let (content, digest) = batch::encode(&header, codes)?;
+        let file = BatchFile {
+            number: header.number,
+            bytes: content.len() as u64,
+        };
+        if !self.store.create(&self.path(file.number), content)? {
             return Ok(None);
         }
-        self.batches.push(Known {
+        let id = header.id.clone();
+        self.batches.push(Verified {
             header,
             digest,
-            bytes,
+            file,
         });
         Ok(Some(id))
     }
+
+    pub(super) fn path(&self, number: u64) -> String {
+        format!("{}/batch-{number:06}.parquet", self.folder)
+    }
+
+    fn refusal(&self, fact: String) -> Error {
+        Error::refused(format!("the archive \"{}\" {fact}", self.store.location))
+            .hint(
+                "It may have been restored from an old backup or changed by hand, so new codes \
+                 could repeat issued ones.",
+            )
+            .hint("Restore the ledger's batches, or see docs/operations.md#lost-archive.")
+    }
+}
+
+/// The files that are numbered 1, 2, 3 and so on.
+pub(super) fn before_gap(files: &[BatchFile]) -> &[BatchFile] {
+    let in_order = (1..)
+        .zip(files)
+        .take_while(|(number, file)| file.number == *number);
+    &files[..in_order.count()]
+}
+
+/// As many of the files as are read at once, which is at least one.
+fn first_group(files: &[BatchFile]) -> &[BatchFile] {
+    let (mut count, mut bytes) = (0, 0);
+    while count < files.len().min(MAX_FILES_AT_ONCE) && bytes < MAX_BYTES_AT_ONCE {
+        bytes += files[count].bytes;
+        count += 1;
+    }
+    &files[..count]
 }

@@ -1,11 +1,14 @@
 //! The small JSON files beside the batches. Each is written once, and carries a version.
 
 use super::store::Store;
-use super::{Archive, Ledger, VERSION};
-use crate::engine::pools::state::Generation;
+use super::{Contents, Ledger};
+use crate::engine::model::Generation;
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_128;
+
+/// Of every kind of file in an archive.
+const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Versioned<T> {
@@ -76,7 +79,7 @@ pub struct Export {
     pub count: u64,
 }
 
-impl Archive {
+impl Contents {
     pub fn export(&self, format: &str, label: &str) -> Result<Option<Export>> {
         self.store
             .record(&format!("{format}/_exports/{label}.json"))
@@ -98,29 +101,28 @@ impl Archive {
     }
 }
 
-/// Imported codes that the ledger had already. They are kept out of Parquet, where a code stands once.
+/// Imported codes that the ledger had already. They are kept out of the batches, where each code
+/// stands once.
 #[derive(Serialize, Deserialize)]
 struct Overlap {
     codes: Vec<String>,
 }
 
 impl Ledger {
-    fn run_path(&self, id: &str) -> String {
+    fn generation_path(&self, id: &str) -> String {
         format!("{}/_runs/{id}.json", self.folder)
     }
 
-    /// The first record of a run stands: a later one comes from a Redis that has rolled back.
-    pub fn add_run(&self, run: &Generation) -> Result<()> {
-        self.archive
-            .store
-            .add_record(&self.run_path(&run.id), run)
-            .map(drop)
+    /// The first record of a generation stands: a later one is from a Redis that has rolled back.
+    pub fn add_generation(&self, generation: &Generation) -> Result<()> {
+        let path = self.generation_path(&generation.id);
+        self.store.add_record(&path, generation).map(drop)
     }
 
-    pub fn runs<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Generation>> {
-        self.archive
-            .store
-            .records(&ids.map(|id| self.run_path(id)).collect::<Vec<_>>())
+    /// Those of the generations that have ended and been recorded.
+    pub fn generations<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Generation>> {
+        let paths: Vec<_> = ids.map(|id| self.generation_path(id)).collect();
+        self.store.records(&paths)
     }
 
     /// Named by its content, so that importing twice adds nothing.
@@ -131,25 +133,20 @@ impl Ledger {
             self.folder,
             xxh3_128(json.as_bytes())
         );
-        self.archive.store.create(&path, json.into()).map(drop)
+        self.store.create(&path, json.into()).map(drop)
     }
 
     pub fn overlaps(&self) -> Result<Vec<String>> {
         let folder = format!("{}/_overlaps", self.folder);
-        let paths: Vec<_> = self
-            .archive
-            .store
-            .list(&folder)?
-            .files
+        let files = self.store.list(&folder)?.files;
+        let paths: Vec<_> = files
             .iter()
             .map(|(name, _)| format!("{folder}/{name}"))
             .collect();
-        Ok(self
-            .archive
-            .store
-            .records(&paths)?
+        let overlaps: Vec<Overlap> = self.store.records(&paths)?;
+        Ok(overlaps
             .into_iter()
-            .flat_map(|Overlap { codes }| codes)
+            .flat_map(|overlap| overlap.codes)
             .collect())
     }
 }

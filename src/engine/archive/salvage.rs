@@ -1,98 +1,85 @@
 //! What can still be read of a ledger that has a gap or a damaged batch.
 
-use super::Ledger;
-use super::batch::{Batch, LARGEST_BATCH};
-use crate::entropy;
+use super::ledger::{BatchFile, before_gap};
+use super::{Ledger, MAX_BATCH};
+use crate::engine::model::{Codes, random_id};
 use crate::error::{ErrorKind, Result};
-use crate::format::Codes;
 
 const SET_ASIDE: &str = "_set-aside";
 
-/// The batches after a ledger's sound beginning.
+/// What a ledger holds beyond its sound beginning, which is the part whose chain of digests holds.
 pub struct Salvage {
-    /// The codes of those that are whole.
+    /// Every batch that the ledger had when it was read, sound or not.
+    pub files: Vec<BatchFile>,
+    /// The codes of the files beyond the sound beginning that are undamaged in themselves.
     pub codes: Codes,
-    /// At most how many codes the ledger had, going by its files alone.
-    pub total: u64,
-    /// Every batch that the ledger had when it was read.
-    pub files: Vec<super::ledger::File>,
-    numbers: Vec<u64>,
+    pub broken_tail: Option<BrokenTail>,
 }
 
-impl Salvage {
-    pub fn last_number(&self) -> u64 {
-        self.numbers.last().copied().unwrap_or(0)
-    }
-
-    pub fn is_needed(&self) -> bool {
-        !self.numbers.is_empty()
-    }
+/// The batches from the first gap or damaged one on.
+#[derive(Clone, Copy, Debug)]
+pub struct BrokenTail {
+    pub last_number: u64,
+    /// At most how many codes the whole ledger had, going by its files alone.
+    pub max_total: u64,
 }
 
 impl Ledger {
-    /// Reads as far as the chain holds, and then whatever is whole, without changing anything.
-    pub fn salvage(&mut self, mut visit: impl FnMut(&Codes) -> bool) -> Result<Salvage> {
+    /// Reads the sound beginning into this ledger, as [`Self::read_new`] would, and then whatever
+    /// else is readable. It changes no file.
+    pub fn salvage(&mut self, mut accept: impl FnMut(&Codes) -> bool) -> Result<Salvage> {
         let files = self.files()?;
-        let sound: Vec<_> = (1..)
-            .zip(&files)
-            .take_while(|(number, file)| file.0 == *number)
-            .map(|(_, file)| *file)
-            .collect();
-        match self.read_files(&sound, |_, codes| visit(codes)) {
+        match self.read_files(before_gap(&files), |_, codes| accept(codes)) {
+            // A refusal only shows where the sound beginning ends.
             Err(error) if error.kind() != ErrorKind::Refused => return Err(error),
             _ => {}
         }
-        let numbers: Vec<u64> = files
-            .iter()
-            .map(|file| file.0)
-            .filter(|&number| number > self.last_number())
-            .collect();
-        let mut salvage = Salvage {
-            codes: Codes::new(self.space.width()),
-            total: self.total(),
-            files,
-            numbers,
-        };
-        let mut counted = self.last_number();
-        // An interrupted recovery may have set some aside already.
+
+        let mut codes = Codes::new(self.space.width());
+        // An interrupted recovery may have set some batches aside already.
         let folder = format!("{}/{SET_ASIDE}", self.folder);
-        let earlier = self
-            .archive
-            .store
-            .list(&folder)?
-            .files
-            .into_iter()
-            .map(|(name, _)| (None, format!("{folder}/{name}")));
-        for (number, path) in earlier.chain(
-            salvage
-                .numbers
-                .iter()
-                .map(|&number| (Some(number), self.path(number))),
-        ) {
-            if let Some(Batch { header, codes, .. }) = self.decode(&[path])?.remove(0) {
-                salvage.codes.push(codes.bytes());
-                if let Some(number) = number {
-                    (counted, salvage.total) = (number, salvage.total.max(header.total));
-                }
+        for (name, _) in self.store.list(&folder)?.files {
+            if let Some(batch) = self.decode(&[format!("{folder}/{name}")])?.remove(0) {
+                codes.push(batch.codes.bytes());
             }
         }
-        let unreadable = salvage.numbers.last().map_or(0, |last| last - counted);
-        salvage.total = salvage
-            .total
-            .saturating_add(unreadable.saturating_mul(LARGEST_BATCH as u64));
-        Ok(salvage)
+
+        // Each readable batch states how many codes there were up to it.
+        let mut last_readable = self.batch_count();
+        let mut total = self.total();
+        let tail = self.tail(&files);
+        for file in &tail {
+            if let Some(batch) = self.decode(&[self.path(file.number)])?.remove(0) {
+                codes.push(batch.codes.bytes());
+                last_readable = file.number;
+                total = total.max(batch.header.total);
+            }
+        }
+        let broken_tail = tail.last().map(|last| {
+            let unreadable = last.number - last_readable;
+            BrokenTail {
+                last_number: last.number,
+                max_total: total.saturating_add(unreadable.saturating_mul(MAX_BATCH as u64)),
+            }
+        });
+        Ok(Salvage {
+            files,
+            codes,
+            broken_tail,
+        })
     }
 
-    /// Moves the batches after the sound beginning out of the chain. Nothing is deleted.
-    pub fn set_aside(&self, salvage: &Salvage) -> Result<()> {
-        for &number in &salvage.numbers {
-            let to = format!(
-                "{}/{SET_ASIDE}/{number:06}-{}",
-                self.folder,
-                entropy::token()?
-            );
-            self.archive.store.rename(&self.path(number), &to)?;
+    /// Moves the broken tail out of the chain. Nothing is deleted. Only `claim` may call this.
+    pub fn set_aside_tail(&self, salvage: &Salvage) -> Result<()> {
+        for BatchFile { number, .. } in self.tail(&salvage.files) {
+            let to = format!("{}/{SET_ASIDE}/{number:06}-{}", self.folder, random_id()?);
+            self.store.rename(&self.path(number), &to)?;
         }
         Ok(())
+    }
+
+    fn tail(&self, files: &[BatchFile]) -> Vec<BatchFile> {
+        let unsound = files.iter().filter(|file| file.number > self.batch_count());
+        unsound.copied().collect()
     }
 }

@@ -47,26 +47,24 @@ impl Store {
     /// `None` for a folder that does not exist.
     pub fn open(location: &Location) -> Result<Option<Self>> {
         let inner: Arc<dyn ObjectStore> = match location {
-            Location::Folder(path)
-                if !path
-                    .try_exists()
-                    .map_err(|cause| failed(location, &cause))? =>
-            {
-                return Ok(None);
+            Location::Folder(path) => {
+                if !path.try_exists().map_err(|cause| failed(location, cause))? {
+                    return Ok(None);
+                } else if !path.is_dir() {
+                    let fact = format!("the archive \"{location}\" is a file, not a folder");
+                    return Err(Error::input(fact));
+                }
+                let folder = LocalFileSystem::new_with_prefix(path);
+                Arc::new(
+                    folder
+                        .map_err(|cause| failed(location, cause))?
+                        .with_fsync(true),
+                )
             }
-            Location::Folder(path) if !path.is_dir() => {
-                return Err(Error::input(format!(
-                    "the archive \"{location}\" is a file, not a folder"
-                )));
-            }
-            Location::Folder(path) => Arc::new(
-                LocalFileSystem::new_with_prefix(path)
-                    .map_err(|cause| failed(location, &cause))?
-                    .with_fsync(true),
-            ),
             Location::S3 { bucket, prefix } => s3(bucket, prefix).map_err(|cause| {
                 Error::input(format!("cannot use \"{location}\": {cause}"))
                     .hint("Check the AWS_* settings.")
+                    .caused_by(cause)
             })?,
         };
         Ok(Some(Self {
@@ -77,8 +75,8 @@ impl Store {
 
     fn wait<T>(&self, work: impl Future<Output = object_store::Result<T>>) -> Result<T> {
         let done = runtime()?.block_on(async { tokio::time::timeout(IO_TIMEOUT, work).await });
-        done.map_err(|cause| failed(&self.location, &cause))?
-            .map_err(|cause| failed(&self.location, &cause))
+        done.map_err(|cause| failed(&self.location, cause))?
+            .map_err(|cause| failed(&self.location, cause))
     }
 
     pub fn list(&self, folder: &str) -> Result<Listing> {
@@ -102,17 +100,11 @@ impl Store {
         path: &str,
         range: Option<GetRange>,
     ) -> object_store::Result<Option<Bytes>> {
-        match self
-            .inner
-            .get_opts(
-                &Path::from(path),
-                GetOptions {
-                    range,
-                    ..GetOptions::default()
-                },
-            )
-            .await
-        {
+        let options = GetOptions {
+            range,
+            ..GetOptions::default()
+        };
+        match self.inner.get_opts(&Path::from(path), options).await {
             Ok(found) => found.bytes().await.map(Some),
             Err(object_store::Error::NotFound { .. }) => Ok(None),
             Err(error) => Err(error),
@@ -134,14 +126,11 @@ impl Store {
     /// Publishes a file whole and durably, unless the name is taken. Returns whether the file
     /// there is this one. Callers that race put a random id in it.
     pub fn create(&self, path: &str, bytes: Bytes) -> Result<bool> {
+        let (to, payload) = (Path::from(path), bytes.clone().into());
         let created = self.wait(async {
             match self
                 .inner
-                .put_opts(
-                    &Path::from(path),
-                    bytes.clone().into(),
-                    PutMode::Create.into(),
-                )
+                .put_opts(&to, payload, PutMode::Create.into())
                 .await
             {
                 Err(object_store::Error::AlreadyExists { .. }) => Ok(false),
@@ -189,17 +178,21 @@ fn s3(bucket: &str, prefix: &str) -> object_store::Result<Arc<dyn ObjectStore>> 
     )))
 }
 
-pub fn failed(location: &Location, cause: &dyn std::fmt::Display) -> Error {
-    // S3 appends an XML document, which may name the credentials.
-    let cause = cause.to_string();
-    let code = cause
-        .split_once("<Code>")
-        .and_then(|(_, rest)| rest.split_once('<'))
-        .map_or("", |(code, _)| code);
-    let cause = cause.split("<?xml").next().unwrap_or_default().trim_end();
-    Error::unreachable(format!("the archive \"{location}\" failed: {cause} {code}").trim_end())
-        .hint(match location {
-            Location::Folder(_) => "Check the disk's free space and the folder's permissions.",
-            Location::S3 { .. } => "Check that the bucket exists, and the AWS_* settings.",
-        })
+pub fn failed(
+    location: &Location,
+    cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+) -> Error {
+    let cause = cause.into();
+    // S3 appends an XML document, which may name the credentials. Only its code is shown.
+    let text = cause.to_string();
+    let summary = text.split("<?xml").next().unwrap_or_default().trim_end();
+    let after_tag = text.split("<Code>").nth(1).unwrap_or_default();
+    let code = after_tag.split('<').next().unwrap_or_default();
+    let way_out = match location {
+        Location::Folder(_) => "Check the disk's free space and the folder's permissions.",
+        Location::S3 { .. } => "Check that the bucket exists, and the AWS_* settings.",
+    };
+    Error::unreachable(format!("the archive \"{location}\" failed: {summary} {code}").trim_end())
+        .hint(way_out)
+        .caused_by(cause)
 }

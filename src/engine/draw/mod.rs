@@ -1,13 +1,16 @@
 //! Sampling without replacement, on rayon. Every free code and every order is equally likely.
 
+mod memory;
 mod taken;
 #[cfg(test)]
 mod tests;
 
+pub use memory::memory_limit;
 pub use taken::Taken;
 
+use crate::engine::model::Codes;
 use crate::error::Result;
-use crate::format::{Codes, CompiledFilter};
+use crate::format::CompiledFilter;
 use rand::{RngExt, SeedableRng, distr::Uniform};
 use rand_chacha::ChaCha20Rng;
 use rayon::prelude::*;

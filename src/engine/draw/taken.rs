@@ -1,6 +1,7 @@
 //! The set of a space's codes that are gone, in memory that follows their number.
 
-use crate::format::{Codes, Space};
+use crate::engine::model::Codes;
+use crate::format::Space;
 use hashbrown::HashSet;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;

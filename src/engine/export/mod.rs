@@ -3,10 +3,10 @@
 mod sink;
 
 use super::stale::set_aside_stale_lists;
-use super::{DateSpec, JobContext, now};
-use crate::engine::archive::{Archive, Export, Kind, LARGEST_BATCH, Origin};
+use super::{DateSpec, JobContext};
+use crate::engine::archive::{Archive, Export, MAX_BATCH};
 use crate::engine::claim::Claimer;
-use crate::entropy;
+use crate::engine::model::{Kind, Origin, random_id};
 use crate::error::{Error, Result};
 use crate::format::spreadsheet_misreads;
 use crate::text::{check_name, commas};
@@ -55,8 +55,8 @@ pub fn export(context: &JobContext, request: Request, out: &Path) -> Result<Repo
                 || {
                     Ok(format!(
                         "{}-{}",
-                        context.job.zone.local(now()).0,
-                        &entropy::token()?[..6]
+                        context.job.zone.local(context.clock.now()).0,
+                        &random_id()?[..6]
                     ))
                 },
                 Ok::<_, Error>,
@@ -83,9 +83,12 @@ pub fn export(context: &JobContext, request: Request, out: &Path) -> Result<Repo
                     }
                 ))
             };
-            archive = context.archive(None)?.ok_or_else(|| unknown(Vec::new()))?;
-            let labels = archive.export_labels(format.name())?;
+            archive = context
+                .archive_checked_by(None)?
+                .ok_or_else(|| unknown(Vec::new()))?;
+            let labels = archive.contents.export_labels(format.name())?;
             export = archive
+                .contents
                 .export(format.name(), &label)?
                 .ok_or_else(|| unknown(labels))?;
             file_type.check_room(export.count)?;
@@ -132,24 +135,24 @@ fn claim(
     date: Option<DateSpec>,
 ) -> Result<(Archive, Export)> {
     let (job, format) = (&context.job, &context.job.format);
-    let period = job.issuing_period(date, now())?;
+    let period = job.issuing_period(date, context.clock.now())?;
     let space = format.space(period)?;
     let filter = job.filters.prepare(&space)?;
     let marks =
-        (job.redis.is_some() || context.redis.may_be_in_use()).then(|| context.marks.clone());
+        (context.redis_is_named || context.redis.may_be_in_use()).then(|| context.marks.clone());
     if marks.is_none() {
         context.console.warn("no Redis is configured or open on the default port, so an old copy of the archive can't be detected\n  Give --redis if refills use one.");
     }
     if marks.is_some() {
         set_aside_stale_lists(context)?;
     }
-    let archive = context.archive_to_write(marks.as_ref())?;
+    let archive = context.archive_to_write_checked_by(marks.as_ref())?;
     let taken = || {
         Error::input(format!("the label {label} is taken")).hint(format!(
             "Choose another, or write that export with --again {label}."
         ))
     };
-    if archive.export(format.name(), label)?.is_some() {
+    if archive.contents.export(format.name(), label)?.is_some() {
         return Err(taken());
     }
     let kind = Kind::Export {
@@ -161,7 +164,7 @@ fn claim(
         period: Some(period),
         kind,
     };
-    let mut claimer = Claimer::new(archive.ledger(format, &space), marks)?;
+    let mut claimer = Claimer::new(&archive, format, &space, marks, &context.clock)?;
     claimer.make_room(count)?;
     let mut export = Export {
         ledger: space.ledger,
@@ -171,18 +174,24 @@ fn claim(
     while export.count < count
         && let Some(claimed) = claimer.draw(
             &origin,
-            LARGEST_BATCH.min((count - export.count) as usize),
+            MAX_BATCH.min((count - export.count) as usize),
             &filter,
         )?
     {
         export.count += claimed.codes.len() as u64;
-        export.batches.push(claimed.batch);
-        context.console.progress("drawing", export.count, count);
+        export.batches.push(claimed.batch_id);
+        context.console.progress(
+            "drawing",
+            crate::engine::console::Progress::Part {
+                done: export.count,
+                total: count,
+            },
+        );
     }
     if export.count == 0 {
         return Err(ran_out(0));
     }
-    if archive.add_export(format.name(), label, &export)? {
+    if archive.contents.add_export(format.name(), label, &export)? {
         Ok((archive, export))
     } else {
         Err(taken())
@@ -231,6 +240,7 @@ fn write(
     let mut sink = Sink::new(file_type, draft.as_file()).map_err(failed)?;
     let (mut written, mut fragile, mut result) = (0, 0, Ok(()));
     archive
+        .contents
         .ledger(
             format,
             &format.space_named(&export.ledger).ok_or_else(lost)?,
@@ -243,7 +253,13 @@ fn write(
                     .iter()
                     .filter(|code| file_type == FileType::Csv && spreadsheet_misreads(code))
                     .count();
-                context.console.progress("writing", written, export.count);
+                context.console.progress(
+                    "writing",
+                    crate::engine::console::Progress::Part {
+                        done: written,
+                        total: export.count,
+                    },
+                );
             }
             true
         })?;

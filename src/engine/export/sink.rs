@@ -1,8 +1,8 @@
 //! The kinds of file that an export can be.
 
 use crate::engine::archive::writer_properties;
+use crate::engine::model::Codes;
 use crate::error::{Error, Result};
-use crate::format::Codes;
 use crate::text::commas;
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema};

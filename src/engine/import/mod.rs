@@ -10,11 +10,11 @@ mod text;
 pub use text::lines;
 
 use super::JobContext;
-use super::accounts::{History, State};
+use super::accounts::History;
 use super::stale::set_aside_stale_lists;
-use crate::engine::archive::{Archive, Header, Kind, LARGEST_BATCH, Origin};
-use crate::engine::claim::Claimer;
+use crate::engine::archive::{Archive, Header};
 use crate::engine::draw::Taken;
+use crate::engine::model::{CodeState, Kind, Origin};
 use crate::error::{Error, ErrorKind, Result};
 use read::Found;
 use serde::Serialize;
@@ -51,7 +51,7 @@ pub fn import(
     // A fault of the file is worth telling even while Redis is away. The purge looks again.
     set_aside_stale_lists(context).ok();
     let read = read::read(context, file, column, skip_bad)?;
-    let archive = context.archive_to_write(Some(&context.marks))?;
+    let archive = context.archive_to_write()?;
     let mut report = Report {
         skipped_rows: read.bad_rows,
         left_out: read.left_out,
@@ -68,9 +68,13 @@ pub fn import(
             result => result.map_err(incomplete)?,
         }
         report.ledgers += 1;
-        context
-            .console
-            .progress("recording ledgers", report.ledgers, total);
+        context.console.progress(
+            "recording ledgers",
+            crate::engine::console::Progress::Part {
+                done: report.ledgers,
+                total: total,
+            },
+        );
     }
     refusal.map_or(Ok(report), |error| {
         Err(incomplete(
@@ -99,7 +103,7 @@ fn import_ledger(
     report.codes += imported.count();
 
     // Claimed first. From then on no refill draws these codes, so only earlier batches matter.
-    let mut claimer = Claimer::new(archive.ledger(format, space), Some(context.marks.clone()))?;
+    let mut claimer = context.claimer(archive, space)?;
     claimer.make_room(imported.count())?;
     let origin = Origin {
         job: context.job.name.clone(),
@@ -118,48 +122,34 @@ fn import_ledger(
                 .map(|code| String::from_utf8_lossy(code).into_owned()),
         );
     }
-    let batches = codes.bytes().chunks(LARGEST_BATCH * codes.width());
-    let recorded = batches
-        .map(|batch| claimer.record(&origin, batch))
-        .sum::<Result<u64>>()?;
+    let recorded = claimer.record(&origin, codes)?;
     report.recorded += recorded;
     // Redis may have forgotten the ledger, even if this added nothing to it.
     claimer.raise_mark()?;
 
     let mut pools: BTreeSet<_> = claimer.ledger.headers().filter_map(Header::pool).collect();
-    let on_ledger = |period| {
-        format
-            .space(period)
-            .is_ok_and(|other| other.ledger == space.ledger)
-    };
     pools.extend(
         context
-            .marks
-            .pools(None)?
+            .open_pools_of(space)?
             .into_iter()
-            .filter(|pool| on_ledger(pool.period)),
+            .map(|pool| pool.keys),
     );
     drop(claimer);
-    for pool in pools {
-        report.removed +=
-            context
-                .redis
-                .purge(&pool, context.job.zone.end(pool.period), |code| {
-                    imported.has(code)
-                })?;
+    for keys in pools {
+        report.removed += context.pool_at(keys).purge(|code| imported.has(code))?;
     }
 
     if recorded < imported.count() {
-        let (mut ledger, mut overlap) = (archive.ledger(format, space), Vec::new());
-        History::read(&ledger, Some(&context.redis))?.trace(
+        let (mut ledger, mut overlap) = (archive.contents.ledger(format, space), Vec::new());
+        History::read(&ledger, Some(context))?.trace(
             &mut ledger,
             |code| imported.has(code),
             |header, code, state| {
                 let code = || String::from_utf8_lossy(code).into_owned();
                 match (&header.origin.kind, state) {
                     (Kind::Import, _) => return,
-                    (_, State::Issued | State::Exported) => report.also_issued.push(code()),
-                    (_, State::Uncertain) => report.maybe_also_issued.push(code()),
+                    (_, CodeState::Issued | CodeState::Exported) => report.also_issued.push(code()),
+                    (_, CodeState::Uncertain) => report.maybe_also_issued.push(code()),
                     _ => {}
                 }
                 overlap.push(code());

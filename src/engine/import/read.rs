@@ -5,8 +5,9 @@ use super::left_out::OtherColumns;
 use super::rows::{self, Event};
 use super::search::{Searcher, Sightings};
 use crate::engine::JobContext;
+use crate::engine::model::Codes;
 use crate::error::{Error, Result};
-use crate::format::{Codes, Format, Space};
+use crate::format::{Format, Space};
 use crate::period::Period;
 use crate::text::{commas, quoted};
 use hashbrown::HashMap;
@@ -276,9 +277,10 @@ impl Reader<'_> {
         }
         self.count += 1;
         if self.count.is_multiple_of(100_000) {
-            self.context
-                .console
-                .progress("reading", self.count as u64, 0);
+            self.context.console.progress(
+                "reading",
+                crate::engine::console::Progress::Count(self.count as u64),
+            );
         }
         Ok(())
     }

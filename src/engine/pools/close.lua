@@ -1,17 +1,18 @@
--- Detaches the list of a pool that ended a while ago. The state stays until the archive has it.
--- KEYS: the list, its state, its stale list.
--- ARGV: seconds from the end to closing, then the run to forget once it is recorded.
-local found = verdict()
-if found == 'closed' and get('run') == ARGV[2] then
-  redis.call('UNLINK', state)
-elseif found ~= 'closed' and now_ms() / 1000 >= (tonumber(get('end') or 0) or math.huge) + ARGV[1] then
-  local waiting = redis.call('LLEN', list)
-  redis.call('UNLINK', list, KEYS[3])
-  if get('run') then
-    redis.call('HDEL', state, 'turn')
-    redis.call('HSET', state, 'closed', found, 'unused', waiting)
+-- Drops the list of a pool that ended a while ago. The state stays until the archive has a record.
+local closing_delay = ARGV[1]
+
+local found = condition()
+-- A list without a state has no end, and is closed at once. A format without a date never is.
+local period_end = tonumber(get(PERIOD_END) or 0)
+local is_due = period_end and now_ms() / 1000 >= period_end + closing_delay
+if found ~= 'closed' and is_due then
+  local length = redis.call('LLEN', list)
+  redis.call('UNLINK', list, stale_list)
+  if get(GENERATION) then
+    redis.call('HDEL', state, LEASE)
+    redis.call('HSET', state, CLOSED_AS, found, UNUSED, length)
   else
     redis.call('UNLINK', state)
   end
 end
-return snapshot(true)
+return full_state()

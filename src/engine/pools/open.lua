@@ -1,34 +1,47 @@
--- Replaces a pool that is not live, and takes the turn to push to it.
--- KEYS: the list, its state, its stale list.
--- ARGV: turn, lease in ms, format, end of the period or '', zone, seconds from the end to closing.
-local turn, lease, format, ends = ARGV[1], tonumber(ARGV[2]), ARGV[3], tonumber(ARGV[4])
-local now, found, dropped = now_ms(), verdict(), {}
-if ends and now / 1000 >= ends + ARGV[6] then
+-- Replaces a pool that is not live with an empty one, and takes the lease to push to it.
+-- Returns the pool's state and, if it was replaced, what it was. Returns nil if the lease is taken.
+local lease, lease_ms = ARGV[1], tonumber(ARGV[2])
+local format, zone = ARGV[3], ARGV[4]
+-- The end is '' for a format without a date.
+local zone_end, closing_delay = ARGV[5], tonumber(ARGV[6])
+
+local now, period_end = now_ms(), tonumber(zone_end)
+if period_end and now / 1000 >= period_end + closing_delay then
   return redis.error_reply('ENDED period')
 end
 
-if found == 'live' then
-  if get('format') ~= format then
+local replaced = false
+if condition() == 'live' then
+  if get(FORMAT) ~= format then
     return redis.error_reply('FORMAT differs')
   end
   -- A lease that reaches too far was taken before the clock was set back.
-  local remaining = (get('lease') or 0) - now
-  if get('turn') and get('turn') ~= turn and remaining > 0 and remaining <= 2 * lease then
+  local remaining_ms = (get(LEASE_END_MS) or 0) - now
+  local is_running = remaining_ms > 0 and remaining_ms <= 2 * lease_ms
+  if get(LEASE) and get(LEASE) ~= lease and is_running then
     return false
   end
 else
-  dropped = snapshot(true)
-  redis.call('UNLINK', list, state, KEYS[3])
-  redis.call('HSET', state, 'v', 1, 'replid', replid(), 'run', turn, 'format', format,
-    'zone', ARGV[5], 'zone_end', ARGV[4], 'pushed', 0, 'removed', 0)
+  replaced = full_state()
+  redis.call('UNLINK', list, state, stale_list)
+  -- A generation takes its id from the lease that began it.
+  redis.call('HSET', state, VERSION_FIELD, VERSION, REPLID, replid(), GENERATION, lease,
+    FORMAT, format, ZONE, zone, ZONE_END, zone_end, PUSHED, 0, REMOVED, 0)
 end
 
 -- Hosts that disagree on the zone keep the pool for as long as either needs it.
-ends = ends and math.max(ends, tonumber(get('end') or '') or 0)
-local expires = expiry(ends)
-redis.call('HSET', state, 'identity', identity(), 'turn', turn, 'lease', int(now + lease), 'end', ends and int(ends) or '',
-  'expires', expires or '', 'evictions', evictions(), 'pops', pops(),
-  'left', redis.call('LLEN', list), 'left_at', int(now))
+period_end = period_end and math.max(period_end, tonumber(get(PERIOD_END) or '') or 0)
+local expires = expiry(period_end)
+redis.call('HSET', state,
+  IDENTITY, identity(),
+  LEASE, lease,
+  LEASE_END_MS, int(now + lease_ms),
+  PERIOD_END, period_end and int(period_end) or '',
+  EXPIRES, expires or '',
+  EVICTIONS, server_evictions(),
+  POPS, server_pops(),
+  LAST_LENGTH, redis.call('LLEN', list),
+  LAST_REFILL_MS, int(now))
 for _, key in ipairs({list, state}) do
   if expires then
     redis.call('EXPIREAT', key, expires)
@@ -36,4 +49,4 @@ for _, key in ipairs({list, state}) do
     redis.call('PERSIST', key)
   end
 end
-return {snapshot(true), dropped}
+return {full_state(), replaced}

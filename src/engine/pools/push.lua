@@ -1,20 +1,29 @@
--- Follows an RPUSH in one transaction, and undoes it unless it was this refill's turn and the
--- chunk was the next of its batch. It must not fail before it has decided.
--- KEYS: the list, its state. ARGV: turn, batch, offset in the batch, count, last code.
-local field, offset, count = 'batch:' .. ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
-if redis.pcall('LINDEX', KEYS[1], -1) ~= ARGV[5] then
-  return 0 -- The RPUSH failed, so there is nothing to undo.
+-- Follows an RPUSH in one transaction. It undoes that push unless the refill still has the lease
+-- and the chunk is the next of its batch. Returns whether the chunk stays.
+-- Redis never rolls a transaction back, so this must not fail before it has decided.
+local list, state = KEYS[1], KEYS[2]
+local own_lease, batch_field = ARGV[1], BATCH_PREFIX .. ARGV[2]
+local offset_in_batch, count, last_code = tonumber(ARGV[3]), tonumber(ARGV[4]), ARGV[5]
+
+if redis.pcall('LINDEX', list, -1) ~= last_code then
+  return 0 -- The push failed, so there is nothing to undo.
 end
-local turn, pushed, logged, expires = unpack(redis.pcall('HMGET', KEYS[2], 'turn', 'pushed', field, 'expires'))
-local start, done = string.match(logged or (pushed or 0) .. ' 0', '(%d+) (%d+)')
-if turn ~= ARGV[1] or tonumber(done) ~= offset then
-  redis.call('LTRIM', KEYS[1], 0, -count - 1)
+local lease, pushed, batch_log, expires =
+  unpack(redis.pcall('HMGET', state, LEASE, PUSHED, batch_field, EXPIRES))
+local batch_start, batch_pushed = pushed, 0
+if batch_log then
+  batch_start, batch_pushed = string.match(batch_log, '(%d+) (%d+)')
+end
+if lease ~= own_lease or tonumber(batch_pushed) ~= offset_in_batch then
+  redis.call('LTRIM', list, 0, -count - 1)
   return 0
 end
-redis.call('HINCRBY', KEYS[2], 'pushed', count)
-redis.call('HSET', KEYS[2], field, start .. ' ' .. offset + count, 'left', redis.call('LLEN', KEYS[1]))
+redis.call('HINCRBY', state, PUSHED, count)
+redis.call('HSET', state,
+  batch_field, (batch_start or 0) .. ' ' .. offset_in_batch + count,
+  LAST_LENGTH, redis.call('LLEN', list))
 -- A drained list forgets its expiry.
 if expires ~= '' then
-  redis.call('EXPIREAT', KEYS[1], expires)
+  redis.call('EXPIREAT', list, expires)
 end
 return 1

@@ -1,136 +1,132 @@
-//! Pushing claimed codes, once.
+//! Pushing claimed codes to a list, at most once.
+//!
+//! Each chunk is one transaction: an `RPUSH`, then `push.lua`, which undoes it unless the lease
+//! still holds. No pop can come between the two. The codes stay out of the script because Lua takes
+//! them several times slower. Nothing is ever resent: a chunk without an answer is given up.
 
+use super::{PushLease, schema};
+use crate::engine::model::Claimed;
 use crate::error::Result;
-use crate::format::Codes;
-use crate::redis::Redis;
 use crate::redis::Script;
-use crate::redis::keys::PoolKeys as Pool;
 use redis::{Connection, RedisResult, Value};
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
-pub use crate::redis::failure::out_of_memory;
+static KEEP_OR_UNDO: LazyLock<Script> =
+    LazyLock::new(|| schema::bare_script(include_str!("push.lua")));
 
-static PUSH: LazyLock<Script> = LazyLock::new(|| Script::new(&[include_str!("push.lua")]));
-static TURN: LazyLock<Script> =
-    LazyLock::new(|| Script::new(&[crate::redis::SERVER_LUA, include_str!("turn.lua")]));
-
-/// Codes in one `RPUSH`. Pops wait for at most a chunk or two.
-const CHUNK: usize = 5000;
+/// Pops wait for at most a chunk or two.
+const CODES_PER_CHUNK: usize = 5000;
 /// Chunks sent before the first is answered, so that Redis is not left idle.
-const IN_FLIGHT: usize = 2;
+const MAX_UNANSWERED: usize = 2;
 
-/// Codes whose batch this process has just published. There is no `Clone`, and [`PushLease::push`]
-/// consumes it, so they cannot be pushed twice.
-pub struct Claimed {
-    pub(crate) batch: String,
-    pub(crate) codes: Codes,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PushEnd {
+    /// Every code is in the list.
+    Complete,
+    /// The codes not yet confirmed were undone, or never sent.
+    LeaseLost,
 }
 
-/// The right to push to a pool. Another refill may take it when its lease has run out, an import
-/// ends it, and a rollback ends it with the state. Pushes made after that are undone.
-pub struct PushLease {
-    redis: Redis,
-    pool: Pool,
-    pub token: String,
+/// Some of a batch's codes, back to back.
+struct Chunk<'a> {
+    batch_id: &'a str,
+    offset_in_batch: usize,
+    bytes: &'a [u8],
+    width: usize,
 }
 
 impl PushLease {
-    /// How long a killed refill holds up the next.
-    pub const LEASE_MS: u64 = 1200;
-
-    pub(super) fn new(redis: Redis, pool: Pool, token: String) -> Self {
-        Self { redis, pool, token }
-    }
-
-    fn update(&self, lease_ms: u64, fields: &[(&str, i64)]) -> Result<bool> {
-        self.redis
-            .eval(&TURN, &[&self.pool.state], (&self.token, lease_ms, fields))
-    }
-
-    /// Extends the lease, and tells whether the turn is still ours.
-    pub fn renew(&self) -> Result<bool> {
-        self.update(Self::LEASE_MS, &[])
-    }
-
-    /// Holds the pool to `cap` codes until the instant `until`.
-    pub fn set_cap(&self, cap: u64, until: i64) -> Result<()> {
-        self.update(Self::LEASE_MS, &[("cap", cap as i64), ("cap_until", until)])
-            .map(drop)
-    }
-
-    /// Lets the next refill start at once. If this fails, the lease runs out instead.
-    pub fn end(self) {
-        self.update(0, &[]).ok();
-    }
-
-    /// Pushes a batch, calling `landed` as each chunk is confirmed. Returns false if the turn was
-    /// lost. Whatever was not confirmed is burned.
-    pub fn push(&self, claimed: Claimed, mut landed: impl FnMut(u64)) -> Result<bool> {
+    /// Pushes a batch, and calls `on_confirmed` with the size of each chunk that stays in the list.
+    /// It consumes the batch, so whatever was not confirmed can never be pushed again.
+    pub fn push(&self, claimed: Claimed, mut on_confirmed: impl FnMut(u64)) -> Result<PushEnd> {
         let width = claimed.codes.width();
-        self.redis.send_once(&self.pool.list, |connection| {
-            let mut chunks = claimed.codes.bytes().chunks(CHUNK * width).enumerate();
-            let (mut unanswered, mut request, mut ours) = (VecDeque::new(), Vec::new(), true);
-            loop {
-                if ours
-                    && unanswered.len() < IN_FLIGHT
-                    && let Some((index, chunk)) = chunks.next()
-                {
-                    self.encode(&claimed.batch, index * CHUNK, chunk, width, &mut request);
-                    connection.send_packed_command(&request)?;
-                    unanswered.push_back(chunk.len() / width);
-                } else if let Some(count) = unanswered.pop_front() {
-                    ours &= confirmed(connection)?;
-                    landed(if ours { count as u64 } else { 0 });
-                } else {
-                    return Ok(ours);
+        let pieces = claimed.codes.bytes().chunks(CODES_PER_CHUNK * width);
+        let mut chunks = pieces.enumerate().map(|(index, bytes)| Chunk {
+            batch_id: &claimed.batch_id,
+            offset_in_batch: index * CODES_PER_CHUNK,
+            bytes,
+            width,
+        });
+        self.pool
+            .redis
+            .send_once(&self.pool.keys.list, |connection| {
+                let mut request = Vec::new();
+                let mut unanswered = VecDeque::new();
+                let mut end = PushEnd::Complete;
+                loop {
+                    let may_send = end == PushEnd::Complete && unanswered.len() < MAX_UNANSWERED;
+                    if may_send && let Some(chunk) = chunks.next() {
+                        request.clear();
+                        self.write_transaction(&chunk, &mut request);
+                        connection.send_packed_command(&request)?;
+                        unanswered.push_back(chunk.len());
+                    } else if let Some(count) = unanswered.pop_front() {
+                        match read_whether_kept(connection)? {
+                            true => on_confirmed(count as u64),
+                            false => end = PushEnd::LeaseLost,
+                        }
+                    } else {
+                        return Ok(end);
+                    }
                 }
-            }
-        })
+            })
     }
 
-    /// `MULTI`, `RPUSH`, the script, `EXEC`. The codes stay out of Lua, which is slow to take them.
-    fn encode(
-        &self,
-        batch: &str,
-        offset: usize,
-        chunk: &[u8],
-        width: usize,
-        request: &mut Vec<u8>,
-    ) {
-        let (Pool { list, state, .. }, count) = (&self.pool, chunk.len() / width);
-        request.clear();
-        redis::cmd("MULTI").write_packed_command(request);
-        request.extend(
-            format!(
-                "*{}\r\n$5\r\nRPUSH\r\n${}\r\n{list}\r\n",
-                count + 2,
-                list.len()
-            )
-            .bytes(),
+    fn write_transaction(&self, chunk: &Chunk<'_>, request: &mut Vec<u8>) {
+        let keys = &self.pool.keys;
+        let args = (
+            (&self.id, chunk.batch_id),
+            (chunk.offset_in_batch, chunk.len(), chunk.last_code()),
         );
-        let blank = format!("${width}\r\n{:width$}\r\n", "");
-        let mut codes = blank.as_bytes().repeat(count);
-        for (slot, code) in codes
-            .chunks_exact_mut(blank.len())
-            .zip(chunk.chunks_exact(width))
-        {
-            slot[blank.len() - width - 2..][..width].copy_from_slice(code);
-        }
-        request.append(&mut codes);
-        // In full: NOSCRIPT inside a transaction would leave the chunk unchecked.
-        let last = &chunk[chunk.len() - width..];
-        let script = PUSH.in_full(&[list, state], &(&self.token, batch, offset, count, last));
-        script.write_packed_command(request);
+        // In full: NOSCRIPT inside a transaction would leave the chunk in the list unchecked.
+        let keep_or_undo = KEEP_OR_UNDO.in_full(&[&keys.list, &keys.state], &args);
+
+        redis::cmd("MULTI").write_packed_command(request);
+        chunk.write_rpush(&keys.list, request);
+        keep_or_undo.write_packed_command(request);
         redis::cmd("EXEC").write_packed_command(request);
     }
 }
 
-/// Reads the replies to one transaction.
-fn confirmed(connection: &mut Connection) -> RedisResult<bool> {
-    let mut reply = Value::Nil;
-    for _ in ["MULTI", "RPUSH", "EVAL", "EXEC"] {
-        reply = connection.recv_response()?.extract_error()?;
+impl Chunk<'_> {
+    fn len(&self) -> usize {
+        self.bytes.len() / self.width
     }
-    Ok(matches!(reply.as_sequence(), Some([_, Value::Int(1)])))
+
+    fn last_code(&self) -> &[u8] {
+        &self.bytes[self.bytes.len() - self.width..]
+    }
+
+    /// Writes the command in Redis's protocol by hand. The codes all have one width, so each is
+    /// copied into a ready-made frame, which costs far less than adding it to a `Cmd`.
+    fn write_rpush(&self, list: &str, request: &mut Vec<u8>) {
+        let (arguments, width) = (self.len() + 2, self.width);
+        let head = format!(
+            "*{arguments}\r\n$5\r\nRPUSH\r\n${}\r\n{list}\r\n",
+            list.len()
+        );
+        request.extend(head.bytes());
+
+        let before_code = format!("${width}\r\n");
+        let frame = format!("{before_code}{:width$}\r\n", "");
+        let mut frames = frame.as_bytes().repeat(self.len());
+        let codes = self.bytes.chunks_exact(width);
+        for (frame, code) in frames.chunks_exact_mut(frame.len()).zip(codes) {
+            frame[before_code.len()..][..width].copy_from_slice(code);
+        }
+        request.append(&mut frames);
+    }
+}
+
+/// Reads the replies to one transaction.
+fn read_whether_kept(connection: &mut Connection) -> RedisResult<bool> {
+    for _acknowledged in ["MULTI", "RPUSH", "EVAL"] {
+        connection.recv_response()?.extract_error()?;
+    }
+    let results = connection.recv_response()?.extract_error()?;
+    Ok(matches!(
+        results.as_sequence(),
+        Some([_length, Value::Int(1)])
+    ))
 }

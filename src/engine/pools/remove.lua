@@ -1,23 +1,24 @@
--- Takes imported codes out of a list, and logs them. KEYS: the list, its state.
--- ARGV: pairs of a position, as the page script gives it, and the code expected there.
-if verdict() ~= 'live' then
+-- Takes imported codes out of a list, and logs them. Returns how many.
+-- The arguments come in twos: a position, as page.lua gives it, and the code expected there.
+if condition() ~= 'live' then
   -- These codes may have been issued, so they must not be logged as taken out in time.
   return 0
 end
-local pushed, removed = unpack(redis.call('HMGET', KEYS[2], 'pushed', 'removed'))
+local pushed, removed = unpack(redis.call('HMGET', state, PUSHED, REMOVED))
 local tail = (pushed or 0) - (removed or 0)
 local codes = {}
 for i = 1, #ARGV, 2 do
-  local index = ARGV[i] - tail
-  if index < 0 and redis.call('LINDEX', KEYS[1], index) == ARGV[i + 1] then
-    redis.call('LSET', KEYS[1], index, '')
-    codes[#codes + 1] = ARGV[i + 1]
+  local index_from_tail, code = ARGV[i] - tail, ARGV[i + 1]
+  if index_from_tail < 0 and redis.call('LINDEX', list, index_from_tail) == code then
+    -- Blanked first, so that one pass over the list removes them all.
+    redis.call('LSET', list, index_from_tail, '')
+    table.insert(codes, code)
   end
 end
 if #codes > 0 then
-  redis.call('LREM', KEYS[1], -#codes, '')
-  redis.call('HSET', KEYS[2], 'removed:' .. removed, table.concat(codes, '\n'))
-  redis.call('HINCRBY', KEYS[2], 'removed', #codes)
-  redis.call('HINCRBY', KEYS[2], 'left', -#codes)
+  redis.call('LREM', list, -#codes, '')
+  redis.call('HSET', state, REMOVED_PREFIX .. removed, table.concat(codes, '\n'))
+  redis.call('HINCRBY', state, REMOVED, #codes)
+  redis.call('HINCRBY', state, LAST_LENGTH, -#codes)
 end
 return #codes

@@ -1,6 +1,7 @@
 //! What the pipeline asks of Redis beyond a service's needs.
 
 use crate::error::Result;
+use crate::format::Space;
 use crate::redis::Redis;
 use crate::redis::failure::FailureKind;
 use crate::redis::info::Info;
@@ -13,6 +14,11 @@ pub struct ServerInfo {
     pub free_bytes: Option<u64>,
     pub has_append_only_file: bool,
     pub has_replicas: bool,
+}
+
+/// What a code takes in a list in Redis, as measured.
+pub fn bytes_per_code(space: &Space) -> f64 {
+    space.width() as f64 + 2.1
 }
 
 impl Redis {

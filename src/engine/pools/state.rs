@@ -1,292 +1,302 @@
-//! A pool's life in Redis: looking at it, opening it and closing it.
+//! A pool at one instant, decoded from Redis into types.
 
-use super::push::PushLease;
-use crate::entropy;
-use crate::error::Result;
-use crate::job::Job;
-use crate::redis::Redis;
+use super::Pool;
+use super::schema::{self, state as field};
+use crate::engine::model::{End, Generation, Pushed};
+use crate::error::{Error, Result};
 use crate::redis::Script;
-use crate::redis::keys::PoolKeys as Pool;
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
+use std::str::FromStr;
 use std::sync::LazyLock;
 
-static LOOK: LazyLock<Script> = LazyLock::new(|| {
-    Script::new(&[
-        crate::redis::SERVER_LUA,
-        include_str!("state.lua"),
-        include_str!("look.lua"),
-    ])
-});
-static OPEN: LazyLock<Script> = LazyLock::new(|| {
-    Script::new(&[
-        crate::redis::SERVER_LUA,
-        include_str!("state.lua"),
-        include_str!("open.lua"),
-    ])
-});
-static SET_ASIDE: LazyLock<Script> = LazyLock::new(|| {
-    Script::new(&[
-        crate::redis::SERVER_LUA,
-        include_str!("state.lua"),
-        include_str!("set_aside.lua"),
-    ])
-});
-static CLOSE: LazyLock<Script> = LazyLock::new(|| {
-    Script::new(&[
-        crate::redis::SERVER_LUA,
-        include_str!("state.lua"),
-        include_str!("close.lua"),
-    ])
-});
-
-/// How long after its end a pool is closed. Services with slow clocks may still be popping.
-pub const CLOSING_DELAY: i64 = 2 * 3600;
+static SUMMARY: LazyLock<Script> =
+    LazyLock::new(|| schema::pool_script(include_str!("summary.lua")));
+static FULL_STATE: LazyLock<Script> = LazyLock::new(|| schema::pool_script("return full_state()"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PoolCondition {
     /// Never loaded, or lost whole.
     Absent,
+    /// Its list can be trusted, even if it is empty.
     Live,
+    /// Redis may have gone back in time, so issued codes may be in the list again.
     Stale,
     /// The list is gone, and Redis has been evicting keys.
     Evicted,
+    /// Its period is over and its list is gone. The state stays until the archive has a record.
     Closed,
 }
 
-/// A pool's list and state at one instant.
-pub struct Snapshot(HashMap<String, String>);
-
-/// What became of the codes pushed in one life of a list: from its opening until it is replaced
-/// or closed. Codes leave a list in the order they entered, so counts tell which ones.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Generation {
-    pub id: String,
-    pub end: End,
-    /// How many codes, from the first pushed, are known to have been popped.
-    pub issued: u64,
-    /// By each batch's id.
-    pub batches: BTreeMap<String, Pushed>,
-    /// Imported codes that were taken out of the list.
-    pub removed: Vec<String>,
-    /// The refill that may still be pushing.
-    #[serde(skip)]
-    pub turn: Option<String>,
+/// Enough to tell whether a pool needs a refill.
+pub struct Summary {
+    pub condition: PoolCondition,
+    /// The length of the list, stale or not.
+    pub length: u64,
+    /// False on a server that shows no replication id.
+    pub detects_rollbacks: bool,
+    /// The zone that the pool was opened in, and when its period ends there.
+    pub opened_in: Option<(String, i64)>,
+    /// The size that the pool is held to while Redis keeps losing codes.
+    pub cap: Option<u64>,
+    now_ms: i64,
+    /// The codes that have entered the list, less those that imports took out.
+    offered: u64,
+    set_aside: u64,
+    last_length: u64,
+    last_refill_ms: Option<i64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum End {
-    /// The codes not issued are waiting.
-    Open,
-    /// The codes not issued went unused.
-    Closed,
-    /// Redis lost track, so more codes may have been issued.
-    Lost,
+/// A summary, and what has become of the list's codes.
+pub struct FullState {
+    pub summary: Summary,
+    /// Absent if the pool has no state, as when it was never opened.
+    pub generation: Option<Generation>,
 }
 
-/// The part of a batch that was pushed: its first `count` codes, after `start` others.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Pushed {
-    pub start: u64,
-    pub count: u64,
-}
-
-impl Snapshot {
-    fn text(&self, field: &str) -> Option<&str> {
-        self.0
-            .get(field)
-            .map(String::as_str)
-            .filter(|text| !text.is_empty())
+impl Pool {
+    pub fn summary(&self) -> Result<Summary> {
+        self.fields(self.run(&SUMMARY, NO_ARGS)?).summary()
     }
 
-    fn number<T: std::str::FromStr>(&self, field: &str) -> Option<T> {
-        self.text(field)?.parse().ok()
+    pub fn full_state(&self) -> Result<FullState> {
+        self.fields(self.run(&FULL_STATE, NO_ARGS)?).full_state()
     }
 
-    fn count(&self, field: &str) -> u64 {
-        self.number(field).unwrap_or(0)
-    }
-
-    pub fn verdict(&self) -> PoolCondition {
-        match self.text("verdict") {
-            Some("live") => PoolCondition::Live,
-            Some("stale") => PoolCondition::Stale,
-            Some("evicted") => PoolCondition::Evicted,
-            Some("closed") => PoolCondition::Closed,
-            _ => PoolCondition::Absent,
+    pub(super) fn fields(&self, values: Snapshot) -> Fields<'_> {
+        Fields {
+            key: &self.keys.state,
+            values,
         }
     }
+}
 
-    /// The length of the list, stale or not.
-    pub fn length(&self) -> u64 {
-        self.count("waiting")
+const NO_ARGS: &[&str] = &[];
+
+impl Summary {
+    /// The codes that can be issued.
+    pub fn waiting(&self) -> u64 {
+        match self.condition {
+            PoolCondition::Live => self.length,
+            _ => 0,
+        }
     }
 
     /// The codes that a refill would drop. Any of them may have been issued.
     pub fn stale_codes(&self) -> u64 {
-        self.length() - self.waiting() + self.count("set_aside")
+        self.length - self.waiting() + self.set_aside
     }
 
-    /// The codes that can be issued.
-    pub fn waiting(&self) -> u64 {
-        if self.verdict() == PoolCondition::Live {
-            self.length()
+    /// The codes popped in this generation.
+    pub fn popped(&self) -> u64 {
+        self.offered.saturating_sub(self.length)
+    }
+
+    /// Redis's clock, in Unix seconds.
+    pub fn now(&self) -> i64 {
+        self.now_ms / 1000
+    }
+
+    /// Codes popped a second since the last refill, or since `period_start` if that is later.
+    pub fn rate(&self, period_start: Option<i64>) -> Option<f64> {
+        let period_start_ms = period_start.map(|start| start * 1000);
+        let since_ms = Some(self.last_refill_ms?).max(period_start_ms)?;
+        let seconds = (self.now_ms - since_ms) as f64 / 1000.0;
+        let popped = self.last_length.saturating_sub(self.length);
+        let is_meaningful = self.condition == PoolCondition::Live && seconds >= 1.0;
+        is_meaningful.then(|| popped as f64 / seconds)
+    }
+}
+
+impl FromStr for PoolCondition {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        match text {
+            "absent" => Ok(Self::Absent),
+            "live" => Ok(Self::Live),
+            "stale" => Ok(Self::Stale),
+            "evicted" => Ok(Self::Evicted),
+            "closed" => Ok(Self::Closed),
+            _ => Err(()),
+        }
+    }
+}
+
+/// What `snapshot` in `condition.lua` returns.
+pub(super) type Snapshot = HashMap<String, String>;
+
+/// A snapshot that is being decoded.
+pub(super) struct Fields<'a> {
+    key: &'a str,
+    values: Snapshot,
+}
+
+impl Fields<'_> {
+    fn summary(&self) -> Result<Summary> {
+        let now_ms: i64 = self.required(field::NOW_MS)?;
+        let cap_end: Option<i64> = self.optional(field::CAP_END)?;
+        let cap_holds = cap_end.is_some_and(|end| end > now_ms / 1000);
+        let zone: Option<String> = self.optional(field::ZONE)?;
+        // Imports lower this by what they take out, which can leave it below zero.
+        let last_length: Option<i64> = self.optional(field::LAST_LENGTH)?;
+        Ok(Summary {
+            condition: self.required(field::CONDITION)?,
+            length: self.required(field::LENGTH)?,
+            detects_rollbacks: self.required(field::DETECTS_ROLLBACKS)?,
+            opened_in: zone.zip(self.optional(field::ZONE_END)?),
+            cap: self.optional(field::CAP)?.filter(|_| cap_holds),
+            now_ms,
+            offered: self
+                .count(field::PUSHED)?
+                .saturating_sub(self.count(field::REMOVED)?),
+            set_aside: self.count(field::SET_ASIDE)?,
+            last_length: last_length.map_or(0, |length| length.max(0).unsigned_abs()),
+            last_refill_ms: self.optional(field::LAST_REFILL_MS)?,
+        })
+    }
+
+    pub fn full_state(&self) -> Result<FullState> {
+        let summary = self.summary()?;
+        let id: Option<String> = self.optional(field::GENERATION)?;
+        let generation = id.map(|id| self.generation(id, &summary)).transpose()?;
+        Ok(FullState {
+            summary,
+            generation,
+        })
+    }
+
+    fn generation(&self, id: String, summary: &Summary) -> Result<Generation> {
+        // A closed pool is judged as it was when it was closed.
+        let (condition, length) = match self.optional(field::CLOSED_AS)? {
+            Some(condition) => (condition, self.count(field::UNUSED)?),
+            None => (summary.condition, summary.length),
+        };
+        let is_live = condition == PoolCondition::Live;
+        // A list that is gone may not have been drained, so go by its last known length.
+        let not_popped = if !is_live && length == 0 {
+            summary.last_length
         } else {
-            0
+            length
+        };
+        let end = if !is_live || not_popped > summary.offered {
+            End::Lost
+        } else if summary.condition == PoolCondition::Closed {
+            End::Closed
+        } else {
+            End::Open
+        };
+
+        let mut batches = BTreeMap::new();
+        let mut removed = Vec::new();
+        for (name, value) in &self.values {
+            if let Some(batch_id) = name.strip_prefix(field::BATCH_PREFIX) {
+                let pushed = parse_pushed(value).ok_or_else(|| self.unreadable(name))?;
+                batches.insert(batch_id.to_owned(), pushed);
+            } else if name.starts_with(field::REMOVED_PREFIX) {
+                removed.extend(value.lines().map(str::to_owned));
+            }
+        }
+        Ok(Generation {
+            id,
+            end,
+            issued: summary.offered.saturating_sub(not_popped),
+            batches,
+            removed,
+            lease: self.optional(field::LEASE)?,
+        })
+    }
+
+    /// The scripts store '' for a value that does not apply.
+    fn optional<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
+        let text = self.values.get(name).filter(|text| !text.is_empty());
+        let value = text.map(|text| text.parse().map_err(|_| self.unreadable(name)));
+        value.transpose()
+    }
+
+    fn required<T: FromStr>(&self, name: &str) -> Result<T> {
+        self.optional(name)?.ok_or_else(|| self.unreadable(name))
+    }
+
+    /// A counter that is absent until there is something to count.
+    fn count(&self, name: &str) -> Result<u64> {
+        Ok(self.optional(name)?.unwrap_or(0))
+    }
+
+    fn unreadable(&self, name: &str) -> Error {
+        Error::refused(format!(
+            "the field {name} of {} in Redis is unreadable",
+            self.key
+        ))
+        .hint("Something else wrote to it. Delete that key and refill, which replaces the pool.")
+    }
+}
+
+fn parse_pushed(text: &str) -> Option<Pushed> {
+    let (start, count) = text.split_once(' ')?;
+    Some(Pushed {
+        start: start.parse().ok()?,
+        count: count.parse().ok()?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A pool that was sent 100 codes, with some fields changed.
+    fn decode(changes: &str) -> Result<FullState> {
+        let usual = "condition=live,length=60,now_ms=5000,detects_rollbacks=true,\
+                     run=a,pushed=100,removed=0,left=100,zone_end=,batch:b=0 100";
+        let pairs = usual.split(',').chain(changes.split(','));
+        let pairs = pairs.filter_map(|pair| pair.split_once('='));
+        let values = pairs
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+        Fields { key: "key", values }.full_state()
+    }
+
+    #[test]
+    fn a_generation_counts_only_what_is_known_to_be_issued() {
+        for (changes, end, issued) in [
+            ("", End::Open, 40),
+            ("length=0", End::Open, 100),
+            ("removed=10", End::Open, 30),
+            ("condition=stale", End::Lost, 40),
+            ("condition=stale,length=0,left=60", End::Lost, 40),
+            ("condition=evicted,length=0", End::Lost, 0),
+            ("length=101", End::Lost, 0),
+            (
+                "condition=closed,length=0,closed=live,unused=5",
+                End::Closed,
+                95,
+            ),
+            (
+                "condition=closed,length=0,closed=stale,unused=5",
+                End::Lost,
+                95,
+            ),
+        ] {
+            let generation = decode(changes).unwrap().generation.unwrap();
+            assert_eq!(
+                (generation.end, generation.issued),
+                (end, issued),
+                "{changes}"
+            );
         }
     }
 
-    /// The codes that have entered the list, less those that imports took out.
-    fn offered(&self) -> u64 {
-        self.count("pushed").saturating_sub(self.count("removed"))
-    }
-
-    pub fn popped(&self) -> u64 {
-        self.offered().saturating_sub(self.length())
-    }
-
-    /// Redis's clock.
-    pub fn now(&self) -> i64 {
-        (self.count("now_ms") / 1000) as i64
-    }
-
-    pub fn detects_rollbacks(&self) -> bool {
-        self.text("server")
-            .is_some_and(|identity| !identity.starts_with("none"))
-    }
-
-    /// The zone that the pool was opened in, and when its period ends there.
-    pub fn opened_in(&self) -> Option<(&str, i64)> {
-        self.text("zone").zip(self.number("zone_end"))
-    }
-
-    /// The size that the pool is held to while Redis keeps losing codes.
-    pub fn cap(&self) -> Option<u64> {
-        self.number("cap")
-            .filter(|_| self.number("cap_until") > Some(self.now()))
-    }
-
-    /// Codes popped a second since the last top-up, or since `start` if that is later.
-    pub fn rate(&self, start: i64) -> Option<f64> {
-        let since = self
-            .number::<i64>("left_at")?
-            .max(start.saturating_mul(1000));
-        let seconds = (self.count("now_ms") as i64 - since) as f64 / 1000.0;
-        let popped = self.count("left").saturating_sub(self.length());
-        (self.verdict() == PoolCondition::Live && seconds >= 1.0).then(|| popped as f64 / seconds)
-    }
-
-    /// The run so far. The snapshot must be a whole one.
-    pub fn run(&self) -> Option<Generation> {
-        let (verdict, left) = match self.text("closed") {
-            Some(verdict) => (verdict, self.count("unused")),
-            None => (self.text("verdict")?, self.length()),
-        };
-        // A list that is gone may not have been drained, so go by its last known length.
-        let left = if verdict != "live" && left == 0 {
-            self.count("left")
-        } else {
-            left
-        };
-        let end = match (verdict == "live" && left <= self.offered(), self.verdict()) {
-            (true, PoolCondition::Closed) => End::Closed,
-            (true, _) => End::Open,
-            (false, _) => End::Lost,
-        };
-        let prefixed = |prefix| {
-            self.0
-                .iter()
-                .filter_map(move |(field, value)| Some((field.strip_prefix(prefix)?, value)))
-        };
-        let batches = prefixed("batch:").filter_map(|(id, value)| {
-            let (start, count) = value.split_once(' ')?;
-            Some((
-                id.to_owned(),
-                Pushed {
-                    start: start.parse().ok()?,
-                    count: count.parse().ok()?,
-                },
-            ))
-        });
-        Some(Generation {
-            id: self.text("run")?.to_owned(),
-            end,
-            issued: self.offered().saturating_sub(left),
-            batches: batches.collect(),
-            removed: prefixed("removed:")
-                .flat_map(|(_, codes)| codes.lines().map(str::to_owned))
-                .collect(),
-            turn: self.text("turn").map(str::to_owned),
-        })
-    }
-}
-
-/// A pool that is live, with the sole right to push to it.
-pub struct Opened {
-    pub turn: PushLease,
-    pub state: Snapshot,
-    /// What was there, if it had to be replaced.
-    pub dropped: Option<Snapshot>,
-}
-
-type Fields = HashMap<String, String>;
-
-impl Redis {
-    /// Enough to tell whether a pool needs a refill.
-    pub fn summary(&self, pool: &Pool) -> Result<Snapshot> {
-        self.eval(&LOOK, &[&pool.list, &pool.state], 0)
-            .map(Snapshot)
-    }
-
-    /// The whole state.
-    pub fn full_state(&self, pool: &Pool) -> Result<Snapshot> {
-        self.eval(&LOOK, &[&pool.list, &pool.state], 1)
-            .map(Snapshot)
-    }
-
-    /// Takes a stale list away from plain `LPOP`s. Returns whether the pool was newly found stale.
-    pub fn set_aside_if_stale(&self, pool: &Pool, end: Option<i64>) -> Result<bool> {
-        let end = end.map(|end| end.to_string()).unwrap_or_default();
-        self.eval(
-            &SET_ASIDE,
-            &[&pool.list, &pool.state, &pool.stale_list],
-            end,
-        )
-    }
-
-    /// Opens a pool, unless another refill has the turn.
-    pub fn open(&self, job: &Job, pool: &Pool) -> Result<Option<Opened>> {
-        let token = entropy::token()?;
-        let end = job
-            .zone
-            .end(pool.period)
-            .map(|end| end.to_string())
-            .unwrap_or_default();
-        let args = (
-            &token,
-            PushLease::LEASE_MS,
-            job.format.name(),
-            end,
-            job.zone.name(),
-            CLOSING_DELAY,
-        );
-        let reply: Option<(Fields, Fields)> =
-            self.eval(&OPEN, &[&pool.list, &pool.state, &pool.stale_list], args)?;
-        Ok(reply.map(|(state, dropped)| Opened {
-            turn: PushLease::new(self.clone(), pool.clone(), token),
-            state: Snapshot(state),
-            dropped: (!dropped.is_empty()).then_some(Snapshot(dropped)),
-        }))
-    }
-
-    /// Closes a pool if its time has come. Called again with its run, it removes the state too.
-    pub fn close(&self, pool: &Pool, recorded_run: &str) -> Result<Snapshot> {
-        self.eval(
-            &CLOSE,
-            &[&pool.list, &pool.state, &pool.stale_list],
-            (CLOSING_DELAY, recorded_run),
-        )
-        .map(Snapshot)
+    #[test]
+    fn an_unknown_condition_or_a_bad_number_is_an_error() {
+        for change in [
+            "condition=asleep",
+            "closed=x",
+            "pushed=1e5",
+            "length=",
+            "batch:b=7",
+        ] {
+            let error = decode(change).err().expect(change).to_string();
+            let name = change.split('=').next().unwrap();
+            assert!(error.contains(&format!("field {name} of key")), "{error}");
+        }
     }
 }

@@ -1,20 +1,23 @@
 -- Sets fields of a format's hash, all or none, if each still has the value that the caller saw.
--- KEYS: the hash. ARGV: triples of a field, the value expected and the new one; '' is no value.
+-- The arguments come in threes: a field, the value expected and the new one. '' is no value.
 local hash = KEYS[1]
+
 require_version(hash)
 for i = 1, #ARGV, 3 do
-  if (redis.call('HGET', hash, ARGV[i]) or '') ~= ARGV[i + 1] then
-    return 0
+  local field, expected = ARGV[i], ARGV[i + 1]
+  if (redis.call('HGET', hash, field) or '') ~= expected then
+    return false
   end
 end
--- Once a script has written, a full Redis lets it go on.
-redis.call('HDEL', hash, 'v')
-redis.call('HSET', hash, 'v', 1)
+-- A Redis at maxmemory refuses HSET, but lets a script go on once it has written anything.
+redis.call('HDEL', hash, VERSION_FIELD)
+redis.call('HSET', hash, VERSION_FIELD, VERSION)
 for i = 1, #ARGV, 3 do
-  if ARGV[i + 2] == '' then
-    redis.call('HDEL', hash, ARGV[i])
+  local field, new = ARGV[i], ARGV[i + 2]
+  if new == '' then
+    redis.call('HDEL', hash, field)
   else
-    redis.call('HSET', hash, ARGV[i], ARGV[i + 2])
+    redis.call('HSET', hash, field, new)
   end
 end
-return 1
+return true

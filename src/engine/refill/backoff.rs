@@ -2,11 +2,10 @@
 //!
 //! Losses are counted from the ledger, so watchers and cron jobs on any host agree on them.
 
-use crate::engine::archive::Kind;
 use crate::engine::claim::Claimer;
-use crate::engine::pools::state::{Generation, Snapshot};
+use crate::engine::model::{Generation, Kind};
+use crate::engine::pools::Pool;
 use crate::job::Job;
-use crate::redis::keys::PoolKeys as Pool;
 use std::collections::HashSet;
 
 /// How long a lost load counts.
@@ -16,31 +15,25 @@ pub const CAP_SECONDS: i64 = 60;
 
 /// The size to hold a pool to, if it has lately lost load after load.
 pub fn cap(job: &Job, pool: &Pool, claimer: &Claimer, live: &Generation, now: i64) -> Option<u64> {
-    let recent = claimer
-        .ledger
-        .headers()
-        .rev()
-        .take_while(|header| header.created > now - MEMORY_SECONDS);
-    let own = recent.filter(|header| {
-        header.origin.job == pool.job && header.origin.period == Some(pool.period)
-    });
-    let losses: HashSet<&str> = own
-        .filter_map(|header| match &header.origin.kind {
-            Kind::Refill { run, .. } if *run != live.id => Some(run.as_str()),
-            Kind::Refill { turn, .. }
-                if live
-                    .batches
-                    .get(&header.id)
-                    .is_none_or(|pushed| pushed.count < header.rows) =>
-            {
-                Some(turn.as_str())
+    let newest_first = claimer.ledger.headers().rev();
+    let recent = newest_first.take_while(|header| header.created > now - MEMORY_SECONDS);
+    // A loss is a generation that has been replaced, or a lease that did not push all it claimed.
+    let mut losses = HashSet::new();
+    for header in recent {
+        let origin = &header.origin;
+        let is_own = origin.job == pool.keys.job && origin.period == Some(pool.period());
+        if is_own && let Kind::Refill { generation, lease } = &origin.kind {
+            if *generation != live.id {
+                losses.insert(generation);
+            } else if live.pushed_of(&header.id) < header.rows {
+                losses.insert(lease);
             }
-            _ => None,
-        })
-        .collect();
+        }
+    }
     cap_after(losses.len() as u32, job.size, claimer.space_left())
 }
 
+/// One loss is an ordinary failover. From the third on, each halves the load.
 fn cap_after(losses: u32, size: u64, space_left: u64) -> Option<u64> {
     let cap = match losses {
         0 | 1 => size,
@@ -54,16 +47,6 @@ fn cap_after(losses: u32, size: u64, space_left: u64) -> Option<u64> {
         }
     };
     Some(cap.max(1)).filter(|&cap| cap < size)
-}
-
-/// Demand lifts a cap: a pool may hold twice what it has issued since the last loss.
-pub fn target(job: &Job, state: &Snapshot, cap: Option<u64>) -> u64 {
-    cap.map_or(job.size, |cap| cap.max(2 * state.popped()).min(job.size))
-}
-
-pub fn is_low(job: &Job, state: &Snapshot, cap: Option<u64>) -> bool {
-    let low_water = job.low_water() * target(job, state, cap) / job.size;
-    state.waiting() < low_water.max(1)
 }
 
 #[cfg(test)]

@@ -1,248 +1,191 @@
-//! Filling one pool: open it, then claim batches on one thread while another pushes them.
+//! Filling one pool under its lease.
 
-use super::{Outcome, backoff, redis_bytes};
-use crate::engine::archive::{Kind, LARGEST_BATCH, Origin};
+use super::pipeline::{Pipeline, Stop};
+use super::plan::{self, Level, LoadPlan};
+use super::{Outcome, Role, backoff};
+use crate::engine::JobContext;
 use crate::engine::claim::Claimer;
-use crate::engine::pools::push::{Claimed, PushLease, out_of_memory};
-use crate::engine::pools::state::{End, Opened, PoolCondition};
-use crate::engine::{JobContext, now};
+use crate::engine::console::Progress;
+use crate::engine::model::{End, Kind, Origin};
+use crate::engine::pools::{FullState, Opened, Pool, PoolCondition, PushEnd, bytes_per_code};
 use crate::error::{Error, Result};
 use crate::format::{CompiledFilter, Space};
-use crate::redis::keys::PoolKeys as Pool;
+use crate::redis::failure::out_of_memory;
 use crate::text::commas;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-/// Batches start small and double, so that the first codes are in Redis within milliseconds.
-const FIRST_BATCH: usize = LARGEST_BATCH / 8;
-const HEARTBEAT: Duration = Duration::from_millis(PushLease::LEASE_MS / 4);
-/// A refill that has had no batch for this long lets its lease run out.
-const STALLED: Duration = Duration::from_secs(30);
-const LONGEST_QUEUE: Duration = Duration::from_secs(15 * 60);
-const QUEUE_POLL: Duration = Duration::from_millis(25);
-/// How often a refill starts again after an import, a rollback or another refill ended its turn.
-const TURNS: usize = 10;
-/// Redis's buffers for a push count towards `maxmemory` too.
-const BUFFER_BYTES: u64 = 1 << 20;
+const MAX_LEASE_WAIT: Duration = Duration::from_secs(15 * 60);
+const LEASE_POLL: Duration = Duration::from_millis(25);
+/// How often a refill starts again after an import, a rollback or another refill ended its lease.
+const MAX_LEASES: usize = 10;
 
 pub struct Loader<'a> {
     pub context: &'a JobContext,
     pub pool: &'a Pool,
     pub filter: &'a CompiledFilter,
     pub if_low: bool,
-    pub stop: Option<&'a AtomicBool>,
+    pub role: Role<'a>,
 }
 
 pub fn ran_out(space: &Space) -> Error {
+    let ledger = &space.ledger;
     Error::empty(format!(
-        "the codes of {} have run out: there are no more than these",
-        space.ledger
+        "the codes of {ledger} have run out: there are no more than these"
     ))
     .hint("Lower the size, or see docs/formats.md for a larger format.")
 }
 
 impl Loader<'_> {
     pub fn fill(&self, claimer: &mut Claimer, outcome: &mut Outcome) -> Result<()> {
-        for _ in 0..TURNS {
-            let Some(opened) = self.wait_for_turn()? else {
-                outcome.busy = true;
+        let pool = self.pool;
+        for _ in 0..MAX_LEASES {
+            let Some(opened) = self.open_pool()? else {
+                outcome.is_busy = true;
                 return Ok(());
             };
-            outcome.waiting = opened.state.waiting();
-            let dropped = opened
-                .dropped
-                .as_ref()
-                .map_or(0, |dropped| dropped.stale_codes());
-            outcome.burned += dropped;
-            outcome.uncertain += dropped;
-            let finished = self.use_turn(&opened, claimer, outcome);
-            opened.turn.end();
-            // Only now, as services are waiting. Without the record, its codes are just uncertain.
-            let recorded = opened
-                .dropped
-                .and_then(|dropped| dropped.run())
-                .map(|run| claimer.ledger.add_run(&run));
-            if let Some(Err(error)) = recorded {
-                self.context.console.warn(&format!(
-                    "what became of the replaced list was not recorded: {error}"
-                ));
+            outcome.waiting = opened.summary.waiting();
+            if let Some(replaced) = &opened.replaced {
+                outcome.burned += replaced.summary.stale_codes();
+                outcome.uncertain += replaced.summary.stale_codes();
             }
-            let (finished, state) = (finished?, self.context.redis.summary(self.pool)?);
-            outcome.waiting = state.waiting();
-            // A watcher's next round comes soon enough.
-            if (finished && state.verdict() == PoolCondition::Live) || self.stop.is_some() {
+            let end = self.use_lease(&opened, claimer, outcome);
+            opened.lease.release();
+            // Only now, as services were waiting for the new codes.
+            self.record_replaced(opened.replaced, claimer);
+
+            let end = end?;
+            let summary = pool.summary()?;
+            outcome.waiting = summary.waiting();
+            let is_filled = end == PushEnd::Complete && summary.condition == PoolCondition::Live;
+            if is_filled || self.role.is_watcher() {
                 return Ok(());
-            } else if state.verdict() == PoolCondition::Evicted {
-                return Err(out_of_memory().hint(format!(
-                    "It evicted {} while that was being loaded.",
-                    self.pool.list
-                )));
+            } else if summary.condition == PoolCondition::Evicted {
+                let cause = format!("It evicted {pool} while that was being loaded.");
+                return Err(out_of_memory().hint(cause));
             }
         }
         Err(Error::unreachable(format!(
-            "the refill of {} was interrupted {TURNS} times",
-            self.pool.list
+            "the refill of {pool} was interrupted {MAX_LEASES} times"
         ))
-        .hint(
-            "Redis keeps losing the pool, or imports keep purging it. `pool check` may tell why.",
-        ))
+        .hint("Redis keeps losing the pool, or imports keep purging it.")
+        .hint("`pool check` may tell why."))
     }
 
-    fn wait_for_turn(&self) -> Result<Option<Opened>> {
-        let deadline = Instant::now() + LONGEST_QUEUE;
+    /// `None` if another refill has the lease and we are a watcher, which does not wait.
+    fn open_pool(&self) -> Result<Option<Opened>> {
+        let deadline = Instant::now() + MAX_LEASE_WAIT;
         loop {
-            let opened = self.context.redis.open(&self.context.job, self.pool)?;
-            if opened.is_some() || self.stop.is_some() {
+            let opened = self.pool.open(&self.context.job)?;
+            if opened.is_some() || self.role.is_watcher() {
                 return Ok(opened);
             } else if Instant::now() > deadline {
-                return Err(Error::unreachable(format!(
-                    "other refills have held {} for 15 minutes",
-                    self.pool.list
-                )));
+                let fact = format!("other refills have held {} for 15 minutes", self.pool);
+                return Err(Error::unreachable(fact));
             }
             self.context
                 .console
-                .progress("waiting for another refill", 0, 0);
-            std::thread::sleep(QUEUE_POLL);
+                .progress("waiting for another refill", Progress::Waiting);
+            std::thread::sleep(LEASE_POLL);
         }
     }
 
-    /// Returns false if the turn was lost.
-    fn use_turn(
+    fn use_lease(
         &self,
         opened: &Opened,
         claimer: &mut Claimer,
         outcome: &mut Outcome,
-    ) -> Result<bool> {
-        let (
-            JobContext {
-                job, redis, marks, ..
+    ) -> Result<PushEnd> {
+        self.context.open_pools().register_pool(self.pool)?;
+        outcome.held_to = self.update_cap(opened, claimer)?;
+        let level = Level::of(&self.context.job, &opened.summary, outcome.held_to);
+        let room = self.room_in_redis(&claimer.ledger.space);
+        let LoadPlan {
+            count,
+            without_room,
+        } = level.plan(self.if_low, room);
+
+        let pipeline = Pipeline {
+            loader: self,
+            lease: &opened.lease,
+            origin: Origin {
+                job: self.context.job.name.clone(),
+                period: Some(self.pool.period()),
+                kind: Kind::Refill {
+                    generation: opened.generation.id.clone(),
+                    lease: opened.lease.id.clone(),
+                },
             },
-            Opened { turn, state, .. },
-        ) = (self.context, opened);
-        marks.register_pool(self.pool, job.zone.end(self.pool.period))?;
-        let run = state
-            .run()
-            .ok_or_else(|| Error::unreachable(format!("{} is incomplete", self.pool.state)))?;
-        let cap = self
-            .if_low
-            .then(|| backoff::cap(job, self.pool, claimer, &run, now()))
-            .flatten();
-        turn.set_cap(
-            cap.unwrap_or(0),
-            cap.map_or(0, |_| state.now() + backoff::CAP_SECONDS),
-        )?;
-        outcome.held_to = cap;
-        if self.if_low && !backoff::is_low(job, state, cap) {
-            return Ok(true);
+            count,
+        };
+        let (tally, stop) = pipeline.run(claimer);
+        let not_pushed = tally.claimed - tally.pushed;
+        outcome.added += tally.pushed;
+        outcome.waiting += tally.pushed;
+        outcome.burned += not_pushed;
+        // A push that failed may have landed, and what Redis has rolled back has left no record.
+        if not_pushed > 0 && (stop.is_err() || !self.is_still_open(&opened.generation.id)) {
+            outcome.uncertain += not_pushed;
         }
 
-        let wanted = backoff::target(job, state, cap).saturating_sub(state.waiting());
-        // Codes that Redis would refuse are better left undrawn.
-        let info = redis.server_info(&self.pool.list);
-        let room = info
-            .free_bytes
-            .filter(|_| info.eviction_policy.as_deref() == Some("noeviction"));
-        let fitting = |room: u64| {
-            room.saturating_sub(BUFFER_BYTES) / (redis_bytes(&claimer.ledger.space, 1) + 1)
-        };
-        let count = room.map_or(wanted, |room| wanted.min(fitting(room)));
-
-        let run_id = run.id;
-        let kind = Kind::Refill {
-            run: run_id.clone(),
-            turn: turn.token.clone(),
-        };
-        let origin = Origin {
-            job: job.name.clone(),
-            period: Some(self.pool.period),
-            kind,
-        };
-        let (mut claimed, mut pushed, mut exhausted) = (0, 0, false);
-        let (batches, inbox) = mpsc::sync_channel(0);
-        let result = std::thread::scope(|scope| {
-            scope.spawn(|| {
-                let batches = batches;
-                let mut size = FIRST_BATCH;
-                while claimed < count && !self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
-                {
-                    let next = size.min((count - claimed) as usize);
-                    size = LARGEST_BATCH.min(size * 2);
-                    let Some(batch) = claimer.draw(&origin, next, self.filter).transpose() else {
-                        exhausted = true;
-                        break;
-                    };
-                    claimed += batch.as_ref().map_or(0, |batch| batch.codes.len() as u64);
-                    let failed = batch.is_err();
-                    if batches.send(batch).is_err() || failed {
-                        break;
-                    }
-                }
-            });
-            self.push_all(turn, inbox, count, &mut pushed)
-        });
-        outcome.added += pushed;
-        outcome.waiting += pushed;
-        outcome.burned += claimed - pushed;
-        // A push that failed may have landed, and what Redis rolled back has no record.
-        let same_run = || {
-            redis
-                .full_state(self.pool)
-                .ok()?
-                .run()
-                .map(|now| now.id == run_id && now.end == End::Open)
-        };
-        if claimed > pushed && (result.is_err() || same_run() != Some(true)) {
-            outcome.uncertain += claimed - pushed;
-        }
-        match result? {
-            true if exhausted => Err(ran_out(&claimer.ledger.space)),
-            true if count < wanted => Err(out_of_memory().hint(format!(
+        match stop? {
+            Stop::LeaseLost => Ok(PushEnd::LeaseLost),
+            Stop::SpaceRanOut => Err(ran_out(&claimer.ledger.space)),
+            Stop::Done if without_room == 0 => Ok(PushEnd::Complete),
+            Stop::Done => Err(out_of_memory().hint(format!(
                 "{} more codes did not fit in {}.",
-                commas(wanted - count),
-                self.pool.list
+                commas(without_room),
+                self.pool
             ))),
-            finished => Ok(finished),
         }
     }
 
-    /// Returning drops the inbox, which stops the claiming.
-    fn push_all(
-        &self,
-        turn: &PushLease,
-        inbox: Receiver<Result<Claimed>>,
-        count: u64,
-        pushed: &mut u64,
-    ) -> Result<bool> {
-        let (mut renewed, mut progressed) = (Instant::now(), Instant::now());
-        let mut beat = |alive: bool| {
-            if alive && renewed.elapsed() >= HEARTBEAT {
-                renewed = Instant::now();
-                // The push itself finds out if the turn is lost.
-                turn.renew().ok();
-            }
+    /// Works out the cap, and stores it for `status` and other refills. A refill that a person
+    /// started lifts it.
+    fn update_cap(&self, opened: &Opened, claimer: &Claimer) -> Result<Option<u64>> {
+        let now = self.context.clock.now();
+        let cap = match self.if_low {
+            true => backoff::cap(
+                &self.context.job,
+                self.pool,
+                claimer,
+                &opened.generation,
+                now,
+            ),
+            false => None,
         };
-        loop {
-            let batch = match inbox.recv_timeout(HEARTBEAT / 2) {
-                Ok(batch) => batch?,
-                Err(RecvTimeoutError::Timeout) => {
-                    beat(progressed.elapsed() < STALLED);
-                    continue;
-                }
-                Err(RecvTimeoutError::Disconnected) => return Ok(true),
-            };
-            let landed = |codes| {
-                *pushed += codes;
-                self.context
-                    .console
-                    .progress(&self.pool.list, *pushed, count);
-                beat(true);
-            };
-            if !turn.push(batch, landed)? {
-                return Ok(false);
-            }
-            progressed = Instant::now();
+        match cap {
+            Some(cap) => opened
+                .lease
+                .set_cap(cap, opened.summary.now() + backoff::CAP_SECONDS)?,
+            None => opened.lease.lift_cap()?,
+        }
+        Ok(cap)
+    }
+
+    /// How many codes fit, if Redis has a limit and refuses writes at it.
+    fn room_in_redis(&self, space: &Space) -> Option<u64> {
+        let server = self.context.redis.server_info(&self.pool.keys.list);
+        let refuses = server.eviction_policy.as_deref() == Some("noeviction");
+        let free_bytes = server.free_bytes.filter(|_| refuses)?;
+        Some(plan::codes_that_fit(free_bytes, bytes_per_code(space)))
+    }
+
+    fn is_still_open(&self, generation_id: &str) -> bool {
+        let generation = self
+            .pool
+            .full_state()
+            .ok()
+            .and_then(|state| state.generation);
+        generation.is_some_and(|now| now.id == generation_id && now.end == End::Open)
+    }
+
+    /// A failure is only a warning. Without the record, the list's codes count as uncertain.
+    fn record_replaced(&self, replaced: Option<FullState>, claimer: &Claimer) {
+        if let Some(generation) = replaced.and_then(|state| state.generation)
+            && let Err(error) = claimer.ledger.add_generation(&generation)
+        {
+            let warning = format!("what became of the replaced list was not recorded: {error}");
+            self.context.console.warn(&warning);
         }
     }
 }

@@ -1,12 +1,12 @@
 //! What Redis knows of a format's archive, and which of it Redis has forgotten.
 
-use super::marks::Mark;
+use super::Mark;
 use std::collections::BTreeMap;
 
 /// The archive's id and its ledgers' marks, as Redis had them at some time.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Evidence {
-    pub archive: Option<String>,
+    pub archive_id: Option<String>,
     /// By the name of their ledger.
     pub marks: BTreeMap<String, Mark>,
 }
@@ -19,13 +19,13 @@ impl Evidence {
     pub fn is_ahead_of(&self, ledger: &str, mark: Option<&Mark>) -> bool {
         self.marks
             .get(ledger)
-            .is_some_and(|known| mark.is_none_or(|mark| mark.total < known.total))
+            .is_some_and(|known| mark.is_none_or(|mark| mark.total() < known.total()))
     }
 
     /// What Redis should hold: what it has now, and what it has forgotten of this evidence.
     pub fn restored(&self, in_redis: &Self) -> Self {
         let mut restored = in_redis.clone();
-        restored.archive = restored.archive.or_else(|| self.archive.clone());
+        restored.archive_id = restored.archive_id.or_else(|| self.archive_id.clone());
         for (ledger, mark) in &self.marks {
             if self.is_ahead_of(ledger, in_redis.marks.get(ledger)) {
                 restored.marks.insert(ledger.clone(), mark.clone());
@@ -40,7 +40,7 @@ mod tests {
     use super::*;
 
     fn evidence(archive: Option<&str>, mark: Option<(u64, u64)>) -> Evidence {
-        let mark = mark.map(|(number, total)| Mark {
+        let mark = mark.map(|(number, total)| Mark::Batch {
             number,
             digest: number.to_string(),
             total,
@@ -50,7 +50,7 @@ mod tests {
             .map(|mark| ("all".to_owned(), mark))
             .collect();
         Evidence {
-            archive: archive.map(str::to_owned),
+            archive_id: archive.map(str::to_owned),
             marks,
         }
     }

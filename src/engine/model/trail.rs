@@ -34,16 +34,19 @@ impl Trail {
         }
     }
 
-    pub(super) fn encode(&self) -> String {
-        format!("{} {}", self.skipped, self.digests.join(" "))
-    }
-
-    pub(super) fn decode(text: &str) -> Option<Self> {
+    /// Reads the stored form, which is what `Display` writes.
+    pub fn parse(text: &str) -> Option<Self> {
         let mut words = text.split_whitespace();
         Some(Self {
             skipped: words.next()?.parse().ok()?,
             digests: words.map(str::to_owned).collect(),
         })
+    }
+}
+
+impl std::fmt::Display for Trail {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.skipped, self.digests.join(" "))
     }
 }
 
@@ -59,7 +62,8 @@ mod tests {
                 .collect()
         };
         let marked = digests(200, 200);
-        let trail = Trail::decode(&Trail::of(marked.iter().map(String::as_str)).encode()).unwrap();
+        let trail =
+            Trail::parse(&Trail::of(marked.iter().map(String::as_str)).to_string()).unwrap();
         for (count, fork, shared) in [(150, 150, 150), (150, 149, 149), (150, 10, 0), (20, 20, 20)]
         {
             let own = digests(count, fork);

@@ -75,3 +75,10 @@ impl Codes {
         self.bytes.chunks_exact(self.width)
     }
 }
+
+/// The codes of a batch that this process has just published and marked. There is no `Clone`, and
+/// a push consumes it, so they cannot be pushed twice.
+pub struct Claimed {
+    pub batch_id: String,
+    pub codes: Codes,
+}

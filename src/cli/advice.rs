@@ -1,0 +1,18 @@
+//! The engine's errors name no flags. This adds the ones that help.
+
+use crate::engine::model::Obstacle;
+use crate::error::Error;
+
+pub fn with_flags(error: Error) -> Error {
+    let source = std::error::Error::source(&error);
+    let advice = match source.and_then(|source| source.downcast_ref()) {
+        None => return error,
+        Some(Obstacle::WrongArchive) => "--archive names the archive to use.".to_owned(),
+        Some(Obstacle::UnclearColumn) => "--column names the column, by heading or number.".into(),
+        Some(Obstacle::NoCodesInFile) => "Check --job, and name the column with --column.".into(),
+        Some(Obstacle::BadRows) => "`pool import --skip-bad` leaves them out.".into(),
+        Some(Obstacle::LabelTaken(label)) => format!("--again {label} writes that export again."),
+        Some(Obstacle::Sealed) => "`pool recover --accept-risk` goes on drawing from it.".into(),
+    };
+    error.hint(advice)
+}

@@ -1,0 +1,29 @@
+//! Plain data that Redis, the archive and the use cases share. Nothing here does I/O.
+
+mod code_state;
+mod codes;
+mod evidence;
+mod generation;
+mod mark;
+mod obstacle;
+mod origin;
+mod trail;
+
+pub use code_state::CodeState;
+pub use codes::{Claimed, Codes};
+pub use evidence::Evidence;
+pub use generation::{End, Generation, Pushed};
+pub use mark::Mark;
+pub use obstacle::Obstacle;
+pub use origin::{Kind, Loss, Origin};
+pub use trail::Trail;
+
+use crate::entropy;
+use crate::error::Result;
+use rand::RngExt;
+
+/// An identifier that no other process, now or after a rollback, will come up with.
+pub fn random_id() -> Result<String> {
+    let bits: u128 = entropy::rng()?.random();
+    Ok(format!("{:024x}", bits >> 32))
+}

@@ -1,0 +1,19 @@
+//! Causes of failure that a person gets past by asking differently.
+
+/// The source of such an error. The engine knows no flags, so the command line looks at this to
+/// name the one that helps.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Obstacle {
+    #[error("the archive is missing, or is the wrong one")]
+    WrongArchive,
+    #[error("the column of codes is unclear")]
+    UnclearColumn,
+    #[error("the file has no codes of the job's format")]
+    NoCodesInFile,
+    #[error("the file has rows that are not codes")]
+    BadRows,
+    #[error("an export has the label {0}")]
+    LabelTaken(String),
+    #[error("a ledger is sealed")]
+    Sealed,
+}

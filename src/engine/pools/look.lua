@@ -1,2 +1,0 @@
--- Reads a pool. ARGV: '1' to include its log.
-return snapshot(ARGV[1] == '1')

@@ -1,0 +1,131 @@
+//! The fields of our hashes in Redis. Rust and Lua both take their names from here.
+//!
+//! Only the guarded pop spells two of them out, because services keep copies of that script.
+
+use crate::redis::{SERVER_LUA, Script};
+
+/// Defines a constant for each name, and `LUA`, which defines the same constants in Lua.
+macro_rules! names {
+    ($($(#[$doc:meta])* $name:ident = $text:literal;)*) => {
+        $(
+            $(#[$doc])*
+            #[allow(dead_code, reason = "some are used only in Lua")]
+            pub const $name: &str = $text;
+        )*
+        pub(super) const LUA: &str =
+            concat!($("local ", stringify!($name), " = '", $text, "'\n"),*);
+    };
+}
+
+/// The hash `pool:state:{<list>}`. Times are by Redis's clock.
+pub mod state {
+    names! {
+        /// The server's replication id when the pool was opened.
+        REPLID = "replid";
+        /// The same, with the process's run id where the replication id is not enough.
+        IDENTITY = "identity";
+        /// The value of both once the pool has been found stale. No server has this id.
+        FOUND_STALE = "stale";
+        /// The id of this generation of the list.
+        GENERATION = "run";
+        FORMAT = "format";
+        /// The time zone that the pool was opened in, and when its period ends there.
+        ZONE = "zone";
+        ZONE_END = "zone_end";
+        /// The latest end of the period in any refill's zone. Empty for a format without a date.
+        PERIOD_END = "end";
+        /// When the keys expire. Empty for never.
+        EXPIRES = "expires";
+
+        /// The id of the lease of the one refill that may push, and when it runs out.
+        LEASE = "turn";
+        LEASE_END_MS = "lease";
+
+        /// How many codes were pushed in this generation, and how many imports took out.
+        PUSHED = "pushed";
+        REMOVED = "removed";
+        /// With a batch's id after it: "<codes pushed before the batch> <codes of it pushed>".
+        BATCH_PREFIX = "batch:";
+        /// With a number after it: codes that an import took out, one a line.
+        REMOVED_PREFIX = "removed:";
+
+        /// The list's length when we last changed it, and when the last refill began.
+        LAST_LENGTH = "left";
+        LAST_REFILL_MS = "left_at";
+        /// The server's counts of evicted keys and of LPOPs when the last refill began.
+        EVICTIONS = "evictions";
+        POPS = "pops";
+
+        /// A size that refills hold the pool to, and until when.
+        CAP = "cap";
+        CAP_END = "cap_until";
+        /// How many codes were moved to the stale list.
+        SET_ASIDE = "set_aside";
+        /// The pool's condition when it was closed, and the list's length then.
+        CLOSED_AS = "closed";
+        UNUSED = "unused";
+
+        // These are not stored. A snapshot adds them to the stored fields.
+        CONDITION = "condition";
+        LENGTH = "length";
+        NOW_MS = "now_ms";
+        DETECTS_ROLLBACKS = "detects_rollbacks";
+    }
+}
+
+/// The hash `pool:format:{<format>}`.
+pub mod format_hash {
+    use crate::redis::keys::MARK_PREFIX;
+
+    names! {
+        ARCHIVE_ID = "archive";
+    }
+
+    pub fn mark(ledger: &str) -> String {
+        format!("{MARK_PREFIX}{ledger}")
+    }
+
+    pub fn ledger_of_mark(field: &str) -> Option<&str> {
+        field.strip_prefix(MARK_PREFIX)
+    }
+
+    pub fn trail(ledger: &str) -> String {
+        format!("trail:{ledger}")
+    }
+
+    pub fn refilled(job: &str) -> String {
+        format!("refilled:{job}")
+    }
+}
+
+/// A script on a format's hash.
+pub fn format_script(body: &str) -> Script {
+    Script::new(&[SERVER_LUA, format_hash::LUA, body])
+}
+
+/// A script that judges a pool first. Its keys are the list, the state and the stale list.
+pub fn pool_script(body: &str) -> Script {
+    Script::new(&[SERVER_LUA, state::LUA, include_str!("condition.lua"), body])
+}
+
+/// A script with the state's field names and nothing else, so that no helper can make it fail.
+pub fn bare_script(body: &str) -> Script {
+    Script::new(&[state::LUA, body])
+}
+
+/// A script with the state's field names and the helpers that ask about the server.
+pub fn state_script(body: &str) -> Script {
+    Script::new(&[SERVER_LUA, state::LUA, body])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::state::{IDENTITY, REPLID};
+
+    #[test]
+    fn the_guarded_pop_reads_the_fields_that_a_refill_writes() {
+        for field in [IDENTITY, REPLID] {
+            assert!(crate::POP_SCRIPT.contains(&format!("state, '{field}'")));
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! How many of a ledger's codes are missing. Nothing here does I/O.
+//!
+//! Redis's mark and the ledger's own files each give a count of the codes ever drawn. The larger
+//! shortfall is believed, since a count that is too high only makes the stated odds too gloomy.
+
+use crate::engine::archive::BrokenTail;
+use crate::engine::model::{Loss, Mark};
+
+/// What is known of one ledger.
+#[derive(Clone)]
+pub struct Facts {
+    pub redis: RedisKnows,
+    /// Absent if the archive's folder is gone.
+    pub ledger: Option<LedgerFacts>,
+    /// The archive has another id than the one that Redis was filled from.
+    pub is_foreign: bool,
+    /// The user's file has issued codes that the ledger's sound beginning lacks.
+    pub file_has_unknown_codes: bool,
+    /// One of the ledger's pools is stale, so Redis has rolled back, and its mark may be old.
+    pub has_stale_pool: bool,
+    /// Codes found again that the ledger's sound beginning lacks.
+    pub found: u64,
+    /// The job's size, which is the guess at a loss that nothing has counted.
+    pub pool_size: u64,
+    /// The codes in the ledger's space, or `u64::MAX` if there are more.
+    pub space_size: u64,
+}
+
+#[derive(Clone)]
+pub enum RedisKnows {
+    Mark(Mark),
+    /// It has no mark for this ledger, but it or the archive still knows something of the format.
+    NoMark,
+    /// Neither has a trace of the format. That the user runs a recovery says that both were lost.
+    Nothing,
+}
+
+/// Of a ledger's sound beginning: its batches from the first on, as far as their chain holds.
+#[derive(Clone, Default)]
+pub struct LedgerFacts {
+    pub batches: u64,
+    pub codes: u64,
+    /// Whether it leads through Redis's mark. Any ledger agrees with no mark.
+    pub agrees_with_redis: bool,
+    /// Those of its codes that the mark never counted: after a fork, or exported without Redis.
+    pub unmarked_codes: u64,
+    /// What an earlier recovery left.
+    pub earlier_loss: Loss,
+    pub broken_tail: Option<BrokenTail>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Assessment {
+    pub loss: Loss,
+    /// The codes that the ledger will have.
+    pub known: u64,
+}
+
+/// Whether there is nothing to recover. A sealed ledger whose period goes on is looked at again,
+/// so that the user can accept the risk later.
+pub fn is_sound(ledger: &LedgerFacts, file_has_unknown_codes: bool, has_ended: bool) -> bool {
+    ledger.agrees_with_redis
+        && ledger.broken_tail.is_none()
+        && !file_has_unknown_codes
+        && (has_ended || !ledger.earlier_loss.sealed)
+}
+
+pub fn assess(facts: &Facts) -> Assessment {
+    let lost = lost_by_mark(facts).max(lost_by_files(facts));
+    let mut missing = lost.saturating_sub(facts.found);
+    let assumed = count_is_lost(facts);
+    if assumed {
+        missing = missing.max(facts.pool_size);
+    }
+    let known = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + facts.found;
+    missing = missing.min(facts.space_size.saturating_sub(known));
+    let loss = Loss {
+        missing,
+        assumed,
+        sealed: missing > 0,
+    };
+    Assessment { loss, known }
+}
+
+/// The codes that Redis counted, less those of them that the sound beginning has.
+fn lost_by_mark(facts: &Facts) -> u64 {
+    let RedisKnows::Mark(mark) = &facts.redis else {
+        return 0;
+    };
+    let Some(ledger) = &facts.ledger else {
+        return mark.total();
+    };
+    // An old copy is shorter than the marked ledger. One that is as long has other batches.
+    let is_as_long = matches!(mark, Mark::Batch { number, .. } if *number <= ledger.batches);
+    let still_there = if ledger.agrees_with_redis {
+        ledger.codes
+    } else if facts.is_foreign || is_as_long {
+        0
+    } else {
+        ledger.codes - ledger.unmarked_codes
+    };
+    mark.total().saturating_sub(still_there)
+}
+
+/// The codes that the ledger's own files show to be outside its sound beginning.
+fn lost_by_files(facts: &Facts) -> u64 {
+    let Some(ledger) = &facts.ledger else {
+        return 0;
+    };
+    // A broken tail gives only an upper bound. A mark that covers it has the exact count.
+    let mark_covers = |tail: &BrokenTail| match &facts.redis {
+        RedisKnows::Mark(Mark::Batch { number, .. }) => *number >= tail.last_number,
+        RedisKnows::Mark(Mark::Recovering { .. }) => true,
+        RedisKnows::NoMark | RedisKnows::Nothing => false,
+    };
+    match ledger.broken_tail {
+        Some(tail) if !mark_covers(&tail) => tail.max_total.saturating_sub(ledger.codes),
+        _ => ledger.earlier_loss.missing,
+    }
+}
+
+/// Whether codes may have been drawn that neither Redis nor the files have counted.
+fn count_is_lost(facts: &Facts) -> bool {
+    let ledger = facts.ledger.as_ref();
+    let was_lost_before = ledger.is_some_and(|ledger| ledger.earlier_loss.assumed);
+    let is_lost_now = match ledger {
+        // Both sides say that nothing is missing, and the file proves both wrong.
+        Some(ledger) if ledger.agrees_with_redis => {
+            facts.file_has_unknown_codes
+                && ledger.broken_tail.is_none()
+                && ledger.earlier_loss.missing == 0
+        }
+        // The mark is all there is to go by, and it may have rolled back.
+        _ => facts.has_stale_pool,
+    };
+    matches!(facts.redis, RedisKnows::Nothing) || was_lost_before || is_lost_now
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Redis was sent 5 batches of 100 codes, and the archive is a backup with the first 3.
+    fn old_backup() -> Facts {
+        Facts {
+            redis: RedisKnows::Mark(Mark::Batch {
+                number: 5,
+                digest: "d".into(),
+                total: 500,
+            }),
+            ledger: Some(LedgerFacts {
+                batches: 3,
+                codes: 300,
+                ..LedgerFacts::default()
+            }),
+            is_foreign: false,
+            file_has_unknown_codes: false,
+            has_stale_pool: false,
+            found: 0,
+            pool_size: 1000,
+            space_size: 10_000,
+        }
+    }
+
+    fn ledger(facts: &mut Facts) -> &mut LedgerFacts {
+        facts.ledger.as_mut().unwrap()
+    }
+
+    fn forget_mark(facts: &mut Facts) {
+        facts.redis = RedisKnows::NoMark;
+        ledger(facts).agrees_with_redis = true;
+    }
+
+    fn break_tail(facts: &mut Facts, last_number: u64) {
+        ledger(facts).broken_tail = Some(BrokenTail {
+            last_number,
+            max_total: 2300,
+        });
+    }
+
+    /// A name, a change to [`old_backup`], the codes missing, and whether that count is assumed.
+    type Case = (&'static str, fn(&mut Facts), u64, bool);
+
+    #[test]
+    fn the_missing_codes_are_never_undercounted() {
+        let cases: [Case; 16] = [
+            ("an old backup", |_| {}, 200, false),
+            ("some found again", |f| f.found = 150, 50, false),
+            ("all found again", |f| f.found = 200, 0, false),
+            ("no archive", |f| f.ledger = None, 500, false),
+            ("another archive", |f| f.is_foreign = true, 500, false),
+            (
+                "a fork as long as the mark",
+                |f| ledger(f).batches = 5,
+                500,
+                false,
+            ),
+            (
+                "a short fork",
+                |f| ledger(f).unmarked_codes = 100,
+                300,
+                false,
+            ),
+            (
+                "damage that the mark covers",
+                |f| break_tail(f, 5),
+                200,
+                false,
+            ),
+            ("damage beyond the mark", |f| break_tail(f, 6), 2000, false),
+            (
+                "damage and no mark",
+                |f| {
+                    forget_mark(f);
+                    break_tail(f, 5)
+                },
+                2000,
+                false,
+            ),
+            (
+                "interrupted",
+                |f| f.redis = RedisKnows::Mark(Mark::Recovering { total: 700 }),
+                400,
+                false,
+            ),
+            (
+                "an earlier loss",
+                |f| {
+                    forget_mark(f);
+                    ledger(f).earlier_loss.missing = 70
+                },
+                70,
+                false,
+            ),
+            (
+                "Redis rolled back too",
+                |f| f.has_stale_pool = true,
+                1000,
+                true,
+            ),
+            (
+                "only the file knows",
+                |f| {
+                    forget_mark(f);
+                    f.file_has_unknown_codes = true
+                },
+                1000,
+                true,
+            ),
+            (
+                "all is lost",
+                |f| (f.redis, f.ledger) = (RedisKnows::Nothing, None),
+                1000,
+                true,
+            ),
+            (
+                "a small space",
+                |f| (f.has_stale_pool, f.space_size) = (true, 600),
+                300,
+                true,
+            ),
+        ];
+        for (case, change, missing, assumed) in cases {
+            let mut facts = old_backup();
+            change(&mut facts);
+            let sealed = missing > 0;
+            assert_eq!(
+                assess(&facts).loss,
+                Loss {
+                    missing,
+                    assumed,
+                    sealed
+                },
+                "{case}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_sealed_ledger_is_left_alone_only_once_its_period_has_ended() {
+        let mut ledger = LedgerFacts {
+            agrees_with_redis: true,
+            ..LedgerFacts::default()
+        };
+        assert!(is_sound(&ledger, false, false));
+        assert!(!is_sound(&ledger, true, true));
+        ledger.earlier_loss.sealed = true;
+        assert!(!is_sound(&ledger, false, false));
+        assert!(is_sound(&ledger, false, true));
+    }
+}

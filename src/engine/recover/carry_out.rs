@@ -1,0 +1,115 @@
+//! Carrying a recovery's plan out. If that is interrupted, refills stay refused and a new recovery
+//! finishes the work.
+
+use super::{Material, Plan, Remains};
+use crate::engine::JobContext;
+use crate::engine::archive::{Archive, Contents};
+use crate::engine::claim::record_recovery;
+use crate::engine::model::{Evidence, Mark, Trail};
+use crate::error::{Error, Result};
+
+impl Plan {
+    pub fn carry_out(&mut self, context: &JobContext) -> Result<()> {
+        self.check_archive_is_unchanged(context)?;
+        let blocked = self.block_claims(context)?;
+
+        let job = &context.job;
+        let archive = Archive::create_for_recovery(&context.archive_location()?)?;
+        archive.contents.register(&job.format)?;
+        for repair in &mut self.ledgers {
+            let Material {
+                space,
+                remains,
+                found,
+                ..
+            } = &mut repair.material;
+            let (mut ledger, salvage) = match remains.take() {
+                Some(Remains { ledger, salvage }) => (ledger, Some(salvage)),
+                None => (archive.contents.ledger(&job.format, space), None),
+            };
+            let (salvage, clock) = (salvage.as_ref(), &context.clock);
+            record_recovery(&mut ledger, salvage, found, repair.loss, &job.name, clock)?;
+
+            context
+                .marks
+                .hash
+                .set_trail(&space.ledger, &Trail::of(ledger.digests()))?;
+            let new_mark = ledger.mark().map(|mark| (space.ledger.clone(), mark));
+            let repaired = Evidence {
+                archive_id: blocked.archive_id.clone(),
+                marks: new_mark.into_iter().collect(),
+            };
+            swap_or_fail(context, &blocked, &repaired)?;
+        }
+
+        // Last, so that Redis accepts a new archive only when all its ledgers are repaired.
+        let adopted = Evidence {
+            archive_id: Some(archive.id),
+            ..Evidence::default()
+        };
+        swap_or_fail(context, &blocked, &adopted)
+    }
+
+    /// The plan may have waited long for its answer.
+    fn check_archive_is_unchanged(&self, context: &JobContext) -> Result<()> {
+        let location = context.archive_location()?;
+        let archive_id = Archive::open(&location)?.map(|archive| archive.id);
+        let contents = Contents::open(&location)?;
+        let mut is_unchanged = archive_id == self.basis.archive_id;
+        for Material { space, remains, .. } in self.ledgers.iter().map(|repair| &repair.material) {
+            let files_now = match &contents {
+                Some(contents) => contents.ledger(&context.job.format, space).files()?,
+                None => Vec::new(),
+            };
+            let files_then = remains.iter().flat_map(|remains| &remains.salvage.files);
+            is_unchanged &= files_now.iter().eq(files_then);
+        }
+        if !is_unchanged {
+            return Err(out_of_date("the archive has changed since it was made"));
+        }
+        Ok(())
+    }
+
+    /// Marks the ledgers to be repaired as recovering, which stops claims on them on every host.
+    /// It does so only if their marks are still those that the plan was made from.
+    /// Returns what Redis then holds for them.
+    fn block_claims(&self, context: &JobContext) -> Result<Evidence> {
+        let planned_on = &self.basis.evidence;
+        let mut blocked = Evidence {
+            archive_id: planned_on.archive_id.clone(),
+            ..Evidence::default()
+        };
+        for repair in &self.ledgers {
+            let total = repair.material.total;
+            blocked
+                .marks
+                .insert(repair.ledger.clone(), Mark::Recovering { total });
+        }
+        // This also puts back the marks that Redis has lost meanwhile.
+        let evidence_now = self.basis.marks.all_evidence()?;
+        // A new mark on any ledger shows that the archive about to be replaced is still in use.
+        let old_archive_is_in_use = self.adopts_archive && evidence_now != *planned_on;
+        if old_archive_is_in_use || !context.marks.hash.swap(planned_on, &blocked)? {
+            let cause = "another process has drawn or recorded codes since it was made";
+            return Err(out_of_date(cause));
+        }
+        Ok(blocked)
+    }
+}
+
+fn swap_or_fail(context: &JobContext, old: &Evidence, new: &Evidence) -> Result<()> {
+    if context.marks.hash.swap(old, new)? {
+        return Ok(());
+    }
+    Err(
+        Error::unreachable("Redis lost or changed its marks during the recovery")
+            .hint("Run `pool recover` again."),
+    )
+}
+
+fn out_of_date(cause: &str) -> Error {
+    Error::refused(format!(
+        "the plan is out of date, so nothing was changed: {cause}"
+    ))
+    .hint("Run `pool recover` again. If another host has the right archive, use that one.")
+}

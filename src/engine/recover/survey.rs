@@ -1,0 +1,251 @@
+//! Gathering the facts for a recovery's plan.
+
+use super::assess::{Assessment, Facts, LedgerFacts, RedisKnows, assess, is_sound};
+use super::{Basis, Material, Plan, Remains, Repair};
+use crate::engine::JobContext;
+use crate::engine::archive::{Archive, Contents};
+use crate::engine::claim::FoundCodes;
+use crate::engine::draw::Taken;
+use crate::engine::import::read::{self, Found as CodesOfLedger};
+use crate::engine::model::{Codes, Kind};
+use crate::engine::pools::{Entry, PoolCondition};
+use crate::engine::stale::set_aside_stale_lists;
+use crate::error::Result;
+use crate::format::Space;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+/// Works out what a recovery would do. It changes nothing, except that it sets stale lists aside.
+///
+/// `issued` is a file of the codes that went out, and `column` names its column of codes.
+pub fn plan(context: &JobContext, issued: Option<&Path>, column: Option<&str>) -> Result<Plan> {
+    context.require_pooled("recover")?;
+    set_aside_stale_lists(context)?;
+    let format = &context.job.format;
+    let location = context.archive_location()?;
+    let mut file = match issued {
+        Some(path) => read::read(context, path, column, false)?.ledgers,
+        None => BTreeMap::new(),
+    };
+
+    // The marks are read before the archive, so the right archive is never behind them.
+    let marks = context.marks.remembering();
+    let evidence = marks.all_evidence()?;
+    let archive_id = Archive::open(&location)?.map(|archive| archive.id);
+    let contents = Contents::open(&location)?;
+
+    let mut names: BTreeSet<String> = evidence.marks.keys().cloned().collect();
+    if let Some(contents) = &contents {
+        contents.check_format(format)?;
+        names.extend(contents.ledger_names(format.name())?);
+    }
+    let current_ledger = format.space(context.current_period())?.ledger;
+    let all_is_lost = evidence.archive_id.is_none() && names.is_empty();
+    if all_is_lost {
+        names.insert(current_ledger.clone());
+    }
+    names.extend(file.keys().cloned());
+
+    let adopts_archive = evidence.archive_id.is_some() && evidence.archive_id != archive_id;
+    let survey = Survey {
+        context,
+        contents,
+        is_foreign: adopts_archive && archive_id.is_some(),
+    };
+    let mut ledgers = Vec::new();
+    for space in names.iter().filter_map(|name| format.space_named(name)) {
+        let redis = match evidence.marks.get(&space.ledger) {
+            Some(mark) => RedisKnows::Mark(mark.clone()),
+            None if all_is_lost => RedisKnows::Nothing,
+            None => RedisKnows::NoMark,
+        };
+        let in_file = file.remove(&space.ledger);
+        if let Some(mut repair) = survey.repair_for(space, redis, in_file)? {
+            let stops_sales = repair.ledger == current_ledger && repair.waiting == 0;
+            let has_risk = repair.repeat_one_in.is_some();
+            repair.needs_decision = has_risk && (issued.is_some() || stops_sales);
+            ledgers.push(repair);
+        }
+    }
+    Ok(Plan {
+        archive: location.to_string(),
+        creates_archive: archive_id.is_none(),
+        adopts_archive,
+        ledgers,
+        basis: Basis {
+            marks,
+            evidence,
+            archive_id,
+        },
+    })
+}
+
+struct Survey<'a> {
+    context: &'a JobContext,
+    contents: Option<Contents>,
+    is_foreign: bool,
+}
+
+/// What a ledger's open pools hold.
+#[derive(Default)]
+struct Lists {
+    waiting: u64,
+    any_is_stale: bool,
+    found: Vec<FoundCodes>,
+}
+
+impl Survey<'_> {
+    /// `None` if the ledger is sound.
+    fn repair_for(
+        &self,
+        space: Space,
+        redis: RedisKnows,
+        in_file: Option<CodesOfLedger>,
+    ) -> Result<Option<Repair>> {
+        let job = &self.context.job;
+        let ended = self.has_ended(&space);
+        // Every code that is accounted for so far. Each source adds only what this lacks.
+        let mut known = Taken::new(space.clone());
+        let remains = self.read_remains(&space, &mut known)?;
+        let ledger = remains
+            .as_ref()
+            .map(|remains| self.facts_of(remains, &redis, &known));
+        let ledger = ledger.transpose()?;
+        let mut codes_in_file = in_file.iter().flat_map(|file| file.codes.iter());
+        let file_has_unknown_codes = codes_in_file.any(|code| !known.has(code));
+        if ledger
+            .as_ref()
+            .is_some_and(|ledger| is_sound(ledger, file_has_unknown_codes, ended))
+        {
+            return Ok(None);
+        }
+
+        let mut found = Vec::new();
+        if let Some(remains) = &remains {
+            found.push(FoundCodes {
+                job: job.name.clone(),
+                period: None,
+                codes: known.take_free(remains.salvage.codes.iter()),
+            });
+        }
+        let lists = self.read_lists(&space, &mut known)?;
+        found.extend(lists.found);
+        let known_without_file = known.count();
+        if let Some(file) = in_file {
+            found.push(FoundCodes {
+                job: job.name.clone(),
+                period: file.period,
+                codes: known.take_free(file.codes.iter()),
+            });
+        }
+        let from_file = known.count() - known_without_file;
+
+        let facts = Facts {
+            redis,
+            ledger,
+            is_foreign: self.is_foreign,
+            file_has_unknown_codes,
+            has_stale_pool: lists.any_is_stale,
+            found: found.iter().map(|lot| lot.codes.len() as u64).sum(),
+            pool_size: job.size,
+            space_size: space.left(0),
+        };
+        let Assessment { loss, known } = assess(&facts);
+        // New codes would be drawn from all that are not known, and the missing are among those.
+        let drawable = (space.capacity() - known as f64).max(1.0);
+        let at_risk = (loss.missing > 0 && !ended).then_some(loss.missing as f64);
+        Ok(Some(Repair {
+            ledger: space.ledger.clone(),
+            ended,
+            waiting: lists.waiting,
+            found: facts.found,
+            from_file,
+            loss,
+            repeat_one_in: at_risk.map(|missing| (drawable / missing).floor()),
+            repeats_per_pool: at_risk.map_or(0.0, |missing| job.size as f64 * missing / drawable),
+            needs_decision: false,
+            material: Material {
+                space,
+                remains,
+                found,
+                total: known + loss.missing,
+            },
+        }))
+    }
+
+    /// A ledger whose date recurs never ends.
+    fn has_ended(&self, space: &Space) -> bool {
+        let (job, now) = (&self.context.job, self.context.clock.now());
+        let period = space.ledger.parse().ok().filter(|_| !job.format.recurs());
+        period.is_some_and(|period| job.zone.has_ended(period, now))
+    }
+
+    /// Puts the codes of the ledger's sound beginning into `known`.
+    fn read_remains(&self, space: &Space, known: &mut Taken) -> Result<Option<Remains>> {
+        let Some(contents) = &self.contents else {
+            return Ok(None);
+        };
+        let mut ledger = contents.ledger(&self.context.job.format, space);
+        let salvage = ledger.salvage(|codes| known.take_all(codes))?;
+        Ok(Some(Remains { ledger, salvage }))
+    }
+
+    fn facts_of(
+        &self,
+        remains: &Remains,
+        redis: &RedisKnows,
+        known: &Taken,
+    ) -> Result<LedgerFacts> {
+        let ledger = &remains.ledger;
+        let agrees_with_redis = match redis {
+            RedisKnows::Mark(mark) => ledger.verify_mark(Some(mark)).is_ok(),
+            RedisKnows::NoMark => true,
+            RedisKnows::Nothing => false,
+        };
+        let mut unmarked_codes = 0;
+        if !agrees_with_redis {
+            let trail = self.context.marks.hash.trail(&ledger.space.ledger)?;
+            let shared = trail.shared_batches(&ledger.digests().collect::<Vec<_>>());
+            for (position, header) in ledger.headers().enumerate() {
+                let without_redis =
+                    matches!(header.origin.kind, Kind::Export { marked: false, .. });
+                if position >= shared || without_redis {
+                    unmarked_codes += header.rows;
+                }
+            }
+        }
+        Ok(LedgerFacts {
+            batches: ledger.batch_count(),
+            codes: known.count(),
+            agrees_with_redis,
+            unmarked_codes,
+            earlier_loss: ledger.loss(),
+            broken_tail: remains.salvage.broken_tail,
+        })
+    }
+
+    /// Finds the codes that `known` lacks in the ledger's lists, stale ones included.
+    fn read_lists(&self, space: &Space, known: &mut Taken) -> Result<Lists> {
+        let mut lists = Lists::default();
+        for pool in self.context.open_pools_of(space)? {
+            let summary = pool.summary()?;
+            lists.waiting += summary.waiting();
+            lists.any_is_stale |= summary.condition == PoolCondition::Stale;
+
+            let collect = |bytes: &mut Vec<u8>, entry: Entry| {
+                if entry.code.len() == space.width() {
+                    bytes.extend(entry.code);
+                }
+            };
+            let mut codes = Codes::new(space.width());
+            codes.push(&pool.scan(collect)?);
+            codes.push(&pool.scan_stale(collect)?);
+            lists.found.push(FoundCodes {
+                period: Some(pool.period()),
+                job: pool.keys.job,
+                codes: known.take_free(codes.iter()),
+            });
+        }
+        Ok(lists)
+    }
+}

@@ -1,0 +1,48 @@
+//! What a refill would do to one pool.
+
+use super::load::ran_out;
+use super::plan::Level;
+use super::report::Estimate;
+use super::{Options, Outcome};
+use crate::engine::JobContext;
+use crate::engine::pools::{Pool, bytes_per_code};
+use crate::error::Result;
+
+pub fn estimate(
+    context: &JobContext,
+    pool: &Pool,
+    options: Options,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let job = &context.job;
+    let space = job.format.space(pool.period())?;
+    let summary = pool.summary()?;
+    context.warn_about(pool, &summary);
+    // These fail wherever a real refill would.
+    job.filters.prepare(&space)?;
+    let drawn = match context.archive()? {
+        Some(archive) => context.claimer(&archive, &space)?.ledger.total(),
+        None => 0,
+    };
+
+    let is_skipped = options.if_low && !Level::of(job, &summary, summary.cap).is_low();
+    let wanted = if is_skipped {
+        0
+    } else {
+        job.size.saturating_sub(summary.waiting())
+    };
+    outcome.added = wanted.min(space.left(drawn));
+    outcome.waiting = summary.waiting() + outcome.added;
+    outcome.burned = summary.stale_codes();
+    outcome.uncertain = summary.stale_codes();
+    outcome.held_to = summary.cap;
+    outcome.space_left = Some(space.capacity() - (drawn + outcome.added) as f64);
+    outcome.estimate = Some(Estimate {
+        redis_bytes: (outcome.waiting as f64 * bytes_per_code(&space)) as u64,
+        guess_one_in: (space.capacity() / outcome.waiting.max(1) as f64).round(),
+    });
+    if outcome.added < wanted {
+        return Err(ran_out(&space));
+    }
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! What a refill did.
+
+use crate::engine::JobContext;
+use crate::engine::pools::Pool;
+use crate::error::{Error, ErrorKind, Result};
+use crate::period::Period;
+use serde::Serialize;
+use std::time::Instant;
+
+#[derive(Default)]
+pub struct Report {
+    pub pools: Vec<Outcome>,
+    pub errors: Vec<Error>,
+}
+
+/// What a refill did to one pool, or would do.
+#[derive(Serialize)]
+pub struct Outcome {
+    pub period: Period,
+    pub key: String,
+    pub added: u64,
+    /// In the list afterwards.
+    pub waiting: u64,
+    /// Dropped from a stale list, or claimed and not known to have been pushed. None of them is
+    /// issued from now on.
+    pub burned: u64,
+    /// Those of `burned` that may have been issued already.
+    pub uncertain: u64,
+    /// Unknown where the ledger was not read.
+    pub space_left: Option<f64>,
+    pub seconds: f64,
+    /// The size that the pool is held to, while Redis keeps losing codes.
+    pub held_to: Option<u64>,
+    /// Only in a dry run.
+    #[serde(flatten)]
+    pub estimate: Option<Estimate>,
+    /// Another refill has the lease, and this one did not wait.
+    #[serde(skip)]
+    pub is_busy: bool,
+}
+
+#[derive(Serialize)]
+pub struct Estimate {
+    pub redis_bytes: u64,
+    /// A blind guess hits a code of the pool once in this many.
+    pub guess_one_in: f64,
+}
+
+impl Report {
+    /// Does `work` on each period's pool. One pool's trouble does not stop the others, unless Redis
+    /// or the archive is away. `work` fills in its outcome as it goes, as it may fail halfway.
+    pub(super) fn of_each(
+        context: &JobContext,
+        periods: &[Period],
+        mut work: impl FnMut(&Pool, &mut Outcome) -> Result<()>,
+    ) -> Self {
+        let mut report = Self::default();
+        for period in periods {
+            let pool = context.pool(*period);
+            let mut outcome = Outcome::new(&pool);
+            let start = Instant::now();
+            let result = work(&pool, &mut outcome);
+            outcome.seconds = start.elapsed().as_secs_f64();
+            if result.is_ok() || outcome.changed_something() {
+                report.pools.push(outcome);
+            }
+            report.errors.extend(result.err());
+            if report.met_an_outage() {
+                break;
+            }
+        }
+        report
+    }
+
+    pub fn met_an_outage(&self) -> bool {
+        self.errors
+            .iter()
+            .any(|error| error.kind() == ErrorKind::Unreachable)
+    }
+}
+
+impl Outcome {
+    fn new(pool: &Pool) -> Self {
+        Self {
+            period: pool.period(),
+            key: pool.to_string(),
+            added: 0,
+            waiting: 0,
+            burned: 0,
+            uncertain: 0,
+            space_left: None,
+            seconds: 0.0,
+            held_to: None,
+            estimate: None,
+            is_busy: false,
+        }
+    }
+
+    pub fn changed_something(&self) -> bool {
+        self.added + self.burned > 0
+    }
+}
