@@ -70,9 +70,9 @@ pub fn run(command: Command, global: Global, clock: Clock, terminal: &Arc<Termin
         Command::Check => {
             let report = engine::check::check(&context()?)?;
             terminal.report(&report, || show::checked(&report))?;
-            let unprinted = report.problems.iter().filter(|_| global.quiet);
+            let unprinted = report.problems.clone().into_iter().filter(|_| global.quiet);
             report
-                .verdict()
+                .into_result()
                 .map_err(|error| unprinted.fold(error, Error::hint))
         }
         Command::Import(flags) => {
@@ -274,15 +274,20 @@ fn pop(context: &JobContext, flags: &flags::Pop, terminal: &Terminal) -> Result 
 }
 
 fn status(context: &JobContext, flags: &flags::Status, terminal: &Terminal) -> Result {
+    let periods = flags
+        .date
+        .map(|date| context.job.periods(date, context.clock.now()))
+        .transpose()?;
     if flags.prometheus {
-        let (text, verdict) = engine::metrics::render(context, flags.date);
-        return terminal.print(&text).and(verdict);
+        let (text, result) = engine::metrics::render(context, periods);
+        return terminal.print(&text).and(result);
     }
-    let pools = engine::status::status(context, flags.date, true)?;
-    terminal.report(&json!({ "job": context.job.name, "pools": pools }), || {
-        show::status(&pools, std::io::stdout().is_terminal())
+    let mut report = engine::status::status(context, periods)?;
+    report.add_accounts(context);
+    terminal.report(&report, || {
+        show::status(&report.pools, std::io::stdout().is_terminal())
     })?;
-    engine::status::verdict(&pools)
+    report.into_result()
 }
 
 fn inspect(context: &JobContext, mut codes: Vec<String>, terminal: &Terminal) -> Result {

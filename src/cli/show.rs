@@ -116,17 +116,21 @@ fn duration(seconds: u64) -> String {
 
 pub fn finding(finding: &Finding) -> String {
     let details = [
-        finding.period.map(|period| format!("period {period}")),
-        finding.job.as_ref().map(|job| format!("job {job}")),
-        finding.batch.map(|batch| format!("batch {batch}")),
         finding
+            .about
+            .period
+            .map(|period| format!("period {period}")),
+        finding.about.job.as_ref().map(|job| format!("job {job}")),
+        finding.about.batch.map(|batch| format!("batch {batch}")),
+        finding
+            .about
             .label
             .as_ref()
             .map(|label| format!("export {label}")),
-        finding.fault.clone(),
+        finding.about.fault.clone(),
     ];
     let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    let line = format!("{}  {}  {details}", finding.code, word(finding.state));
+    let line = format!("{}  {}  {details}", finding.code, word(finding.about.state));
     match finding.suggestions.is_empty() {
         true => line,
         false => format!(

@@ -1,9 +1,10 @@
 //! Prometheus metrics: `status --prometheus` and a watcher's `/metrics`. They read only Redis.
 
+use super::JobContext;
 use super::status::{self, Health, PoolStatus};
-use super::{DateSpec, JobContext};
 use crate::engine::archive::runtime;
 use crate::error::{Error, Result};
+use crate::period::Period;
 use hyper::{Request, Response, StatusCode, header, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use prometheus_client::metrics::{family::Family, gauge::Gauge};
@@ -60,7 +61,7 @@ const POOL_GAUGES: [(&str, &str, Reading); 8] = [
 ];
 
 /// The metrics, and how the status went. If Redis is away, there is only `pool_up 0`.
-pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<()>) {
+pub fn render(context: &JobContext, periods: Option<Vec<Period>>) -> (String, Result<()>) {
     let (job, now) = (&context.job, context.clock.now());
     let mut registry = Registry::with_prefix("pool");
     // Prometheus keeps the label `job` for itself.
@@ -70,7 +71,7 @@ pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<(
         registry.register(name, help, family.clone());
         family
     };
-    let found = status::status(context, date, false)
+    let found = status::status(context, periods)
         .and_then(|pools| Ok((pools, context.marks.hash.last_refill(&job.name)?)));
     gauges("up", "1 if Redis answered")
         .get_or_create(&named())
@@ -96,7 +97,7 @@ pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<(
             .filter(|(name, ..)| !job.is_on_demand() || name.starts_with("space"))
         {
             let family = gauges(name, help);
-            for pool in pools {
+            for pool in &pools.pools {
                 let labels = [
                     named(),
                     vec![
@@ -111,7 +112,7 @@ pub fn render(context: &JobContext, date: Option<DateSpec>) -> (String, Result<(
     }
     let mut text = String::new();
     encode(&mut text, &registry).expect("a string takes any text");
-    (text, found.and_then(|(pools, _)| status::verdict(&pools)))
+    (text, found.and_then(|(pools, _)| pools.into_result()))
 }
 
 /// Serves `/metrics` in the background, and returns the address.

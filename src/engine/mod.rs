@@ -21,7 +21,7 @@ mod locate;
 
 mod stale;
 
-mod accounts;
+mod history;
 
 pub mod import;
 

@@ -1,10 +1,9 @@
-//! `pool status`.
+//! How full each pool is, and what became of its codes.
 
-pub use super::accounts::Accounts;
-use super::accounts::History;
-use super::{DateSpec, JobContext};
-use crate::engine::archive::Archive;
-use crate::engine::pools::{IssuedOnDemand, PoolCondition};
+use super::JobContext;
+use super::archive::Archive;
+use super::history::{Accounts, History};
+use super::pools::{IssuedOnDemand, PoolCondition};
 use crate::error::{Error, Result};
 use crate::period::Period;
 use serde::Serialize;
@@ -20,6 +19,12 @@ pub enum Health {
     /// Further off than `ahead`, and never refilled.
     NotLoaded,
     OnDemand,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub job: String,
+    pub pools: Vec<PoolStatus>,
 }
 
 #[derive(Serialize)]
@@ -41,85 +46,68 @@ pub struct PoolStatus {
     pub accounts: Option<Accounts>,
 }
 
-/// Without `with_accounts`, it reads only Redis.
-pub fn status(
-    context: &JobContext,
-    date: Option<DateSpec>,
-    with_accounts: bool,
-) -> Result<Vec<PoolStatus>> {
+/// Reads only Redis. Without `periods`, it shows the pools that should be loaded.
+pub fn status(context: &JobContext, periods: Option<Vec<Period>>) -> Result<Report> {
     let (job, now) = (&context.job, context.clock.now());
     let horizon = job.horizon(now)?;
-    let periods = match date {
-        Some(when) => job.periods(when, now)?,
+    let periods = match periods {
+        Some(periods) => periods,
         None if job.is_on_demand() => vec![job.period_at(now)],
         None => horizon.clone(),
     };
-    // Asked first, so that an unreachable Redis is an error and not a warning about accounts.
-    context.marks.archive_id()?;
-    let no_accounts = |error: Error| {
-        context
-            .console
-            .warn(&format!("there are no accounts, because {error}"))
-    };
-    let archive = (with_accounts && !job.is_on_demand())
-        .then(|| context.archive().map_err(no_accounts).ok())
-        .flatten();
-    let mut pools = Vec::new();
-    for period in periods {
-        let mut pool = look(context, period, horizon.contains(&period), now)?;
-        match &archive {
-            Some(Some(archive)) => {
-                add_accounts(context, archive, &mut pool).unwrap_or_else(no_accounts)
-            }
-            Some(None) => pool.accounts = Some(Accounts::default()),
-            None => {}
-        }
-        pools.push(pool);
-    }
-    Ok(pools)
+    let status_of = |period| pool_status(context, period, horizon.contains(&period), now);
+    Ok(Report {
+        job: job.name.clone(),
+        pools: periods.into_iter().map(status_of).collect::<Result<_>>()?,
+    })
 }
 
-fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<PoolStatus> {
+fn pool_status(context: &JobContext, period: Period, is_due: bool, now: i64) -> Result<PoolStatus> {
     let job = &context.job;
-    let (pool, space) = (context.pool(period), job.format.space(period)?);
-    let state = pool.summary()?;
-    context.warn_about(&pool, &state);
-    let health = match state.condition {
+    let pool = context.pool(period);
+    let space = job.format.space(period)?;
+    let summary = pool.summary()?;
+    context.warn_about(&pool, &summary);
+    let waiting = summary.waiting();
+    let health = match summary.condition {
         _ if job.is_on_demand() => Health::OnDemand,
         _ if job.zone.has_ended(period, now) => Health::Ended,
         PoolCondition::Stale => Health::Stale,
-        PoolCondition::Absent if !due => Health::NotLoaded,
-        _ if state.waiting() == 0 => Health::Empty,
-        _ if state.waiting() < job.low_water() => Health::Low,
+        PoolCondition::Absent if !is_due => Health::NotLoaded,
+        _ if waiting == 0 => Health::Empty,
+        _ if waiting < job.low_water() => Health::Low,
         _ => Health::Ok,
     };
-    let drawn = match job.is_on_demand() {
-        true => IssuedOnDemand::new(&context.redis, job.format.name(), &space.ledger).count()?,
-        false => context
+    let drawn = if job.is_on_demand() {
+        IssuedOnDemand::new(&context.redis, job.format.name(), &space.ledger).count()?
+    } else {
+        context
             .marks
             .read(&space.ledger)?
             .mark
-            .map_or(0, |mark| mark.total()),
+            .map_or(0, |mark| mark.total())
     };
+
     let period_start = job.zone.span(period).map(|span| span.start);
-    let per_second = state.rate(period_start).filter(|_| health != Health::Ended);
+    let per_second = summary
+        .rate(period_start)
+        .filter(|_| health != Health::Ended);
     let dry_in = per_second
-        .map(|rate| state.waiting() as f64 / rate)
-        .filter(|seconds| {
-            seconds.is_finite() && pool.end.is_none_or(|end| *seconds < (end - now) as f64)
-        });
+        .filter(|&rate| rate > 0.0)
+        .map(|rate| waiting as f64 / rate);
+    let is_before_end = |seconds: &f64| pool.end.is_none_or(|end| *seconds < (end - now) as f64);
     Ok(PoolStatus {
         period,
-        key: pool.keys.list,
+        key: pool.to_string(),
         state: health,
-        waiting: state.waiting(),
+        waiting,
         size: job.size,
         low_water: job.low_water(),
-        held_to: state.cap,
+        held_to: summary.cap,
         capacity: space.capacity(),
         space_left: (space.capacity() - drawn as f64).max(0.0),
         per_second,
-        dry_in_seconds: dry_in.map(|seconds| seconds as u64),
+        dry_in_seconds: dry_in.filter(is_before_end).map(|seconds| seconds as u64),
         accounts: job.is_on_demand().then(|| Accounts {
             drawn,
             issued: drawn,
@@ -128,31 +116,58 @@ fn look(context: &JobContext, period: Period, due: bool, now: i64) -> Result<Poo
     })
 }
 
-fn add_accounts(context: &JobContext, archive: &Archive, pool: &mut PoolStatus) -> Result<()> {
-    let ledger = archive
-        .contents
-        .ledger(&context.job.format, &context.job.format.space(pool.period)?);
-    let history = History::read(&ledger, Some(context))?;
-    pool.accounts = Some(history.accounts(&context.pool(pool.period).keys));
-    // Redis may have lost the mark.
-    pool.space_left = pool.space_left.min(pool.capacity - history.total() as f64);
-    Ok(())
+impl Report {
+    /// Adds the accounts from the archive. Trouble with the archive is only a warning.
+    pub fn add_accounts(&mut self, context: &JobContext) {
+        if context.job.is_on_demand() {
+            return;
+        }
+        let warn = |error| {
+            context
+                .console
+                .warn(&format!("there are no accounts, because {error}"))
+        };
+        let archive = match context.archive() {
+            Ok(archive) => archive,
+            Err(error) => return warn(error),
+        };
+        for pool in &mut self.pools {
+            match &archive {
+                Some(archive) => pool.add_accounts(context, archive).unwrap_or_else(warn),
+                None => pool.accounts = Some(Accounts::default()),
+            }
+        }
+    }
+
+    /// An error if a pool that should be loaded is low, empty or stale.
+    pub fn into_result(self) -> Result<()> {
+        let mut short = self.pools.iter().filter_map(|pool| match pool.state {
+            Health::Low => Some((pool, "low")),
+            Health::Empty => Some((pool, "empty")),
+            Health::Stale => Some((pool, "stale")),
+            _ => None,
+        });
+        let Some((first, trouble)) = short.next() else {
+            return Ok(());
+        };
+        let others = match short.count() {
+            0 => String::new(),
+            more => format!(", and {more} more need a refill"),
+        };
+        Err(Error::empty(format!("{} is {trouble}{others}", first.key)).hint("Run `pool refill`."))
+    }
 }
 
-/// An error if a pool that should be loaded is low, empty or stale.
-pub fn verdict(pools: &[PoolStatus]) -> Result<()> {
-    let mut short = pools.iter().filter_map(|pool| match pool.state {
-        Health::Low => Some((pool, "low")),
-        Health::Empty => Some((pool, "empty")),
-        Health::Stale => Some((pool, "stale")),
-        _ => None,
-    });
-    let Some((first, trouble)) = short.next() else {
-        return Ok(());
-    };
-    let others = match short.count() {
-        0 => String::new(),
-        more => format!(", and {more} more need a refill"),
-    };
-    Err(Error::empty(format!("{} is {trouble}{others}", first.key)).hint("Run `pool refill`."))
+impl PoolStatus {
+    fn add_accounts(&mut self, context: &JobContext, archive: &Archive) -> Result<()> {
+        let job = &context.job;
+        let ledger = archive
+            .contents
+            .ledger(&job.format, &job.format.space(self.period)?);
+        let history = History::read(&ledger, context)?;
+        self.accounts = Some(history.accounts(&job.name, self.period));
+        // Redis may have lost the mark.
+        self.space_left = self.space_left.min(self.capacity - history.total() as f64);
+        Ok(())
+    }
 }

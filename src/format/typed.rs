@@ -1,6 +1,6 @@
 //! Codes as people type them.
 
-use super::pattern::{LONGEST, Slot};
+use super::pattern::Slot;
 use super::{Format, Space, short};
 use crate::period::Period;
 use std::fmt;
@@ -248,33 +248,5 @@ impl Format {
             },
             space,
         ))
-    }
-
-    /// Texts that are one wrong, missing, extra or swapped character away from what was typed.
-    pub fn one_edit_variants(&self, typed: &str) -> Vec<String> {
-        let chars = self.clean(typed);
-        if chars.len() > LONGEST + 1 {
-            return Vec::new();
-        }
-        let mut letters: Vec<u8> = self.shapes.iter().flatten().flatten().copied().collect();
-        letters.sort_unstable();
-        letters.dedup();
-        let mut slips = Vec::new();
-        for at in 0..=chars.len() {
-            let mut edit = |removed: usize, added: &[char]| {
-                if let Some(after) = chars.get(at + removed..) {
-                    slips.push(chars[..at].iter().chain(added).chain(after).collect());
-                }
-            };
-            edit(1, &[]);
-            if let [a, b, ..] = chars[at..] {
-                edit(2, &[b, a]);
-            }
-            for &letter in &letters {
-                edit(0, &[letter.into()]);
-                edit(1, &[letter.into()]);
-            }
-        }
-        slips
     }
 }

@@ -10,9 +10,9 @@ mod text;
 pub use text::lines;
 
 use super::JobContext;
-use super::accounts::History;
+use super::history::{self, History};
 use super::stale::set_aside_stale_lists;
-use crate::engine::archive::{Archive, Header};
+use crate::engine::archive::{Archive, Header, Ledger};
 use crate::engine::draw::Taken;
 use crate::engine::model::{CodeState, Kind, Origin};
 use crate::error::{Error, ErrorKind, Result};
@@ -89,75 +89,84 @@ fn import_ledger(
     found: &Found,
     report: &mut Report,
 ) -> Result<()> {
-    let (
-        format,
-        Found {
-            space,
-            period,
-            codes,
-        },
-    ) = (&context.job.format, found);
+    let Found {
+        space,
+        period,
+        codes,
+    } = found;
     let mut imported = Taken::new(space.clone());
     imported.reserve(codes.len() as u64);
     report.repeated_rows += codes.iter().filter(|code| !imported.take(code)).count() as u64;
     report.codes += imported.count();
 
-    // Claimed first. From then on no refill draws these codes, so only earlier batches matter.
     let mut claimer = context.claimer(archive, space)?;
     claimer.make_room(imported.count())?;
+    if claimer.ledger.loss().missing > 0 {
+        // What the ledger lacks may be among the codes that it has lost.
+        let unknown: BTreeSet<_> = codes
+            .iter()
+            .filter(|code| !claimer.taken().has(code))
+            .collect();
+        report
+            .maybe_also_issued
+            .extend(unknown.into_iter().map(text_of));
+    }
+
+    // The codes are claimed first. From then on no refill draws them, so only the batches that the
+    // claimer has read can have put them in a list.
     let origin = Origin {
         job: context.job.name.clone(),
         period: *period,
         kind: Kind::Import,
     };
-    // They may be among the codes that the archive has lost.
-    if claimer.ledger.loss().missing > 0 {
-        let unknown: BTreeSet<&[u8]> = codes
-            .iter()
-            .filter(|code| !claimer.taken().has(code))
-            .collect();
-        report.maybe_also_issued.extend(
-            unknown
-                .iter()
-                .map(|code| String::from_utf8_lossy(code).into_owned()),
-        );
-    }
     let recorded = claimer.record(&origin, codes)?;
     report.recorded += recorded;
     // Redis may have forgotten the ledger, even if this added nothing to it.
     claimer.raise_mark()?;
 
-    let mut pools: BTreeSet<_> = claimer.ledger.headers().filter_map(Header::pool).collect();
+    let mut pools = history::pools_of(claimer.ledger.headers());
+    drop(claimer);
     pools.extend(
         context
             .open_pools_of(space)?
             .into_iter()
             .map(|pool| pool.keys),
     );
-    drop(claimer);
     for keys in pools {
         report.removed += context.pool_at(keys).purge(|code| imported.has(code))?;
     }
 
     if recorded < imported.count() {
-        let (mut ledger, mut overlap) = (archive.contents.ledger(format, space), Vec::new());
-        History::read(&ledger, Some(context))?.trace(
-            &mut ledger,
-            |code| imported.has(code),
-            |header, code, state| {
-                let code = || String::from_utf8_lossy(code).into_owned();
-                match (&header.origin.kind, state) {
-                    (Kind::Import, _) => return,
-                    (_, CodeState::Issued | CodeState::Exported) => report.also_issued.push(code()),
-                    (_, CodeState::Uncertain) => report.maybe_also_issued.push(code()),
-                    _ => {}
-                }
-                overlap.push(code());
-            },
-        )?;
-        if !overlap.is_empty() {
-            ledger.add_overlap(overlap)?;
-        }
+        let ledger = archive.contents.ledger(&context.job.format, space);
+        record_overlap(context, ledger, &imported, report)?;
     }
     Ok(())
+}
+
+/// Records the imported codes that we had drawn too, and reports those that we may have issued.
+fn record_overlap(
+    context: &JobContext,
+    mut ledger: Ledger,
+    imported: &Taken,
+    report: &mut Report,
+) -> Result<()> {
+    let mut overlap = Vec::new();
+    let note = |header: &Header, code: &[u8], state| {
+        match (&header.origin.kind, state) {
+            (Kind::Import, _) => return,
+            (_, CodeState::Issued | CodeState::Exported) => report.also_issued.push(text_of(code)),
+            (_, CodeState::Uncertain) => report.maybe_also_issued.push(text_of(code)),
+            _ => {}
+        }
+        overlap.push(text_of(code));
+    };
+    History::read(&ledger, context)?.find(&mut ledger, |code| imported.has(code), note)?;
+    if overlap.is_empty() {
+        return Ok(());
+    }
+    ledger.add_overlap(overlap)
+}
+
+fn text_of(code: &[u8]) -> String {
+    String::from_utf8_lossy(code).into_owned()
 }

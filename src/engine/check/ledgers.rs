@@ -1,0 +1,130 @@
+//! Checking each ledger of a format against Redis.
+
+use super::Report;
+use super::lists::{self, List};
+use crate::engine::JobContext;
+use crate::engine::archive::Archive;
+use crate::engine::claim::Claimer;
+use crate::engine::console::Progress;
+use crate::engine::pools::{Marks, OpenPools, Pool};
+use crate::error::Result;
+use crate::format::{Format, Space};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub fn check_ledgers(
+    context: &JobContext,
+    archive: &Archive,
+    format: &Format,
+    report: &mut Report,
+) -> Result<()> {
+    let checker = Checker {
+        context,
+        archive,
+        format,
+        marks: Marks::new(&context.redis, format.name()),
+    };
+    let ledgers = checker.pools_by_ledger()?;
+    let total = ledgers.len() as u64;
+    for (done, (name, pools)) in (1..).zip(ledgers) {
+        match format.space_named(&name) {
+            Some(space) => {
+                let result = checker.check_ledger(&space, &pools, report);
+                report.note_refusal(result)?;
+            }
+            None => report.warn(
+                format!("{}/{name} is no ledger of its format", format.name()),
+                "Move it out of the archive.",
+            ),
+        }
+        context
+            .console
+            .progress("checking ledgers", Progress::Part { done, total });
+    }
+    Ok(())
+}
+
+struct Checker<'a> {
+    context: &'a JobContext,
+    archive: &'a Archive,
+    format: &'a Format,
+    /// Another job's format may be served by another Redis. This one then has no marks of it.
+    marks: Marks,
+}
+
+impl Checker<'_> {
+    /// Every ledger that the archive has or should have, with its open pools.
+    fn pools_by_ledger(&self) -> Result<BTreeMap<String, Vec<Pool>>> {
+        let Self {
+            context, format, ..
+        } = *self;
+        let (job, now) = (&context.job, context.clock.now());
+        let open = OpenPools::new(&context.redis, format.name(), &job.zone).all()?;
+        let mut pools: BTreeSet<_> = open.into_iter().map(|pool| pool.keys).collect();
+        if format.name() == job.format.name() {
+            pools.extend(
+                job.horizon(now)?
+                    .into_iter()
+                    .map(|period| context.pool(period).keys),
+            );
+        }
+
+        let mut names = self.archive.contents.ledger_names(format.name())?;
+        // An ended period's ledger may have been deleted on purpose, if its date never recurs.
+        let is_needed = |name: &String| {
+            format.recurs()
+                || name
+                    .parse()
+                    .is_ok_and(|period| !job.zone.has_ended(period, now))
+        };
+        names.extend(
+            self.marks
+                .all_evidence()?
+                .marks
+                .into_keys()
+                .filter(is_needed),
+        );
+
+        let mut ledgers: BTreeMap<_, _> =
+            names.into_iter().map(|name| (name, Vec::new())).collect();
+        for keys in pools {
+            if let Ok(space) = format.space(keys.period) {
+                ledgers
+                    .entry(space.ledger)
+                    .or_default()
+                    .push(context.pool_at(keys));
+            }
+        }
+        Ok(ledgers)
+    }
+
+    fn check_ledger(&self, space: &Space, pools: &[Pool], report: &mut Report) -> Result<()> {
+        let unread_ledger = self.archive.contents.ledger(self.format, space);
+        let is_on_demand = self.marks.read(&space.ledger)?.issues_on_demand;
+        if is_on_demand && unread_ledger.read_headers()?.is_empty() {
+            return Ok(());
+        }
+        // The lists come first. A code is claimed before it is pushed, so the ledger then has it.
+        let lists = pools.iter().map(|pool| List::read(pool, space, report));
+        let lists = lists.collect::<Result<Vec<_>>>()?;
+
+        // This reads and verifies the ledger as a refill would.
+        let marks = Some(self.marks.clone());
+        let claimer = Claimer::new(self.archive, self.format, space, marks, &self.context.clock)?;
+        let ledger = &claimer.ledger;
+        report.ledgers += u64::from(ledger.batch_count() > 0);
+        report.batches += ledger.batch_count();
+        report.codes += claimer.taken().count();
+        if ledger.loss().sealed && (self.format.recurs() || !pools.is_empty()) {
+            report.warn(
+                format!("{} is sealed, so it cannot be refilled", ledger.folder),
+                "See docs/operations.md#lost-archive.",
+            );
+        }
+
+        let waiting = lists::check_against_ledger(&lists, claimer.taken(), report);
+        if waiting.count() > 0 {
+            lists::check_none_is_spent(unread_ledger, &waiting, pools, report)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Checking that each waiting code is in the archive, waits once, and is with nobody yet.
+
+use super::Report;
+use crate::engine::archive::Ledger;
+use crate::engine::draw::Taken;
+use crate::engine::history::History;
+use crate::engine::model::CodeState;
+use crate::engine::pools::{Pool, PoolCondition};
+use crate::error::Result;
+use crate::format::Space;
+use crate::text::commas;
+use std::collections::BTreeSet;
+
+pub struct List<'a> {
+    pool: &'a Pool,
+    entries: Entries,
+}
+
+#[derive(Default)]
+struct Entries {
+    /// Those of a code's length, back to back.
+    codes: Vec<u8>,
+    of_other_length: u64,
+}
+
+impl<'a> List<'a> {
+    pub fn read(pool: &'a Pool, space: &Space, report: &mut Report) -> Result<Self> {
+        let summary = pool.summary()?;
+        if summary.condition == PoolCondition::Stale && summary.length > 0 {
+            report.warn(
+                format!("{pool} is stale, so a plain LPOP may repeat codes"),
+                "Run `pool refill` for its job.",
+            );
+        }
+        let entries = pool.scan(|entries: &mut Entries, entry| {
+            if entry.code.len() == space.width() {
+                entries.codes.extend(entry.code);
+            } else {
+                entries.of_other_length += 1;
+            }
+        })?;
+        Ok(Self { pool, entries })
+    }
+}
+
+/// Returns the waiting codes that the ledger has.
+pub fn check_against_ledger(lists: &[List<'_>], ledger: &Taken, report: &mut Report) -> Taken {
+    let mut waiting = Taken::new(ledger.space.clone());
+    for List { pool, entries } in lists {
+        let codes = entries.codes.chunks_exact(ledger.space.width());
+        report.lists += u64::from(codes.len() > 0);
+        report.waiting += codes.len() as u64;
+        waiting.reserve(codes.len() as u64);
+        let mut strangers = entries.of_other_length;
+        let mut repeats = 0;
+        for code in codes {
+            if !ledger.has(code) {
+                strangers += 1;
+            } else if !waiting.take(code) {
+                repeats += 1;
+            }
+        }
+        let troubles = [
+            (strangers, "that the archive lacks"),
+            (repeats, "that are waiting twice"),
+        ];
+        for (count, trouble) in troubles.into_iter().filter(|(count, _)| *count > 0) {
+            report.problems.push(format!(
+                "{pool} has {} code(s) {trouble}\n  Something else wrote to it. \
+                 Delete the key {}, and refill: that replaces the list.",
+                commas(count),
+                pool.keys.state
+            ));
+        }
+    }
+    waiting
+}
+
+/// Finds waiting codes that were imported or exported. The ledger must be unread.
+pub fn check_none_is_spent(
+    mut ledger: Ledger,
+    waiting: &Taken,
+    pools: &[Pool],
+    report: &mut Report,
+) -> Result<()> {
+    let imported_later = ledger.overlaps()?.into_iter().map(String::into_bytes);
+    let mut spent: BTreeSet<Vec<u8>> = imported_later.filter(|code| waiting.has(code)).collect();
+    History::read_without_redis(&ledger)?.find(
+        &mut ledger,
+        |code| waiting.has(code),
+        |_, code, state| {
+            if matches!(state, CodeState::Imported | CodeState::Exported) {
+                spent.insert(code.to_vec());
+            }
+        },
+    )?;
+    if spent.is_empty() {
+        return Ok(());
+    }
+    // An import beside us may have purged them since the lists were read.
+    for pool in pools {
+        let count = pool.scan(|count: &mut u64, entry| {
+            *count += u64::from(spent.contains(&entry.code));
+        })?;
+        if count > 0 {
+            report.problems.push(format!(
+                "{pool} has {} code(s) that were imported or exported\n  \
+                 Run the import again, or delete the key {} and refill.",
+                commas(count),
+                pool.keys.state
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! Verifying the archive, the lists and the server's settings. It only reads, and takes lists a
+//! page at a time, so it is safe on a live server.
+
+mod ledgers;
+mod lists;
+mod settings;
+
+use super::JobContext;
+use crate::error::{Error, ErrorKind, Result};
+use serde::Serialize;
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    /// How much was checked.
+    pub ledgers: u64,
+    pub batches: u64,
+    pub codes: u64,
+    pub lists: u64,
+    pub waiting: u64,
+    /// What could let a code be issued twice.
+    pub problems: Vec<String>,
+    /// What is unwise. The second line of each says what to do about it.
+    pub warnings: Vec<String>,
+}
+
+pub fn check(context: &JobContext) -> Result<Report> {
+    let mut report = Report::default();
+    settings::check_server(context, &mut report)?;
+    settings::check_job(context, &mut report)?;
+    if context.job.is_on_demand() {
+        return Ok(report);
+    }
+    let Some(archive) = report.note_refusal(context.archive())?.flatten() else {
+        return Ok(report);
+    };
+    settings::check_privacy(archive.location(), &mut report);
+    let formats = report.note_refusal(archive.contents.formats())?;
+    for format in formats.unwrap_or_default() {
+        ledgers::check_ledgers(context, &archive, &format, &mut report)?;
+    }
+    Ok(report)
+}
+
+impl Report {
+    fn warn(&mut self, fact: impl AsRef<str>, remedy: impl AsRef<str>) {
+        self.warnings
+            .push(format!("{}\n  {}", fact.as_ref(), remedy.as_ref()));
+    }
+
+    /// Turns a refusal into a problem, so that the check goes on.
+    fn note_refusal<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error) if error.kind() == ErrorKind::Refused => {
+                self.problems.push(error.to_string());
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+
+    pub fn into_result(self) -> Result<()> {
+        match self.problems.len() {
+            0 => Ok(()),
+            count => Err(Error::refused(format!(
+                "the check found {count} problem(s) that could let a code repeat"
+            ))),
+        }
+    }
+}

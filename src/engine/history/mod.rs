@@ -1,0 +1,118 @@
+//! What became of a ledger's codes. Where the facts were lost with Redis, the answer is "uncertain".
+//!
+//! No code has a record of its own. A batch's header names the generation that it was drawn for,
+//! and that generation's counts tell how far pushes and pops got.
+
+mod accounts;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+pub use accounts::Accounts;
+
+use super::JobContext;
+use super::archive::{Header, Ledger};
+use super::model::{CodeState, End, Generation, Kind};
+use crate::error::Result;
+use crate::redis::keys::PoolKeys;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub struct History {
+    headers: Vec<Header>,
+    batch_ids: HashSet<String>,
+    /// By their ids. One that Redis lost before the archive had a record of it is absent.
+    generations: HashMap<String, Generation>,
+}
+
+/// The pools that may hold codes of these batches.
+pub fn pools_of<'a>(headers: impl Iterator<Item = &'a Header>) -> BTreeSet<PoolKeys> {
+    let pool_of = |header: &Header| match header.origin.kind {
+        Kind::Refill { .. } | Kind::Recovered(_) => {
+            Some(PoolKeys::new(&header.origin.job, header.origin.period?))
+        }
+        Kind::Import | Kind::Export { .. } => None,
+    };
+    headers.filter_map(pool_of).collect()
+}
+
+impl History {
+    pub fn read(ledger: &Ledger, context: &JobContext) -> Result<Self> {
+        let headers = ledger.read_headers()?;
+        let mut in_redis = Vec::new();
+        for keys in pools_of(headers.iter()) {
+            in_redis.extend(context.pool_at(keys).full_state()?.generation);
+        }
+        Self::with_records(ledger, headers, in_redis)
+    }
+
+    /// This knows only the generations that have ended.
+    pub fn read_without_redis(ledger: &Ledger) -> Result<Self> {
+        Self::with_records(ledger, ledger.read_headers()?, Vec::new())
+    }
+
+    fn with_records(
+        ledger: &Ledger,
+        headers: Vec<Header>,
+        in_redis: Vec<Generation>,
+    ) -> Result<Self> {
+        let ids: BTreeSet<&str> = headers.iter().filter_map(generation_id).collect();
+        let recorded = ledger.generations(ids.into_iter())?;
+        // A record comes last, so it beats a state that a rollback has brought back.
+        Ok(Self::new(headers, in_redis.into_iter().chain(recorded)))
+    }
+
+    fn new(headers: Vec<Header>, generations: impl Iterator<Item = Generation>) -> Self {
+        Self {
+            batch_ids: headers.iter().map(|header| header.id.clone()).collect(),
+            headers,
+            generations: generations.map(|one| (one.id.clone(), one)).collect(),
+        }
+    }
+
+    /// The codes of the whole ledger.
+    pub fn total(&self) -> u64 {
+        self.headers.last().map_or(0, |header| header.total)
+    }
+
+    /// Reads the ledger, which must be unread, and tells the state of each code that is wanted.
+    pub fn find(
+        &self,
+        ledger: &mut Ledger,
+        is_wanted: impl Fn(&[u8]) -> bool,
+        mut found: impl FnMut(&Header, &[u8], CodeState),
+    ) -> Result<()> {
+        let mut trace = self.trace();
+        ledger.read_new(|header, codes| {
+            trace.next_batch(header, codes, &is_wanted, |code, state| {
+                found(header, code, state)
+            });
+            true
+        })
+    }
+
+    /// A batch that was published after this history was read has none that can be trusted.
+    fn generation_of(&self, header: &Header) -> Option<&Generation> {
+        let id = generation_id(header).filter(|_| self.batch_ids.contains(&header.id))?;
+        self.generations.get(id)
+    }
+}
+
+fn generation_id(header: &Header) -> Option<&str> {
+    match &header.origin.kind {
+        Kind::Refill { generation, .. } => Some(generation),
+        _ => None,
+    }
+}
+
+/// What became of those of a batch's codes that the generation does not count as pushed.
+fn state_if_not_pushed(header: &Header, generation: &Generation) -> CodeState {
+    let may_be_on_its_way = matches!(
+        &header.origin.kind,
+        Kind::Refill { lease, .. } if generation.lease.as_ref() == Some(lease)
+    );
+    if may_be_on_its_way || generation.end == End::Lost {
+        CodeState::Uncertain
+    } else {
+        CodeState::Burned
+    }
+}

@@ -1,0 +1,117 @@
+//! The state of single codes. Nothing here does I/O.
+
+use super::{History, state_if_not_pushed};
+use crate::engine::archive::Header;
+use crate::engine::model::{CodeState, Codes, End, Generation, Kind};
+use std::collections::{HashMap, HashSet};
+
+/// A walk through a ledger's batches, which must come in order.
+pub struct Trace<'a> {
+    history: &'a History,
+    /// The codes that imports took out of any list.
+    removed: HashSet<&'a [u8]>,
+    /// How many of those the walk has passed, for each generation. A generation pushes its batches
+    /// in the ledger's order, so these are the ones that were ahead of the next code in the list.
+    removed_so_far: HashMap<&'a str, u64>,
+}
+
+/// Where a code stood in its generation's list.
+struct Place {
+    /// How many codes were pushed before it.
+    pushed_before: u64,
+    /// How many of those were taken out by imports: at least, and at most.
+    min_removed_before: u64,
+    max_removed_before: u64,
+}
+
+impl History {
+    pub fn trace(&self) -> Trace<'_> {
+        let removed = self
+            .generations
+            .values()
+            .flat_map(|generation| &generation.removed);
+        Trace {
+            history: self,
+            removed: removed.map(String::as_bytes).collect(),
+            removed_so_far: HashMap::new(),
+        }
+    }
+}
+
+impl Trace<'_> {
+    pub fn next_batch(
+        &mut self,
+        header: &Header,
+        codes: &Codes,
+        is_wanted: impl Fn(&[u8]) -> bool,
+        mut found: impl FnMut(&[u8], CodeState),
+    ) {
+        let Some(generation) = self.history.generation_of(header) else {
+            let state = match header.origin.kind {
+                Kind::Import => CodeState::Imported,
+                Kind::Export { .. } => CodeState::Exported,
+                Kind::Refill { .. } | Kind::Recovered(_) => CodeState::Uncertain,
+            };
+            for code in codes.iter().filter(|code| is_wanted(code)) {
+                let was_removed = self.removed.contains(code);
+                found(
+                    code,
+                    if was_removed {
+                        CodeState::Imported
+                    } else {
+                        state
+                    },
+                );
+            }
+            return;
+        };
+
+        let pushed = generation.batches.get(&header.id);
+        // The walk can't count what was taken out of batches that the archive has lost.
+        let follows_lost_batch = pushed.is_some_and(|pushed| {
+            let mut earlier = generation
+                .batches
+                .iter()
+                .filter(|(_, other)| other.start < pushed.start);
+            earlier.any(|(id, _)| !self.history.batch_ids.contains(id))
+        });
+        let removed_so_far = self.removed_so_far.entry(&generation.id).or_default();
+        for (index, code) in (0..).zip(codes.iter()) {
+            let was_removed = !self.removed.is_empty() && self.removed.contains(code);
+            *removed_so_far += u64::from(was_removed);
+            if !is_wanted(code) {
+                continue;
+            }
+            let state = match pushed {
+                _ if was_removed => CodeState::Imported,
+                Some(pushed) if index < pushed.count => {
+                    let place = Place {
+                        pushed_before: pushed.start + index,
+                        min_removed_before: *removed_so_far,
+                        max_removed_before: match follows_lost_batch {
+                            true => generation.removed.len() as u64,
+                            false => *removed_so_far,
+                        },
+                    };
+                    state_of_pushed(generation, &place)
+                }
+                _ => state_if_not_pushed(header, generation),
+            };
+            found(code, state);
+        }
+    }
+}
+
+/// A code was popped if the pops and the removals ahead of it add up to more than its place.
+fn state_of_pushed(generation: &Generation, place: &Place) -> CodeState {
+    if place.pushed_before < generation.issued + place.min_removed_before {
+        return CodeState::Issued;
+    } else if place.pushed_before < generation.issued + place.max_removed_before {
+        return CodeState::Uncertain;
+    }
+    match generation.end {
+        End::Open => CodeState::Waiting,
+        End::Closed => CodeState::Burned,
+        End::Lost => CodeState::Uncertain,
+    }
+}
