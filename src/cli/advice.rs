@@ -1,7 +1,18 @@
 //! The engine's errors name no flags. This adds the ones that help.
 
 use crate::engine::model::Obstacle;
-use crate::error::Error;
+use crate::error::{Error, Result};
+
+pub trait ForFlag {
+    /// Names the flag whose value is at fault.
+    fn for_flag(self, flag: &str) -> Self;
+}
+
+impl<T> ForFlag for Result<T> {
+    fn for_flag(self, flag: &str) -> Self {
+        self.map_err(|error| error.at(flag))
+    }
+}
 
 pub fn with_flags(error: Error) -> Error {
     let source = std::error::Error::source(&error);

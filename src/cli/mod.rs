@@ -1,34 +1,55 @@
-//! The `pool` binary: flags in, reports and an exit code out.
+//! The `pool` command: flags in, reports and an exit code out. Each command has a file in `commands`.
 
 mod advice;
-mod flags;
-mod run;
-mod show;
+mod app;
+mod commands;
+mod json;
+mod log;
 mod terminal;
 
-use crate::ErrorKind;
 use crate::clock::Clock;
+use crate::error::ErrorKind;
+use app::{App, Global};
 use clap::Parser;
+use commands::Command;
+use rustix::fs::Mode;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-pub fn run_command_line(clock: Clock) -> ExitCode {
-    let flags::Cli { command, global } = flags::Cli::parse();
-    // Every file that we write holds secret codes.
-    rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
-    let terminal = Arc::new(terminal::Terminal::new(global.json, global.quiet));
-    let Err(error) = run::run(command, global, clock, &terminal) else {
-        return ExitCode::SUCCESS;
-    };
-    terminal.error(&error);
-    ExitCode::from(exit_code(error.kind()))
+const EXIT_CODES: &str = "\
+Example:
+  pool refill --date tomorrow
+
+Exit codes:
+  0  Done
+  1  Redis or the archive could not be reached, or failed: trying again may help
+  2  A wrong flag, job file or input: nothing was written
+  3  Short of codes: a pool is low, empty or stale, the space ran out, or a code is not ours
+  4  Refused, so that no code is issued twice: a person must look";
+
+/// Draws short codes ahead of time, records them in Parquet and loads them into Redis, so that
+/// none is issued twice.
+#[derive(Parser)]
+#[command(name = "pool", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
 }
 
-fn exit_code(kind: ErrorKind) -> u8 {
-    match kind {
+pub fn run_command_line(clock: Clock) -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    // Every file that we write holds secret codes.
+    rustix::process::umask(Mode::RWXG | Mode::RWXO);
+    let app = App::new(global, clock);
+    let Err(error) = command.run(&app) else {
+        return ExitCode::SUCCESS;
+    };
+    app.terminal.error(&error);
+    ExitCode::from(match error.kind() {
+        ErrorKind::Unreachable => 1,
         ErrorKind::Input => 2,
         ErrorKind::Empty | ErrorKind::Stale => 3,
         ErrorKind::Refused => 4,
-        _ => 1,
-    }
+    })
 }

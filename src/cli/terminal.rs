@@ -2,11 +2,15 @@
 
 use crate::engine::console::{Console, Progress};
 
-use crate::{Error, ErrorKind};
+use super::json::to_json;
+use super::{advice, log};
+use crate::clock::Clock;
+use crate::error::{Error, Result};
+use crate::lock;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::collections::HashMap;
 use std::io::{self, BufRead, IsTerminal, Read, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 /// Quicker work shows no progress.
@@ -16,7 +20,7 @@ const REPEAT_AFTER: Duration = Duration::from_secs(300);
 
 pub struct Terminal {
     pub json: bool,
-    quiet: bool,
+    pub quiet: bool,
     state: Mutex<State>,
 }
 
@@ -24,7 +28,10 @@ pub struct Terminal {
 struct State {
     bar: Option<ProgressBar>,
     busy_since: Option<Instant>,
+    /// When each message was last shown.
     said: HashMap<String, Instant>,
+    /// Whether lines go to a watcher's log.
+    is_logging: bool,
 }
 
 impl Terminal {
@@ -36,9 +43,15 @@ impl Terminal {
         }
     }
 
+    /// From now on, each line of text has its time in front. JSON stays as it is.
+    pub fn start_log(&self, clock: Clock) {
+        log::start(clock);
+        lock(&self.state).is_logging = true;
+    }
+
     /// Takes the progress bar away, to make room for a line.
     fn clear(&self) -> MutexGuard<'_, State> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = lock(&self.state);
         state.busy_since = None;
         if let Some(bar) = state.bar.take() {
             bar.finish_and_clear();
@@ -46,8 +59,9 @@ impl Terminal {
         state
     }
 
+    /// Shows a message, unless it was shown lately.
     fn say(&self, message: String) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = lock(&self.state);
         state.said.retain(|_, when| when.elapsed() < REPEAT_AFTER);
         // Timings in a message do not make it a new one.
         let gist: String = message
@@ -64,15 +78,15 @@ impl Terminal {
 
     /// Writes to standard error whatever the flags.
     pub fn tell(&self, message: &str) {
-        drop(self.clear());
-        writeln!(io::stderr(), "{message}").ok();
+        if self.clear().is_logging {
+            log::message(message);
+        } else {
+            writeln!(io::stderr(), "{message}").ok();
+        }
     }
 
     pub fn error(&self, error: &Error) {
-        self.say(format!(
-            "error: {}",
-            super::advice::with_flags(error.clone())
-        ));
+        self.say(format!("error: {}", advice::with_flags(error.clone())));
     }
 
     /// After an outage, so that the next one is reported.
@@ -82,36 +96,37 @@ impl Terminal {
             .retain(|message, _| !message.starts_with("error"));
     }
 
-    /// Prints a report as text or JSON, unless told to be quiet. A reader that has gone is no fault.
+    /// Prints a report as text or JSON, unless told to be quiet.
     pub fn report(
         &self,
         json: &impl serde::Serialize,
         text: impl FnOnce() -> String,
-    ) -> Result<(), Error> {
-        if self.quiet && !self.json {
-            return Ok(());
+    ) -> Result<()> {
+        if self.json {
+            self.print(&to_json(json))
+        } else if self.quiet {
+            Ok(())
+        } else if self.clear().is_logging {
+            log::result(&text());
+            Ok(())
+        } else {
+            self.print(&text())
         }
-        self.print(&if self.json { to_json(json) } else { text() })
     }
 
-    pub fn print(&self, text: &str) -> Result<(), Error> {
+    /// A reader that has gone is no fault.
+    pub fn print(&self, text: &str) -> Result<()> {
         match self.write(text) {
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
-                ErrorKind::Unreachable,
-                format!("cannot write the output: {cause}"),
-            )),
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cannot_write(cause)),
             _ => Ok(()),
         }
     }
 
     /// Prints what has been issued. Here a reader that has gone means lost codes.
-    pub fn deliver(&self, text: &str) -> Result<(), Error> {
+    pub fn deliver(&self, text: &str) -> Result<()> {
         self.write(text).map_err(|cause| {
-            Error::new(
-                ErrorKind::Unreachable,
-                format!("cannot write the output: {cause}"),
-            )
-            .hint("What was issued and not read is burned. Ask only for as many as will be read.")
+            cannot_write(cause)
+                .hint("What was issued and not read is burned. Ask only for what will be read.")
         })
     }
 
@@ -133,25 +148,18 @@ impl Terminal {
     }
 }
 
-/// Counts that are floats, because a space can be vast, are written as integers where they are exact.
-pub fn to_json(value: &impl serde::Serialize) -> String {
-    fn tidy(value: &mut serde_json::Value) {
-        match value {
-            serde_json::Value::Array(items) => items.iter_mut().for_each(tidy),
-            serde_json::Value::Object(fields) => fields.values_mut().for_each(tidy),
-            _ => {
-                if let Some(whole) = value
-                    .as_f64()
-                    .filter(|number| number.fract() == 0.0 && number.abs() < 9e15)
-                {
-                    *value = (whole as i64).into();
-                }
-            }
-        }
+/// For a command that is about to read standard input. `wanted` is what it could be given instead.
+pub fn refuse_to_wait_for_typing(wanted: &str) -> Result<()> {
+    if io::stdin().is_terminal() {
+        return Err(Error::input(format!(
+            "give {wanted}, or pipe codes to standard input"
+        )));
     }
-    let mut value = serde_json::to_value(value).expect("reports are plain data");
-    tidy(&mut value);
-    value.to_string()
+    Ok(())
+}
+
+fn cannot_write(cause: io::Error) -> Error {
+    Error::unreachable(format!("cannot write the output: {cause}")).caused_by(cause)
 }
 
 impl Console for Terminal {
@@ -170,7 +178,7 @@ impl Console for Terminal {
     }
 
     fn progress(&self, work: &str, progress: Progress) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = lock(&self.state);
         if self.quiet || state.busy_since.get_or_insert_with(Instant::now).elapsed() < SHOW_AFTER {
             return;
         }

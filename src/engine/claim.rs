@@ -7,12 +7,13 @@ use crate::clock::Clock;
 use crate::engine::archive::{Archive, Ledger, MAX_BATCH, Salvage};
 use crate::engine::draw::{Sampler, Taken, memory_limit};
 use crate::engine::model::{Claimed, Codes, Kind, Loss, Mark, Origin, Trail};
+use crate::engine::numbers::mebibytes;
 use crate::engine::pools::{Marks, Witness};
 use crate::entropy;
 use crate::error::{Error, Result};
 use crate::format::{CompiledFilter, Format, Space};
 use crate::period::Period;
-use crate::text::{commas, mebibytes};
+use crate::text::commas;
 
 /// Each lost race means that another process got on, so this many is not contention but a fault.
 const MAX_CLAIM_ATTEMPTS: usize = 500;

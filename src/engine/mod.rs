@@ -3,6 +3,8 @@
 //!
 //! A module uses only those listed before it. `tests/it/layout.rs` holds it to that.
 
+mod numbers;
+
 pub mod model;
 
 mod draw;
@@ -14,6 +16,8 @@ mod pools;
 mod claim;
 
 pub mod console;
+
+pub mod tabular;
 
 mod context;
 
@@ -34,14 +38,13 @@ pub mod recover;
 pub mod bench;
 pub mod check;
 pub mod export;
-pub mod id;
 pub mod inspect;
 pub mod pop;
 pub mod status;
 
 pub mod metrics;
 
-pub use crate::period::{DateSpec, parse_instant};
-pub use crate::text::{amount, commas, mebibytes, parse_count};
+pub use crate::period::DateSpec;
 pub use console::Console;
 pub use context::JobContext;
+pub use numbers::{amount, mebibytes};

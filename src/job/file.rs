@@ -1,10 +1,9 @@
 //! A job file's TOML to a validated [`Job`], with the line of any fault.
 
-use super::{BUILT_IN, Job, Location, Mode};
+use super::{BUILT_IN, Job, Location, Mode, RedisSetting};
 use crate::error::{Error, Result};
 use crate::format::{Definition, FilterConfig, Format};
 use crate::period::Zone;
-use crate::redis::Url;
 use crate::text::{check_name, parse_count, plain, quoted};
 use serde::Deserialize;
 use std::io::{ErrorKind, Read};
@@ -50,7 +49,7 @@ pub fn read(path: &Path) -> Result<Job> {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
             Err(
                 Error::input(format!("there is no job {shown}")).hint(format!(
-                    "Give --job the path of a job file, or a built-in job: {names}."
+                    "Give the path of a job file, or a built-in job: {names}."
                 )),
             )
         }
@@ -150,7 +149,10 @@ pub fn parse(text: &str, path: &Path) -> Result<Job> {
         size: (format.capacity() / 5).clamp(1, DEFAULT_SIZE),
         low_water: None,
         ahead: source.key(raw.ahead, ahead)?.unwrap_or(2),
-        redis: source.key(raw.redis, |url| Url::parse(&url))?,
+        redis: raw.redis.map(|url| RedisSetting {
+            place: source.place(url.span().start),
+            url: url.into_inner(),
+        }),
         archive: source.key(raw.archive, |archive| Location::parse(&archive, folder))?,
         mode: source
             .key(raw.mode, |mode| parse_mode(&mode, &format))?

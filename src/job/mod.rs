@@ -5,7 +5,6 @@ mod file;
 use crate::error::{Error, Result};
 use crate::format::{Code, Fault, FilterConfig, Format};
 use crate::period::{DateSpec, Period, Zone};
-use crate::redis::Url;
 use crate::text::{check_name, commas, quoted};
 use std::path::{Path, PathBuf};
 
@@ -40,10 +39,25 @@ pub struct Job {
     pub(crate) size: u64,
     low_water: Option<u64>,
     pub(crate) ahead: u32,
-    pub(crate) redis: Option<Url>,
+    pub(crate) redis: Option<RedisSetting>,
     pub(crate) archive: Option<Location>,
     pub(crate) mode: Mode,
     pub(crate) filters: FilterConfig,
+}
+
+/// The URL in a job file. A job knows no connection, so whoever connects checks it.
+#[derive(Clone, PartialEq, Eq)]
+pub struct RedisSetting {
+    pub url: String,
+    /// The file and the line, for an error.
+    pub place: String,
+}
+
+impl std::fmt::Debug for RedisSetting {
+    /// Leaves out the URL, which may hold a password.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the URL at {}", self.place)
+    }
 }
 
 /// How a job's codes are issued.
@@ -127,7 +141,7 @@ impl Job {
                 .try_for_each(|period| self.format.space(*period).map(drop))
                 .map(|()| periods)
         };
-        periods.and_then(known).map_err(|error| error.at("--date"))
+        periods.and_then(known)
     }
 
     /// The periods named that have not ended. There is at least one.
@@ -137,7 +151,7 @@ impl Job {
         periods.retain(|period| !self.zone.has_ended(*period, now));
         if periods.is_empty() {
             return Err(
-                Error::input(format!("--date: {last} has ended in {}", self.zone.name()))
+                Error::input(format!("{last} has ended in {}", self.zone.name()))
                     .hint(format!("It is {} there now.", self.period_at(now))),
             );
         }
@@ -148,9 +162,7 @@ impl Job {
     pub(crate) fn issuing_period(&self, when: Option<DateSpec>, now: i64) -> Result<Period> {
         match when {
             None => Ok(self.period_at(now)),
-            Some(when) if when.is_range() => {
-                Err(Error::input("--date: give one day here, not a range"))
-            }
+            Some(when) if when.is_range() => Err(Error::input("give one day here, not a range")),
             Some(when) => Ok(self.open_periods(when, now)?[0]),
         }
     }

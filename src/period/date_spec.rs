@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 const LONGEST_RANGE: usize = 366;
 
-/// What `--date` names: a day, an hour, or a range of days.
+/// A day, an hour, or a range of days.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DateSpec {
     first: Day,
@@ -138,11 +138,9 @@ pub(super) fn parse_date(text: &str) -> Result<(Date, Option<u32>)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::clock::unix_seconds;
-    use crate::period::parse_instant;
 
     fn days(typed: &str, zone: &str, now: &str) -> Result<String> {
-        let now = unix_seconds(parse_instant(now)?);
+        let now = now.parse::<jiff::Timestamp>().unwrap().as_second();
         let periods = typed
             .parse::<DateSpec>()?
             .periods(Grain::Day, &Zone::named(zone)?, now)?;
@@ -184,7 +182,7 @@ mod tests {
 
     #[test]
     fn dates_are_read_as_typed() {
-        let read = |typed| days(typed, "UTC", "2026-12-25");
+        let read = |typed| days(typed, "UTC", "2026-12-25T00:00:00Z");
         for typed in [
             "2026-12-26",
             "2026/12/26",
@@ -219,7 +217,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
         #[test]
         fn any_text_gives_periods_or_an_input_error(typed in "[0-9+./T日 -]{0,14}|\\PC{0,10}") {
-            match days(&typed, "Pacific/Apia", "2026-12-25") {
+            match days(&typed, "Pacific/Apia", "2026-12-25T00:00:00Z") {
                 Ok(periods) => assert!(!periods.is_empty()),
                 Err(error) => assert_eq!(error.kind(), crate::ErrorKind::Input),
             }

@@ -4,7 +4,7 @@ mod date_spec;
 mod zone;
 
 pub use date_spec::DateSpec;
-pub use zone::{Zone, parse_instant, show_instant};
+pub use zone::{Zone, show_instant};
 
 use crate::error::{Error, Result};
 use chrono::{Datelike, NaiveDate, TimeDelta};

@@ -6,7 +6,6 @@ use crate::text::quoted;
 use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Timestamp, civil};
 use std::ops::Range;
-use std::time::SystemTime;
 
 #[derive(Clone, Debug)]
 pub struct Zone(TimeZone);
@@ -83,18 +82,6 @@ impl Zone {
     pub fn has_ended(&self, period: Period, now: i64) -> bool {
         self.end(period).is_some_and(|end| end <= now)
     }
-}
-
-/// Reads an RFC 3339 time, or a date as its midnight in UTC.
-pub fn parse_instant(text: &str) -> Result<SystemTime> {
-    let midnight = |_| format!("{text}T00:00:00Z").parse::<Timestamp>();
-    text.parse()
-        .or_else(midnight)
-        .and_then(SystemTime::try_from)
-        .map_err(|_| {
-            Error::input(format!("{} is not a time with an offset", quoted(text)))
-                .hint("Write it like 2023-01-01T00:00:00Z or 2023-01-01T00:00:00+08:00.")
-        })
 }
 
 pub fn show_instant(instant: i64) -> String {

@@ -2,10 +2,11 @@
 
 use super::Report;
 use crate::engine::JobContext;
+use crate::engine::numbers::{amount, mebibytes};
 use crate::engine::pools::bytes_per_code;
 use crate::error::Result;
 use crate::job::Location;
-use crate::text::{amount, commas, mebibytes};
+use crate::text::commas;
 use std::os::unix::fs::PermissionsExt;
 
 const MAX_CLOCK_SKEW_SECONDS: i64 = 5;

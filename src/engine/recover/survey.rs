@@ -6,25 +6,24 @@ use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::FoundCodes;
 use crate::engine::draw::Taken;
-use crate::engine::import::read::{self, Found as CodesOfLedger};
 use crate::engine::model::{Codes, Kind};
 use crate::engine::pools::{Entry, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
+use crate::engine::tabular::{self, Found as CodesOfLedger, Source};
 use crate::error::Result;
 use crate::format::Space;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 /// Works out what a recovery would do. It changes nothing, except that it sets stale lists aside.
 ///
-/// `issued` is a file of the codes that went out, and `column` names its column of codes.
-pub fn plan(context: &JobContext, issued: Option<&Path>, column: Option<&str>) -> Result<Plan> {
+/// `issued` is a file of the codes that went out.
+pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     context.require_pooled("recover")?;
     set_aside_stale_lists(context)?;
     let format = &context.job.format;
     let location = context.archive_location()?;
     let mut file = match issued {
-        Some(path) => read::read(context, path, column, false)?.ledgers,
+        Some(source) => tabular::read(source, format, &*context.console)?.ledgers,
         None => BTreeMap::new(),
     };
 

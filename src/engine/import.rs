@@ -1,25 +1,16 @@
-//! `pool import`: records codes issued elsewhere, so that they are never issued here.
-
-mod column;
-mod left_out;
-pub(super) mod read;
-mod rows;
-mod search;
-mod text;
-
-pub use text::lines;
+//! Recording codes that were issued elsewhere, so that they are never issued here.
 
 use super::JobContext;
+use super::archive::{Archive, Header, Ledger};
+use super::console::Progress;
+use super::draw::Taken;
 use super::history::{self, History};
+use super::model::{CodeState, Kind, Origin};
 use super::stale::set_aside_stale_lists;
-use crate::engine::archive::{Archive, Header, Ledger};
-use crate::engine::draw::Taken;
-use crate::engine::model::{CodeState, Kind, Origin};
+use super::tabular::{self, Found, Source};
 use crate::error::{Error, ErrorKind, Result};
-use read::Found;
 use serde::Serialize;
 use std::collections::BTreeSet;
-use std::path::Path;
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -41,16 +32,11 @@ pub struct Report {
     pub maybe_also_issued: Vec<String>,
 }
 
-pub fn import(
-    context: &JobContext,
-    file: &Path,
-    column: Option<&str>,
-    skip_bad: bool,
-) -> Result<Report> {
+pub fn import(context: &JobContext, source: Source<'_>) -> Result<Report> {
     context.require_pooled("import")?;
     // A fault of the file is worth telling even while Redis is away. The purge looks again.
     set_aside_stale_lists(context).ok();
-    let read = read::read(context, file, column, skip_bad)?;
+    let read = tabular::read(source, &context.job.format, &*context.console)?;
     let archive = context.archive_to_write()?;
     let mut report = Report {
         skipped_rows: read.bad_rows,
@@ -70,7 +56,7 @@ pub fn import(
         report.ledgers += 1;
         context.console.progress(
             "recording ledgers",
-            crate::engine::console::Progress::Part {
+            Progress::Part {
                 done: report.ledgers,
                 total: total,
             },

@@ -1,6 +1,7 @@
 //! The codes of a table that are outside its column of codes.
 
 use super::search::Sightings;
+use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
 use crate::text::commas;
 use std::collections::BTreeMap;
@@ -83,7 +84,8 @@ impl OtherColumns {
             (false, false) => Err(Error::input(format!(
                 "it has codes outside its column of codes: {counts}"
             ))
-            .hint("Name the column to read with --column. To record another, run the command again for it.")),
+            .hint("Name the column to read. To record another, run the command again for it.")
+            .caused_by(Obstacle::UnclearColumn)),
         }
     }
 }

@@ -4,10 +4,10 @@ use super::column::{self, Layout, Row};
 use super::left_out::OtherColumns;
 use super::rows::{self, Event};
 use super::search::{Searcher, Sightings};
-use crate::engine::JobContext;
-use crate::engine::model::Codes;
+use crate::engine::console::{Console, Progress};
+use crate::engine::model::{Codes, Obstacle};
 use crate::error::{Error, Result};
-use crate::format::{Format, Space};
+use crate::format::{Fault, Format, Space};
 use crate::period::Period;
 use crate::text::{commas, quoted};
 use hashbrown::HashMap;
@@ -20,6 +20,18 @@ const MAX_BYTES: usize = 512 << 20;
 const SAMPLE_ROWS: usize = 2000;
 const FAULTS_SHOWN: usize = 20;
 
+/// A file of codes, and how the user wants it read.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// `-` is standard input.
+    pub path: &'a Path,
+    /// A heading, or a number from 1. Without it, the column of codes is looked for.
+    pub column: Option<&'a str>,
+    /// Passes over rows that have no code in them, where they would be an error.
+    pub skip_bad: bool,
+}
+
+/// A file's codes of one space.
 pub struct Found {
     pub space: Space,
     pub period: Option<Period>,
@@ -33,23 +45,16 @@ pub struct Read {
     pub left_out: u64,
 }
 
-/// `-` is standard input.
-pub fn read(
-    context: &JobContext,
-    file: &Path,
-    column: Option<&str>,
-    skip_bad: bool,
-) -> Result<Read> {
-    let format = &context.job.format;
-    let name = if file == Path::new("-") {
-        "standard input".into()
-    } else {
-        file.display().to_string()
+/// Every code in the file, or an error.
+pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Result<Read> {
+    let name = match source.path == Path::new("-") {
+        true => "standard input".to_owned(),
+        false => source.path.display().to_string(),
     };
     let mut reader = Reader {
-        context,
+        console,
         format,
-        column,
+        column: source.column,
         table: Table::default(),
         found: HashMap::new(),
         count: 0,
@@ -61,79 +66,34 @@ pub fn read(
         objection: None,
         notices: Vec::new(),
     };
-    let is_code = |cell: &str| format.parse(column::unwrap(cell)).is_ok();
-    let result = rows::read(file, &is_code, &mut |event| match event {
-        Event::Sheet(sheet) => reader
-            .end_table()
-            .map(|()| reader.table.sheet = format!("sheet {}, ", quoted(sheet))),
-        Event::Row(line, cells) => reader.row(line, cells),
-    });
-    result
-        .and_then(|()| reader.end_table())
+    reader
+        .read_file(source.path)
         .map_err(|error| error.at(&name))?;
+    reader.judge_bad_rows(&name, source.skip_bad)?;
 
-    let Reader {
-        found,
-        bad_rows,
-        mut faults,
-        rows_with_codes,
-        left_out,
-        objection,
-        notices,
-        ..
-    } = reader;
-    if let Some(objection) = objection {
-        return Err(objection.at(&name));
+    for notice in &reader.notices {
+        console.insist(&format!("{name}: {notice}"));
     }
-    if bad_rows > faults.len() as u64 {
-        faults.push(format!(
-            "and {} more",
-            commas(bad_rows - faults.len() as u64)
+    if reader.left_out.look_alikes > 0 {
+        console.insist(&format!(
+            "{name}: left out {} number(s) or word(s) outside the column of codes that could be \
+             codes",
+            commas(reader.left_out.look_alikes)
         ));
     }
-    let with_faults = |fact: String| faults.iter().fold(Error::input(fact), Error::hint);
-    if rows_with_codes > 0 {
-        let (bad_rows, rows_with_codes) = (commas(bad_rows), commas(rows_with_codes));
-        return Err(with_faults(format!("{name} has {bad_rows} bad row(s), so nothing was imported"))
-            .hint(format!("{rows_with_codes} of them hold codes, so they can't be skipped. Correct them, or put each code on a line of its own.")));
-    } else if found.is_empty() {
-        return Err(with_faults(format!(
-            "{name} has no {} codes, so nothing was imported",
-            format.name()
-        ))
-        .hint("Check --job, and name the column with --column."));
-    } else if bad_rows > 0 && !skip_bad {
-        return Err(with_faults(format!(
-            "{name} has {} bad row(s), so nothing was imported",
-            commas(bad_rows)
-        ))
-        .hint("Correct them, or leave them out with `pool import --skip-bad`."));
-    } else if bad_rows > 0 {
-        context.console.warn(
-            &with_faults(format!("skipped {} bad row(s) of {name}", commas(bad_rows))).to_string(),
-        );
-    }
-    for notice in notices {
-        context.console.insist(&format!("{name}: {notice}"));
-    }
-    if left_out.look_alikes > 0 {
-        context.console.insist(&format!(
-            "{name}: left out {} number(s) or word(s) outside the column of codes that could be codes",
-            commas(left_out.look_alikes)
-        ));
-    }
+    let by_ledger = reader
+        .found
+        .into_values()
+        .map(|found| (found.space.ledger.clone(), found));
     Ok(Read {
-        left_out: left_out.codes,
-        ledgers: found
-            .into_values()
-            .map(|found| (found.space.ledger.clone(), found))
-            .collect(),
-        bad_rows,
+        ledgers: by_ledger.collect(),
+        bad_rows: reader.bad_rows,
+        left_out: reader.left_out.codes,
     })
 }
 
 struct Reader<'a> {
-    context: &'a JobContext,
+    console: &'a dyn Console,
     format: &'a Format,
     column: Option<&'a str>,
     table: Table,
@@ -154,14 +114,82 @@ struct Reader<'a> {
 
 #[derive(Default)]
 struct Table {
-    sheet: String,
+    /// Its name, in a workbook.
+    sheet: Option<String>,
     /// The first rows, until the layout is known.
     sample: Vec<Row>,
     layout: Option<Layout>,
     other_columns: OtherColumns,
 }
 
+impl Table {
+    /// Puts the sheet's name, if there is one, before a message.
+    fn describe(&self, message: &str) -> String {
+        match &self.sheet {
+            Some(sheet) => format!("sheet {}, {message}", quoted(sheet)),
+            None => message.to_owned(),
+        }
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        match &self.sheet {
+            Some(sheet) => error.at(format!("sheet {}", quoted(sheet))),
+            None => error,
+        }
+    }
+}
+
 impl Reader<'_> {
+    fn read_file(&mut self, path: &Path) -> Result<()> {
+        let format = self.format;
+        let is_code = |cell: &str| format.parse(column::unwrap(cell)).is_ok();
+        rows::read(path, &is_code, &mut |event| match event {
+            Event::Sheet(sheet) => {
+                self.end_table()?;
+                self.table.sheet = Some(sheet.to_owned());
+                Ok(())
+            }
+            Event::Row(line, cells) => self.row(line, cells),
+        })?;
+        self.end_table()?;
+        self.objection.take().map_or(Ok(()), Err)
+    }
+
+    fn judge_bad_rows(&self, name: &str, skip_bad: bool) -> Result<()> {
+        let not_shown = self.bad_rows - self.faults.len() as u64;
+        let more = (not_shown > 0).then(|| format!("and {} more", commas(not_shown)));
+        let with_faults = |fact: String| {
+            self.faults
+                .iter()
+                .chain(&more)
+                .fold(Error::input(fact), Error::hint)
+        };
+        let bad_rows = commas(self.bad_rows);
+        let refusal = || {
+            with_faults(format!(
+                "{name} has {bad_rows} bad row(s), so nothing was imported"
+            ))
+        };
+        if self.rows_with_codes > 0 {
+            let count = commas(self.rows_with_codes);
+            return Err(refusal()
+                .hint(format!(
+                    "{count} of them hold codes, so they can't be skipped."
+                ))
+                .hint("Correct them, or put each code on a line of its own."));
+        } else if self.found.is_empty() {
+            let format = self.format.name();
+            let fact = format!("{name} has no {format} codes, so nothing was imported");
+            return Err(with_faults(fact).caused_by(Obstacle::NoCodesInFile));
+        } else if self.bad_rows > 0 && !skip_bad {
+            return Err(refusal().hint("Correct them.").caused_by(Obstacle::BadRows));
+        } else if self.bad_rows > 0 {
+            let warning = with_faults(format!("skipped {bad_rows} bad row(s) of {name}"));
+            self.console.warn(&warning.to_string());
+        }
+        Ok(())
+    }
+
     fn row(&mut self, line: u64, cells: &[&str]) -> Result<()> {
         if column::is_decoration(cells) {
             self.pass_over(line, cells);
@@ -250,7 +278,7 @@ impl Reader<'_> {
         // The first row that can't be skipped is always shown.
         if self.faults.len() < FAULTS_SHOWN || (holds_code && self.rows_with_codes == 1) {
             self.faults
-                .push(format!("{}line {line}: {fault}", self.table.sheet));
+                .push(self.table.describe(&format!("line {line}: {fault}")));
         }
     }
 
@@ -261,10 +289,8 @@ impl Reader<'_> {
             found.space.index(&code).map(|_| found.codes.push(&code))
         });
         if known.is_none() {
-            let (code, space) = self.format.parse(cell).map_err(|fault| match column::is_mangled_number(self.format, cell) {
-                true => format!("{} looks like a code that a spreadsheet turned into a number: export the column as text", quoted(cell)),
-                false => format!("{} is not a code: {fault}", quoted(cell)),
-            })?;
+            let parsed = self.format.parse(cell);
+            let (code, space) = parsed.map_err(|fault| self.explain(cell, &fault))?;
             let bytes = code.as_str().as_bytes();
             self.found.insert(
                 self.format.date_chars(bytes),
@@ -277,37 +303,39 @@ impl Reader<'_> {
         }
         self.count += 1;
         if self.count.is_multiple_of(100_000) {
-            self.context.console.progress(
-                "reading",
-                crate::engine::console::Progress::Count(self.count as u64),
-            );
+            self.console
+                .progress("reading", Progress::Count(self.count as u64));
         }
         Ok(())
+    }
+
+    fn explain(&self, cell: &str, fault: &Fault) -> String {
+        let shown = quoted(cell);
+        if column::is_mangled_number(self.format, cell) {
+            format!(
+                "{shown} looks like a code that a spreadsheet turned into a number: export the \
+                 column as text"
+            )
+        } else {
+            format!("{shown} is not a code: {fault}")
+        }
     }
 
     /// Decides on the layout, and reads the rows that were held back for that.
     fn settle(&mut self) -> Result<()> {
         let sample = std::mem::take(&mut self.table.sample);
-        let layout =
-            column::find(self.format, &sample, self.column).map_err(|error| {
-                match self.table.sheet.is_empty() {
-                    true => error,
-                    false => error.at(self.table.sheet.trim_end_matches(", ")),
-                }
-            })?;
-        if layout.column.is_none() && !self.table.sheet.is_empty() {
-            self.context.console.warn(&format!(
-                "{}passed over: its first rows have no codes",
-                self.table.sheet
-            ));
-        } else if let Some((line, _)) = sample[..layout.first_row]
-            .last()
-            .filter(|_| layout.first_row > 1 || !layout.has_heading())
-        {
-            self.context.console.note(&format!(
-                "{}took everything up to line {line} for a title and headings",
-                self.table.sheet
-            ));
+        let layout = column::find(self.format, &sample, self.column);
+        let layout = layout.map_err(|error| self.table.blame(error))?;
+        let has_titles = layout.first_row > 1 || !layout.has_heading();
+        if layout.column.is_none() && self.table.sheet.is_some() {
+            self.console.warn(
+                &self
+                    .table
+                    .describe("passed over: its first rows have no codes"),
+            );
+        } else if has_titles && let Some((line, _)) = sample[..layout.first_row].last() {
+            let note = format!("took everything up to line {line} for a title and headings");
+            self.console.note(&self.table.describe(&note));
         }
         let first = layout.first_row;
         self.table.layout = Some(layout);
@@ -323,28 +351,18 @@ impl Reader<'_> {
         if !self.table.sample.is_empty() {
             self.settle()?;
         }
-        let Table {
-            sheet,
-            layout,
-            other_columns,
-            ..
-        } = std::mem::take(&mut self.table);
-        let has_heading = |column| {
-            layout
-                .as_ref()
-                .is_some_and(|layout| layout.has_heading_over(column))
-        };
-        self.left_out += other_columns.total();
-        match other_columns.judge(self.column.is_some(), has_heading) {
+        let table = std::mem::take(&mut self.table);
+        let layout = table.layout.as_ref();
+        let has_heading = |column| layout.is_some_and(|layout| layout.has_heading_over(column));
+        self.left_out += table.other_columns.total();
+        match table
+            .other_columns
+            .judge(self.column.is_some(), has_heading)
+        {
             Ok(notice) => self
                 .notices
-                .extend(notice.map(|notice| format!("{sheet}{notice}"))),
-            Err(error) if sheet.is_empty() => _ = self.objection.get_or_insert(error),
-            Err(error) => {
-                _ = self
-                    .objection
-                    .get_or_insert(error.at(sheet.trim_end_matches(", ")))
-            }
+                .extend(notice.map(|notice| table.describe(&notice))),
+            Err(error) => _ = self.objection.get_or_insert(table.blame(error)),
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The kinds of file that an export can be.
+//! Writing codes to a new file.
 
 use crate::engine::archive::writer_properties;
 use crate::engine::model::Codes;
@@ -10,8 +10,9 @@ use parquet::arrow::ArrowWriter;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Workbook};
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use tempfile::NamedTempFile;
 
 /// A sheet's rows, less the heading.
 const MAX_IN_A_SHEET: u64 = 1_048_575;
@@ -25,19 +26,14 @@ pub enum FileType {
 }
 
 impl FileType {
-    pub fn of(path: &Path) -> Result<Self> {
-        match path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-            .as_str()
-        {
+    fn of(path: &Path) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
+        match extension.to_lowercase().as_str() {
             "txt" | "" => Ok(Self::Text),
             "csv" => Ok(Self::Csv),
             "xlsx" => Ok(Self::Xlsx),
             "parquet" => Ok(Self::Parquet),
-            other => Err(Error::input(format!("--out: cannot write a .{other} file"))
+            other => Err(Error::input(format!("cannot write a .{other} file"))
                 .hint("Use .txt, .csv, .xlsx or .parquet.")),
         }
     }
@@ -54,21 +50,88 @@ impl FileType {
     }
 }
 
-pub type Failure = Box<dyn std::error::Error>;
+/// A private file that gets its name only when it is whole.
+pub struct OutFile {
+    pub file_type: FileType,
+    path: PathBuf,
+    draft: NamedTempFile,
+    sink: Sink,
+}
 
-pub enum Sink<'a> {
-    Text(BufWriter<&'a File>),
-    Csv(Box<csv::Writer<&'a File>>),
+impl OutFile {
+    /// Make this before any code is claimed, so that a bad path burns none.
+    pub fn create(path: &Path) -> Result<Self> {
+        let file_type = FileType::of(path)?;
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::input(format!(
+                "{} exists, and is never overwritten",
+                path.display()
+            ))
+            .hint("Choose another name."));
+        }
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        let draft = NamedTempFile::new_in(folder).map_err(|cause| {
+            Error::input(format!(
+                "cannot write in {}: {}",
+                folder.display(),
+                cause.kind()
+            ))
+            .caused_by(cause)
+        })?;
+        let sink = Sink::new(file_type, draft.as_file()).map_err(|cause| failed(path, cause))?;
+        Ok(Self {
+            file_type,
+            path: path.to_owned(),
+            draft,
+            sink,
+        })
+    }
+
+    pub fn write(&mut self, codes: &Codes) -> Result<()> {
+        self.sink
+            .write(codes)
+            .map_err(|cause| failed(&self.path, cause))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let Self {
+            path, draft, sink, ..
+        } = self;
+        sink.finish().map_err(|cause| failed(&path, cause))?;
+        draft
+            .as_file()
+            .sync_all()
+            .map_err(|cause| failed(&path, cause.into()))?;
+        let named = draft.persist_noclobber(&path);
+        named
+            .map(drop)
+            .map_err(|cause| failed(&path, cause.error.into()))
+    }
+}
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+fn failed(path: &Path, cause: Failure) -> Error {
+    Error::unreachable(format!("cannot write {}: {cause}", path.display())).caused_by(cause)
+}
+
+enum Sink {
+    Text(BufWriter<File>),
+    Csv(Box<csv::Writer<File>>),
     Xlsx {
         book: Box<Workbook>,
         row: u32,
-        file: &'a File,
+        file: File,
     },
-    Parquet(Box<ArrowWriter<&'a File>>),
+    Parquet(Box<ArrowWriter<File>>),
 }
 
-impl<'a> Sink<'a> {
-    pub fn new(file_type: FileType, file: &'a File) -> Result<Self, Failure> {
+impl Sink {
+    fn new(file_type: FileType, file: &File) -> Result<Self, Failure> {
+        let file = file.try_clone()?;
         Ok(match file_type {
             FileType::Text => Self::Text(BufWriter::with_capacity(1 << 16, file)),
             FileType::Csv => {
@@ -103,7 +166,7 @@ impl<'a> Sink<'a> {
         })
     }
 
-    pub fn write(&mut self, codes: &Codes) -> Result<(), Failure> {
+    fn write(&mut self, codes: &Codes) -> Result<(), Failure> {
         let texts = codes.iter().map(String::from_utf8_lossy);
         match self {
             Self::Text(file) => codes
@@ -125,7 +188,7 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<(), Failure> {
+    fn finish(self) -> Result<(), Failure> {
         match self {
             Self::Text(mut file) => file.flush()?,
             Self::Csv(mut csv) => csv.flush()?,

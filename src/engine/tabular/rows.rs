@@ -21,8 +21,9 @@ pub enum Event<'a> {
 
 pub type Visit<'a> = &'a mut dyn FnMut(Event<'_>) -> Result<()>;
 
-pub fn unreadable(cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot read it: {cause}"))
+pub fn unreadable(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    let cause = cause.into();
+    Error::input(format!("cannot read it: {cause}")).caused_by(cause)
 }
 
 pub fn read(path: &Path, is_code: &dyn Fn(&str) -> bool, visit: Visit<'_>) -> Result<()> {

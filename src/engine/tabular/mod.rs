@@ -1,0 +1,16 @@
+//! Reading codes from users' files, and writing them to files.
+//!
+//! `rows` turns a file into rows of cells, `column` finds the column of codes among them, and `read`
+//! collects the codes. `search` and `left_out` make sure that no code is passed over in silence.
+
+mod column;
+mod left_out;
+mod read;
+mod rows;
+mod search;
+mod text;
+mod write;
+
+pub use read::{Found, Source, read};
+pub use text::lines;
+pub use write::{FileType, OutFile};
