@@ -14,8 +14,6 @@
 //! # Ok::<(), codepool::Error>(())
 //! ```
 #![forbid(unsafe_code)]
-// The lower modules also serve the pipeline, which a service leaves out.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod client;
 mod clock;

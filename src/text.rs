@@ -55,8 +55,12 @@ pub fn check_name(what: &str, name: &str) -> Result<()> {
     if starts_well && name.len() <= 64 && name.chars().all(allowed) {
         return Ok(());
     }
-    Err(Error::input(format!("{} cannot be {what}", quoted(name)))
-        .hint("Use up to 64 ASCII letters, digits, '-', '_' and '.', starting with a letter or digit."))
+    Err(
+        Error::input(format!("{} cannot be {what}", quoted(name))).hint(
+            "Use up to 64 ASCII letters, digits, '-', '_' and '.', \
+         starting with a letter or digit.",
+        ),
+    )
 }
 
 #[cfg(test)]

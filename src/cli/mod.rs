@@ -1,4 +1,4 @@
-//! The `pool` command: flags in, reports and an exit code out. Each command has a file in `commands`.
+//! The `pool` command: flags in, reports and an exit code out. `commands` has a file for each.
 
 mod advice;
 mod app;

@@ -197,12 +197,16 @@ fn refuse_if_sealed(ledger: &Ledger) -> Result<()> {
     if !loss.sealed {
         return Ok(());
     }
-    Err(Error::refused(format!("the ledger {} is sealed", ledger.folder))
+    let fact = format!("the ledger {} is sealed", ledger.folder);
+    let missing = commas(loss.missing);
+    Err(Error::refused(fact)
         .hint(format!(
-            "{} of its codes were lost with the archive, so new codes could repeat them.",
-            commas(loss.missing)
+            "{missing} of its codes were lost with the archive, so new codes could repeat them."
         ))
-        .hint("`pool recover` shows the odds and the ways on: see docs/operations.md#lost-archive."))
+        .hint(
+            "`pool recover` shows the odds and the ways on: \
+               see docs/operations.md#lost-archive.",
+        ))
 }
 
 /// Lost codes that a recovery has found again in one place.

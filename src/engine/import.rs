@@ -58,7 +58,7 @@ pub fn import(context: &JobContext, source: Source<'_>) -> Result<Report> {
             "recording ledgers",
             Progress::Part {
                 done: report.ledgers,
-                total: total,
+                total,
             },
         );
     }

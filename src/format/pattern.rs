@@ -1,6 +1,7 @@
 //! The pattern language: what each character of a code stands for.
 
-use super::alphabet::{DIGITS, VERIFY};
+use super::Shape;
+use super::alphabet::{Alphabet, DIGITS, VERIFY};
 use crate::error::{Error, Result};
 use crate::period::Date;
 use crate::text::quoted;
@@ -95,6 +96,15 @@ impl Field {
     }
 }
 
+/// The date fields of a pattern, each once.
+pub fn fields(slots: &[Slot]) -> Vec<Field> {
+    let lowest_digit = |slot: &Slot| match slot {
+        Slot::Date { field, place: 0 } => Some(*field),
+        _ => None,
+    };
+    slots.iter().filter_map(lowest_digit).collect()
+}
+
 pub fn verify() -> Vec<Slot> {
     let date = |field, place| Slot::Date { field, place };
     let (year, day, random) = (Field::CompactYear, Field::CompactOrdinal, Slot::Random);
@@ -164,4 +174,32 @@ pub fn parse(pattern: &str) -> Result<Vec<Slot>> {
     } else {
         Ok(slots)
     }
+}
+
+/// Refuses a pattern whose check character could not cover its date.
+pub fn shape(slots: &[Slot], alphabet: &Alphabet) -> Result<Shape> {
+    let choices = |slot: &Slot| match *slot {
+        Slot::Literal(byte) => vec![byte],
+        Slot::Random | Slot::Check => alphabet.chars.clone(),
+        Slot::Date { field, place } => {
+            let occurring: Vec<u8> = field
+                .range()
+                .map(|value| field.digit(value, place))
+                .collect();
+            let digits = field.digits().iter().copied();
+            digits.filter(|digit| occurring.contains(digit)).collect()
+        }
+    };
+    let dates = slots
+        .iter()
+        .filter(|slot| matches!(slot, Slot::Date { .. }));
+    let mut date_characters = dates.flat_map(choices);
+    if slots.contains(&Slot::Check) && date_characters.any(|byte| alphabet.value(byte).is_none()) {
+        let fact = "the check character cannot guard date characters that the alphabet lacks";
+        return Err(Error::input(fact).hint(
+            "With the default alphabet use {y} and {d}. \
+             The other fields need 0 to 9 in the alphabet.",
+        ));
+    }
+    Ok(slots.iter().map(choices).collect())
 }

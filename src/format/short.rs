@@ -1,5 +1,6 @@
 //! The prefix of a `short` code, whose unpadded fields make it vary in length.
 
+use super::Shape;
 use super::alphabet::DIGITS;
 use crate::period::{Date, Grain, Period};
 use std::ops::RangeInclusive;
@@ -39,7 +40,7 @@ pub fn periods(text: &str) -> Vec<Period> {
 }
 
 /// The characters that each position can hold in a code of this length.
-pub fn shape(length: usize) -> Vec<Vec<u8>> {
+pub fn shape(length: usize) -> Shape {
     let at = |index: usize| match length - index {
         4 => "1234567",
         6 => "012345",

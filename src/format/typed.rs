@@ -1,7 +1,7 @@
 //! Codes as people type them.
 
 use super::pattern::Slot;
-use super::{Format, Space, short};
+use super::{Format, Layout, Space};
 use crate::period::Period;
 use std::fmt;
 use unicode_normalization::UnicodeNormalization;
@@ -81,25 +81,11 @@ fn is_dash(c: char) -> bool {
 fn is_invisible(c: char) -> bool {
     c.is_whitespace()
         || c.is_control()
-        || matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}')
-        || matches!(c, '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}')
+        || matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}')
 }
 
 impl Format {
-    /// Every character that counts in some code, in order.
-    pub fn characters(&self) -> Vec<char> {
-        let all = self
-            .shapes
-            .iter()
-            .flatten()
-            .flatten()
-            .map(|&byte| char::from(byte));
-        let mut characters: Vec<char> = all.filter(|&c| !self.is_separator(c)).collect();
-        characters.sort_unstable();
-        characters.dedup();
-        characters
-    }
-
     pub fn is_separator(&self, c: char) -> bool {
         is_invisible(c) || (is_dash(c) && self.alphabet.value(b'-').is_none())
     }
@@ -119,17 +105,17 @@ impl Format {
         }
     }
 
-    /// Whether a position holds a dash or space that only groups the characters.
-    fn groups(&self, choices: &[u8]) -> bool {
-        matches!(choices, [only] if self.is_separator(char::from(*only)))
+    /// `None` in a `short` code, where any position may hold any digit.
+    fn slot(&self, at: usize) -> Option<Slot> {
+        match &self.layout {
+            Layout::Pattern(slots) => Some(slots[at]),
+            Layout::Short => None,
+        }
     }
 
-    pub(super) fn ungrouped(&self, shape: &[Vec<u8>]) -> Vec<Vec<u8>> {
-        shape
-            .iter()
-            .filter(|choices| !self.groups(choices))
-            .cloned()
-            .collect()
+    /// Whether a position holds a dash or space that only groups the characters.
+    pub(super) fn groups(&self, choices: &[u8]) -> bool {
+        matches!(choices, [only] if self.is_separator(char::from(*only)))
     }
 
     /// The shortest and longest code, not counting dashes and spaces.
@@ -142,7 +128,7 @@ impl Format {
         )
     }
 
-    /// Puts each typed character in its place. The date and the check character are not yet checked.
+    /// Puts each typed character in its place. It leaves the date and the check character unchecked.
     pub fn canonicalize(&self, typed: &str) -> Result<Vec<u8>, Fault> {
         let chars = self.clean(typed);
         let (shortest, longest) = self.lengths();
@@ -167,7 +153,7 @@ impl Format {
                 code.push(choices[0]);
                 continue;
             }
-            let choices = match self.slots.get(at) {
+            let choices = match self.slot(at) {
                 Some(Slot::Literal(_)) => choices,
                 Some(Slot::Date { field, .. }) => field.digits(),
                 _ => &self.alphabet.chars,
@@ -200,18 +186,6 @@ impl Format {
         Ok(code)
     }
 
-    /// The characters of an canonical code that decide its space.
-    pub fn date_chars(&self, code: &[u8]) -> Vec<u8> {
-        if self.is_short() {
-            return code[..code.len() - short::RANDOM].to_vec();
-        }
-        let dated = code
-            .iter()
-            .zip(&self.slots)
-            .filter(|(_, slot)| matches!(slot, Slot::Date { .. }));
-        dated.map(|(byte, _)| *byte).collect()
-    }
-
     pub fn parse(&self, typed: &str) -> Result<(Code, Space), Fault> {
         let code = self.canonicalize(typed)?;
         let index_of = |at: usize| {
@@ -225,10 +199,8 @@ impl Format {
             let shape = self.shapes.iter().find(|shape| shape.len() == code.len());
             let alien =
                 shape.and_then(|shape| (0..code.len()).find(|&at| !shape[at].contains(&code[at])));
-            let last = self
-                .slots
-                .iter()
-                .rposition(|slot| matches!(slot, Slot::Date { .. }));
+            let last =
+                (0..code.len()).rfind(|&at| matches!(self.slot(at), Some(Slot::Date { .. })));
             let index = index_of(alien.or(last).unwrap_or(0));
             let message = format!(
                 "its date characters name no date: see position {}",

@@ -1,12 +1,17 @@
 //! Jobs: a named configuration, validated.
 
 mod file;
+mod location;
+#[cfg(feature = "cli")]
+mod schedule;
+
+pub use location::Location;
 
 use crate::error::{Error, Result};
 use crate::format::{Code, Fault, FilterConfig, Format};
-use crate::period::{DateSpec, Period, Zone};
-use crate::text::{check_name, commas, quoted};
-use std::path::{Path, PathBuf};
+use crate::period::{Period, Zone};
+use crate::text::{check_name, commas};
+use std::path::Path;
 
 const BUILT_IN: [(&str, &str); 4] = [
     ("verify", include_str!("../../jobs/verify.toml")),
@@ -30,7 +35,7 @@ const LARGEST: u64 = 1_000_000_000;
 /// assert_eq!(job.key_at(instant), "pool:verify:2027-01-01");
 /// # Ok::<(), codepool::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Job {
     pub(crate) name: String,
     pub(crate) format: Format,
@@ -43,6 +48,22 @@ pub struct Job {
     pub(crate) archive: Option<Location>,
     pub(crate) mode: Mode,
     pub(crate) filters: FilterConfig,
+}
+
+impl std::fmt::Debug for Job {
+    /// Leaves out the long lists: the format's tables and the filters' words.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Job")
+            .field("name", &self.name)
+            .field("format", &self.format.name())
+            .field("zone", &self.zone)
+            .field("size", &self.size)
+            .field("ahead", &self.ahead)
+            .field("redis", &self.redis)
+            .field("archive", &self.archive)
+            .field("mode", &self.mode)
+            .finish_non_exhaustive()
+    }
 }
 
 /// The URL in a job file. A job knows no connection, so whoever connects checks it.
@@ -67,13 +88,6 @@ pub enum Mode {
     Pooled,
     /// Drawn at request time, with no archive.
     OnDemand,
-}
-
-/// Where an archive is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Location {
-    Folder(PathBuf),
-    S3 { bucket: String, prefix: String },
 }
 
 impl Job {
@@ -129,65 +143,6 @@ impl Job {
         self.zone.period_at(self.format.grain(), now)
     }
 
-    pub(crate) fn low_water(&self) -> u64 {
-        self.low_water.unwrap_or(self.size / 2).clamp(1, self.size)
-    }
-
-    pub(crate) fn periods(&self, when: DateSpec, now: i64) -> Result<Vec<Period>> {
-        let periods = when.periods(self.format.grain(), &self.zone, now);
-        let known = |periods: Vec<Period>| {
-            periods
-                .iter()
-                .try_for_each(|period| self.format.space(*period).map(drop))
-                .map(|()| periods)
-        };
-        periods.and_then(known)
-    }
-
-    /// The periods named that have not ended. There is at least one.
-    pub(crate) fn open_periods(&self, when: DateSpec, now: i64) -> Result<Vec<Period>> {
-        let mut periods = self.periods(when, now)?;
-        let last = periods[periods.len() - 1];
-        periods.retain(|period| !self.zone.has_ended(*period, now));
-        if periods.is_empty() {
-            return Err(
-                Error::input(format!("{last} has ended in {}", self.zone.name()))
-                    .hint(format!("It is {} there now.", self.period_at(now))),
-            );
-        }
-        Ok(periods)
-    }
-
-    /// The one period that a command is to issue codes for.
-    pub(crate) fn issuing_period(&self, when: Option<DateSpec>, now: i64) -> Result<Period> {
-        match when {
-            None => Ok(self.period_at(now)),
-            Some(when) if when.is_range() => Err(Error::input("give one day here, not a range")),
-            Some(when) => Ok(self.open_periods(when, now)?[0]),
-        }
-    }
-
-    /// The periods that should be loaded: the current one first, then `ahead` days.
-    pub(crate) fn horizon(&self, now: i64) -> Result<Vec<Period>> {
-        self.format.space(self.period_at(now))?;
-        let mut periods =
-            DateSpec::through(self.ahead).periods(self.format.grain(), &self.zone, now)?;
-        periods.retain(|period| {
-            !self.zone.has_ended(*period, now) && self.format.space(*period).is_ok()
-        });
-        Ok(periods)
-    }
-
-    /// The periods that should be loaded, and those that ended in the last `delay` seconds.
-    pub(crate) fn unclosed_periods(&self, now: i64, delay: i64) -> Vec<Period> {
-        let mut periods: Vec<Period> = (now - delay..=now)
-            .step_by(1800)
-            .map(|instant| self.period_at(instant))
-            .collect();
-        periods.extend(self.horizon(now).unwrap_or_default());
-        periods
-    }
-
     /// Refuses more codes than a period has.
     pub(crate) fn check_size(&self, size: u64) -> Result<()> {
         let capacity = self.format.capacity();
@@ -207,49 +162,5 @@ impl Job {
             Error::input(format!("{} codes is more than {limit}", commas(size)))
                 .hint("Ask for fewer, or see docs/formats.md for a larger format."),
         )
-    }
-}
-
-impl Location {
-    /// A relative folder is taken from `base`.
-    pub fn parse(text: &str, base: &Path) -> Result<Self> {
-        match text.split_once("://") {
-            // The text is not quoted back, in case it holds a password.
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("s3") => {
-                let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
-                if rest.contains('@') || check_name("a bucket", bucket).is_err() {
-                    return Err(
-                        Error::input("an archive on S3 is written s3://bucket/prefix")
-                            .hint("Credentials go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."),
-                    );
-                }
-                Ok(Self::S3 {
-                    bucket: bucket.into(),
-                    prefix: prefix.trim_matches('/').into(),
-                })
-            }
-            Some(("file", path)) => Ok(Self::Folder(path.into())),
-            Some((scheme, _)) => Err(Error::input(format!(
-                "an archive cannot be on {}",
-                quoted(scheme)
-            ))
-            .hint("Give a folder, or s3://bucket/prefix.")),
-            None if text.trim().is_empty() => Err(Error::input("the archive's name is empty")),
-            None => Ok(Self::Folder(
-                match (text.strip_prefix("~/"), std::env::home_dir()) {
-                    (Some(rest), Some(home)) => home.join(rest),
-                    _ => base.join(text),
-                },
-            )),
-        }
-    }
-}
-
-impl std::fmt::Display for Location {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Folder(path) => path.display().fmt(f),
-            Self::S3 { bucket, prefix } => write!(f, "s3://{bucket}/{prefix}"),
-        }
     }
 }

@@ -1,8 +1,13 @@
 //! Calendars and time zones. Instants are Unix seconds, and the caller supplies "now".
 
+#[cfg(feature = "cli")]
 mod date_spec;
+#[cfg(feature = "cli")]
+mod schedule;
+mod typed;
 mod zone;
 
+#[cfg(feature = "cli")]
 pub use date_spec::DateSpec;
 pub use zone::{Zone, show_instant};
 
@@ -34,10 +39,6 @@ impl Date {
     fn checked(date: Option<NaiveDate>) -> Option<Self> {
         date.filter(|date| (1..=9999).contains(&date.year()))
             .map(Self)
-    }
-
-    pub fn plus(self, days: i64) -> Option<Self> {
-        Self::checked(self.0.checked_add_signed(TimeDelta::try_days(days)?))
     }
 
     pub fn year(self) -> u32 {
@@ -135,7 +136,7 @@ impl FromStr for Period {
         if text == "all" {
             return Ok(Self::ALL);
         }
-        let (date, hour) = date_spec::parse_date(text)?;
+        let (date, hour) = typed::parse_date(text)?;
         Ok(Self {
             date: Some(date),
             hour,

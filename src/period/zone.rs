@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp, civil};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
-pub struct Zone(TimeZone);
+pub struct Zone(pub(super) TimeZone);
 
 impl Zone {
     pub fn named(name: &str) -> Result<Self> {
@@ -21,10 +21,6 @@ impl Zone {
     /// The host's zone. A bare container has none, and is in UTC.
     pub fn system() -> Self {
         Self(TimeZone::try_system().unwrap_or(TimeZone::UTC))
-    }
-
-    pub fn name(&self) -> &str {
-        self.0.iana_name().unwrap_or("an unnamed zone")
     }
 
     /// The local date and hour.
@@ -42,19 +38,6 @@ impl Zone {
     pub fn period_at(&self, grain: Grain, instant: i64) -> Period {
         let (date, hour) = self.local(instant);
         Period::new(grain, date, hour)
-    }
-
-    /// A day's periods. An hour that the clock repeats comes once, and one that it skips never.
-    pub fn periods_of(&self, grain: Grain, date: Date) -> Vec<Period> {
-        let hours = if grain == Grain::Hour { 0..24 } else { 0..1 };
-        let happens = |period: &Period| {
-            self.span(*period)
-                .is_none_or(|span| self.period_at(grain, span.start) == *period)
-        };
-        hours
-            .map(|hour| Period::new(grain, date, hour))
-            .filter(happens)
-            .collect()
     }
 
     /// From a period's first second to the one after its last. `all` has no span.
@@ -77,10 +60,6 @@ impl Zone {
 
     pub fn end(&self, period: Period) -> Option<i64> {
         self.span(period).map(|span| span.end)
-    }
-
-    pub fn has_ended(&self, period: Period, now: i64) -> bool {
-        self.end(period).is_some_and(|end| end <= now)
     }
 }
 
@@ -112,22 +91,5 @@ mod tests {
         // Santiago changes its clocks at midnight.
         assert_eq!(hours_in("America/Santiago", "2024-09-08"), 23.0);
         assert_eq!(hours_in("America/Santiago", "2024-04-06"), 25.0);
-    }
-
-    #[test]
-    fn a_repeated_hour_has_one_pool_and_a_skipped_hour_none() {
-        let zone = Zone::named("America/New_York").unwrap();
-        let hours = |month, day| -> Vec<u32> {
-            let periods = zone.periods_of(Grain::Hour, Date::new(2026, month, day).unwrap());
-            periods
-                .iter()
-                .map(|period| period.hour().unwrap())
-                .collect()
-        };
-        assert_eq!(hours(11, 1), (0..24).collect::<Vec<_>>());
-        assert_eq!(
-            hours(3, 8),
-            (0..24).filter(|&hour| hour != 2).collect::<Vec<_>>()
-        );
     }
 }

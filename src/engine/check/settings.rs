@@ -40,7 +40,8 @@ pub fn check_server(context: &JobContext, report: &mut Report) -> Result<()> {
     };
     if server.has_append_only_file || context.redis.may_save_snapshots(&current.keys.list) {
         report.warn(
-            "Redis may restart from a snapshot or a cut log, after which a plain LPOP repeats codes",
+            "Redis may restart from a snapshot or a cut log, \
+             after which a plain LPOP repeats codes",
             against_rollbacks,
         );
     }

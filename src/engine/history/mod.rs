@@ -1,4 +1,4 @@
-//! What became of a ledger's codes. Where the facts were lost with Redis, the answer is "uncertain".
+//! What became of a ledger's codes. Where Redis lost the facts, the answer is "uncertain".
 //!
 //! No code has a record of its own. A batch's header names the generation that it was drawn for,
 //! and that generation's counts tell how far pushes and pops got.

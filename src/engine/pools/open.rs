@@ -42,7 +42,7 @@ impl Pool {
             lease,
             summary: state.summary,
             generation: state.generation.ok_or_else(incomplete)?,
-            // What was replaced is gone, and no reason to keep services waiting if it is unreadable.
+            // If the old state is unreadable, that is no reason to keep services waiting.
             replaced: replaced.and_then(|old| self.fields(old).full_state().ok()),
         }))
     }

@@ -22,13 +22,13 @@ impl<'a> OpenPools<'a> {
         Self { redis, zone, key }
     }
 
-    pub fn register_pool(&self, pool: &Pool) -> Result<()> {
+    pub fn register(&self, pool: &Pool) -> Result<()> {
         let end = pool.end.map_or(NEVER.to_owned(), |end| end.to_string());
         let args = (&self.key, end, &pool.keys.list);
         self.redis.call(&self.key, redis::cmd("ZADD").arg(args))
     }
 
-    pub fn unregister_pool(&self, pool: &Pool) -> Result<()> {
+    pub fn unregister(&self, pool: &Pool) -> Result<()> {
         let args = (&self.key, &pool.keys.list);
         self.redis.call(&self.key, redis::cmd("ZREM").arg(args))
     }

@@ -29,7 +29,7 @@ pub fn close_ended(context: &JobContext, redis_now: i64) -> Result<()> {
             // A host in another time zone still needs it.
             _ => continue,
         }
-        open_pools.unregister_pool(&pool)?;
+        open_pools.unregister(&pool)?;
     }
     Ok(())
 }

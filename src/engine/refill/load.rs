@@ -95,7 +95,7 @@ impl Loader<'_> {
         claimer: &mut Claimer,
         outcome: &mut Outcome,
     ) -> Result<PushEnd> {
-        self.context.open_pools().register_pool(self.pool)?;
+        self.context.open_pools().register(self.pool)?;
         outcome.held_to = self.update_cap(opened, claimer)?;
         let level = Level::of(&self.context.job, &opened.summary, outcome.held_to);
         let room = self.room_in_redis(&claimer.ledger.space);

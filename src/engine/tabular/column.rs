@@ -34,7 +34,7 @@ impl Layout {
             .is_some_and(|heading| !heading.trim().is_empty())
     }
 
-    /// Which of a row's cells should be its code. In a row too short for the column, it is the last.
+    /// Which of a row's cells should be its code. In a row that is too short, it is the last.
     pub fn position(&self, cells: &[&str]) -> Option<usize> {
         Some(self.column?.min(cells.len().checked_sub(1)?))
     }

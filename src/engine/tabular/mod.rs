@@ -1,7 +1,7 @@
 //! Reading codes from users' files, and writing them to files.
 //!
-//! `rows` turns a file into rows of cells, `column` finds the column of codes among them, and `read`
-//! collects the codes. `search` and `left_out` make sure that no code is passed over in silence.
+//! `rows` turns a file into rows of cells, `column` finds the column of codes among them, and
+//! `read` collects the codes. `search` and `left_out` see that no code is passed over in silence.
 
 mod column;
 mod left_out;

@@ -1,5 +1,8 @@
 //! A code space: every code that a format can render with one set of date characters.
 
+#[cfg(feature = "cli")]
+mod index;
+
 use super::alphabet::Alphabet;
 use super::pattern::Slot;
 use rand::{Rng, RngExt};
@@ -53,10 +56,6 @@ impl Space {
         self.size
     }
 
-    pub fn capacity(&self) -> f64 {
-        (self.alphabet.chars.len() as f64).powi(self.random.len() as i32)
-    }
-
     /// The codes left when `taken` are gone, or `u64::MAX` if there are more than that.
     pub fn left(&self, taken: u64) -> u64 {
         self.size
@@ -96,15 +95,6 @@ impl Space {
         }
     }
 
-    /// Fills `codes`, whatever it held.
-    pub fn render_all(&self, indexes: &[u64], codes: &mut [u8]) {
-        codes.copy_from_slice(&self.blank.repeat(indexes.len()));
-        codes
-            .chunks_exact_mut(self.width())
-            .zip(indexes)
-            .for_each(|(code, &index)| self.render(index, code));
-    }
-
     /// Renders a code chosen uniformly.
     pub fn sample(&self, rng: &mut impl Rng, code: &mut [u8]) {
         let chars = &self.alphabet.chars;
@@ -136,25 +126,5 @@ impl Space {
     pub(super) fn checks_out(&self, code: &[u8]) -> bool {
         self.check.is_none()
             || self.alphabet.fold(self.guarded.iter().map(|&at| code[at])) == Some(0)
-    }
-
-    /// The inverse of [`Self::render`], or `None` for a code of some other space.
-    /// It wraps around in a space that has no size.
-    #[inline]
-    pub fn index(&self, code: &[u8]) -> Option<u64> {
-        let fits = code.len() == self.blank.len()
-            && self.fixed.iter().all(|&at| code[at] == self.blank[at])
-            && self.checks_out(code);
-        if !fits {
-            return None;
-        }
-        let radix = self.alphabet.chars.len() as u64;
-        self.random.iter().try_fold(0u64, |index, &at| {
-            Some(
-                index
-                    .wrapping_mul(radix)
-                    .wrapping_add(self.alphabet.value(code[at])?.into()),
-            )
-        })
     }
 }

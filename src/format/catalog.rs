@@ -1,0 +1,60 @@
+//! What only the pipeline asks of a format, to keep its ledgers and to tell it from other formats.
+
+use super::{Definition, Format, Space};
+
+impl Format {
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    /// The space that a ledger of this name records.
+    pub fn space_named(&self, ledger: &str) -> Option<Space> {
+        let space = if self.recurs() {
+            self.dated(ledger.as_bytes())?.0
+        } else {
+            self.space(ledger.parse().ok()?).ok()?
+        };
+        (space.ledger == ledger).then_some(space)
+    }
+
+    /// Whether some code could belong to both formats, ignoring case and dashes. It errs on the
+    /// side of yes.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        if self.definition.pattern.is_none() && other.definition.pattern.is_none() {
+            // `verify` and `short` name different things.
+            return false;
+        }
+        let share = |(a, b): (&Vec<u8>, &Vec<u8>)| {
+            a.iter()
+                .any(|a| b.iter().any(|b| a.eq_ignore_ascii_case(b)))
+        };
+        let mut pairs = self
+            .shapes
+            .iter()
+            .flat_map(|a| other.shapes.iter().map(move |b| (a, b)));
+        let alike = |a: &[Vec<u8>], b: &[Vec<u8>]| a.len() == b.len() && a.iter().zip(b).all(share);
+        pairs.any(|(a, b)| alike(a, b) || alike(&self.ungrouped(a), &other.ungrouped(b)))
+    }
+
+    fn ungrouped(&self, shape: &[Vec<u8>]) -> Vec<Vec<u8>> {
+        shape
+            .iter()
+            .filter(|choices| !self.groups(choices))
+            .cloned()
+            .collect()
+    }
+
+    /// Every character that counts in some code, in order.
+    pub fn characters(&self) -> Vec<char> {
+        let all = self
+            .shapes
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|&byte| char::from(byte));
+        let mut characters: Vec<char> = all.filter(|&c| !self.is_separator(c)).collect();
+        characters.sort_unstable();
+        characters.dedup();
+        characters
+    }
+}
