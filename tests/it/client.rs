@@ -105,29 +105,31 @@ async fn async_tasks_wait_for_a_refill() {
     assert_eq!(popped.len(), 1000);
 }
 
-/// The example's client lives across a midnight that is a few seconds away.
 #[test]
-fn the_checkout_example_sells_redeems_and_rolls_over() {
+fn it_moves_to_the_next_pool_at_midnight() {
+    let (env, time) = (TestEnv::new(), TestClock::default());
+    env.ok("refill --date today..tomorrow");
+    let client = env.client().with_clock(time.clock());
+    let day_of_next_code = || {
+        let code = env.load_job("shop").parse(&client.pop().unwrap()).unwrap();
+        code.period().unwrap().to_string()
+    };
+    assert_eq!(day_of_next_code(), env.day(0));
+    time.advance(Duration::from_secs(24 * 3600));
+    assert_eq!(day_of_next_code(), env.day(1));
+}
+
+#[test]
+fn the_checkout_example_sells_and_redeems() {
     use std::io::{Read, Write};
-    let mut env = TestEnv::new();
-    env.write("shop.toml", "size = 50_000\nahead = 1");
-    env.set("TZ", &crate::watch::zone_with_midnight_in(6));
-    env.ok("refill");
-    let (port, pool) = (
-        free_port(),
-        std::path::Path::new(env!("CARGO_BIN_EXE_pool")),
-    );
-    let mut command = std::process::Command::new(pool.with_file_name("examples").join("checkout"));
+    let (env, port) = (TestEnv::stocked(), free_port());
+    let mut command = std::process::Command::new(example("checkout"));
     command
         .arg(format!("127.0.0.1:{port}"))
         .envs(env.variables.clone())
         .current_dir(&env.folder)
         .stdout(std::process::Stdio::null());
-    let _service = Process(
-        command
-            .spawn()
-            .expect("the example, which `cargo test` builds"),
-    );
+    let _service = Process(command.spawn().unwrap());
     wait_for("the service", || {
         std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
     });
@@ -156,6 +158,4 @@ fn the_checkout_example_sells_redeems_and_rolls_over() {
         "redeemed"
     );
     assert_eq!(post(&format!("/redeem/1/{first}")), "already redeemed");
-    let day = |code: &str| Job::load("verify").unwrap().parse(code).unwrap().period();
-    wait_for("tomorrow's codes", || day(&sell()) > day(&first));
 }

@@ -3,7 +3,7 @@
 use crate::support::*;
 use rustix::process::Signal;
 use std::io::{Read, Write};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 fn wait_for_full(env: &TestEnv) {
     wait_for("a full pool", || env.run("status").code == 0);
@@ -67,32 +67,32 @@ fn either_of_two_watchers_may_die() {
     assert_distinct(&popped);
 }
 
-/// A POSIX time zone in which midnight is this many seconds away.
-pub fn zone_with_midnight_in(seconds: u64) -> String {
-    let behind = (SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap()
-        .as_secs()
-        + seconds)
-        % 86_400;
-    format!(
-        "XXX{}:{:02}:{:02}",
-        behind / 3600,
-        behind / 60 % 60,
-        behind % 60
-    )
-}
-
 #[test]
-fn it_rolls_over_at_midnight() {
+fn it_rolls_over_at_midnight_and_logs_the_time() {
     let mut env = TestEnv::new();
-    env.write("shop.toml", "size = 10\nahead = 0");
-    env.set("TZ", &zone_with_midnight_in(5));
+    env.set_clock_ahead(Duration::ZERO);
     let _watcher = env.spawn("refill --watch");
+    wait_for_full(&env);
+    let tomorrow = format!("pool:shop:{}", env.day(1));
+    assert!(!env.redis.get::<bool>(&format!("EXISTS {tomorrow}")));
+
+    env.set_clock_ahead(Duration::from_secs(24 * 3600));
     wait_for("the next day's pool", || {
-        env.redis.get::<Vec<String>>("KEYS pool:shop:*").len() == 2
+        env.read("log").contains(&tomorrow)
     });
     wait_for_full(&env);
+    let time_of = |line: &str| {
+        line.split(' ')
+            .next()
+            .unwrap()
+            .parse::<jiff::Timestamp>()
+            .unwrap()
+    };
+    let times: Vec<_> = env.read("log").lines().map(time_of).collect();
+    assert_eq!(
+        times[times.len() - 1].duration_since(times[0]).as_hours(),
+        24
+    );
 }
 
 #[test]

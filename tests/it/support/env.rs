@@ -1,5 +1,6 @@
-use super::{Process, Server, free_port, wait_for};
+use super::{Process, Server, example, free_port, wait_for};
 use arrow::array::AsArray;
+use codepool::internal::Clock;
 use codepool::{Client, Job};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::Value;
@@ -20,6 +21,7 @@ pub struct TestEnv {
     /// One where it is around noon, so that no test meets midnight.
     pub zone: String,
     pub variables: Vec<(&'static str, String)>,
+    program: PathBuf,
     started: SystemTime,
 }
 
@@ -74,7 +76,7 @@ impl TestEnv {
     }
 
     pub fn on(redis: Server) -> Self {
-        let started = SystemTime::now();
+        let started = Clock::system().time();
         let hour = (started.duration_since(UNIX_EPOCH).unwrap().as_secs() / 3600 % 24) as i64;
         let (folder, zone) = (
             tempfile::tempdir().unwrap(),
@@ -96,6 +98,7 @@ impl TestEnv {
             folder,
             zone,
             variables,
+            program: env!("CARGO_BIN_EXE_pool").into(),
             started,
         };
         env.job("shop", "size = 1000");
@@ -112,6 +115,13 @@ impl TestEnv {
 
     pub fn set(&mut self, name: &'static str, value: &str) {
         self.variables.push((name, value.to_owned()));
+    }
+
+    /// Commands started from now on have a clock that is this far ahead, and follow later calls.
+    pub fn set_clock_ahead(&mut self, by: Duration) {
+        self.program = example("pool_with_clock");
+        self.write("clock.new", by.as_secs().to_string());
+        fs::rename(self.path("clock.new"), self.path("clock")).unwrap();
     }
 
     pub fn unset(&mut self, name: &str) {
@@ -218,7 +228,7 @@ impl TestEnv {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_pool"));
+        let mut command = Command::new(&self.program);
         command
             .args(line.split(' '))
             .env_clear()

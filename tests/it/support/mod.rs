@@ -1,5 +1,6 @@
 //! Servers that the tests start and stop, and a shop that runs the binary against them.
 
+mod clock;
 mod env;
 mod group;
 mod minio;
@@ -7,6 +8,7 @@ mod proxy;
 mod server;
 mod watcher;
 
+pub use clock::TestClock;
 pub use env::{Output, Poppers, TestEnv, codes_in, files_under};
 pub use group::{Cluster, Sentinel};
 pub use minio::Minio;
@@ -15,6 +17,7 @@ pub use server::{Process, Server, free_port};
 pub use watcher::Watcher;
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 #[track_caller]
@@ -24,6 +27,14 @@ pub fn wait_for(what: &str, mut condition: impl FnMut() -> bool) {
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(5));
     }
+}
+
+/// A program that `cargo test` builds beside the tests.
+pub fn example(name: &str) -> PathBuf {
+    let pool = Path::new(env!("CARGO_BIN_EXE_pool"));
+    let program = pool.with_file_name("examples").join(name);
+    assert!(program.is_file(), "run `cargo build --examples` first");
+    program
 }
 
 pub fn repeats(codes: &[String]) -> usize {
