@@ -307,3 +307,21 @@ fn a_host_in_another_zone_says_so() {
     assert!(!refill("Asia/Shanghai").err.contains("time zone"));
     refill("UTC").says("opened in the time zone Asia/Shanghai");
 }
+
+#[test]
+fn a_bad_number_in_a_pools_state_is_an_error_and_not_zero() {
+    let env = TestEnv::stocked();
+    env.redis
+        .run(&format!("HSET {} pushed many", env.state_key()));
+    for command in ["status", "refill"] {
+        env.run(command)
+            .exits(4)
+            .says("the field pushed of pool:state:");
+    }
+    assert_eq!(env.archived().len(), 1000);
+
+    // The way out that the message gives.
+    env.redis.run(&format!("DEL {}", env.state_key()));
+    env.ok("refill");
+    assert_eq!((env.length(), env.archived().len()), (1000, 2000));
+}
