@@ -20,7 +20,7 @@ pub fn draw_and_encode(job: &Job, batches: u64) -> Result<()> {
         number: 1,
         previous: None,
         rows: MAX_BATCH as u64,
-        total: MAX_BATCH as u64,
+        recorded_total: MAX_BATCH as u64,
         created: now,
         origin: Origin {
             job: job.name.clone(),

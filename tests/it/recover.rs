@@ -180,3 +180,84 @@ fn the_orders_show_an_old_archive_that_a_lost_redis_cannot() {
     env.run("refill --size 1000").exits(3);
     assert_distinct(&[sold, env.drain()].concat());
 }
+
+/// Kills a recovery that has written its batches, and is about to tell Redis of them.
+fn interrupt_recovery(env: &TestEnv) {
+    let proxy = Proxy::to(env.redis.port);
+    proxy.once(
+        "HSET\r\n$18\r\npool:format:{shop}\r\n$9\r\ntrail:all",
+        0,
+        Act::Hold,
+    );
+    let _recovery = env.spawn(&format!("recover --yes --redis {}", proxy.url()));
+    wait_for("the step", || proxy.acted() > 0);
+}
+
+#[test]
+fn a_second_run_counts_as_the_interrupted_one_did() {
+    for archive in ["backup", "foreign", "gone"] {
+        let (env, _) = shop_that_sold(150);
+        env.ok("init --archive foreign");
+        let other_redis = Server::start();
+        env.ok(&format!(
+            "refill --size 5 --archive foreign --redis {}",
+            other_redis.url()
+        ));
+        match archive {
+            "gone" => fs::remove_dir_all(env.path("codes")).unwrap(),
+            copy => env.copy(copy, "codes"),
+        }
+        let missing = || {
+            let plan = env.run("recover").exits(4).err;
+            let count = plan
+                .split_once("Up to ")
+                .and_then(|(_, rest)| rest.split_once(' '));
+            count.map_or(0, |(count, _)| count.parse().unwrap())
+        };
+        let at_first = missing();
+        assert_eq!(at_first == 0, archive == "backup");
+        interrupt_recovery(&env);
+        env.run("refill --size 500").exits(4);
+        assert_eq!(missing(), at_first, "{archive}");
+    }
+}
+
+#[test]
+fn an_interruption_does_not_turn_a_guess_into_a_count() {
+    let (env, sold) = shop_that_sold(300);
+    env.redis.run("FLUSHALL");
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    interrupt_recovery(&env);
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.run("refill").exits(4);
+
+    env.write("some.txt", sold[..250].join("\n"));
+    env.run("recover --yes --issued some.txt")
+        .exits(3)
+        .says("lost count too");
+    env.run("refill").exits(4).says("sealed");
+}
+
+#[test]
+fn damage_does_not_hide_an_earlier_loss() {
+    let (env, _) = shop_that_sold(100);
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.ok("recover --accept-risk").says("Up to 100 codes");
+    env.ok("refill --size 250");
+    env.ok("refill --size 300");
+    env.write("codes/shop/all/batch-000003.parquet", "rot");
+    env.redis.run("FLUSHALL");
+    env.run("recover").says("Up to 150 codes");
+}
+
+#[test]
+fn a_recovery_does_not_take_its_own_mark_for_anothers() {
+    let (env, sold) = shop_that_sold(150);
+    env.copy("backup", "codes");
+    let proxy = Proxy::to(env.redis.port);
+    // The first is answered with NOSCRIPT.
+    proxy.once("999999999 recovering", 1, Act::LoseReply);
+    env.ok(&format!("recover --yes --redis {}", proxy.url()));
+    assert_eq!(proxy.acted(), 1);
+    sell_out(&env, sold);
+}

@@ -240,7 +240,7 @@ mod tests {
             number: 1,
             previous: None,
             rows: rows as u64,
-            total: rows as u64,
+            recorded_total: rows as u64,
             created: 0,
             origin,
         };

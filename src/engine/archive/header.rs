@@ -16,8 +16,9 @@ pub struct Header {
     #[serde(serialize_with = "none_as_empty", deserialize_with = "empty_as_none")]
     pub previous: Option<String>,
     pub rows: u64,
-    /// The rows of this batch and all before it.
-    pub total: u64,
+    /// The rows of this batch and all before it. Unlike a mark's total, it leaves out lost codes.
+    #[serde(rename = "total")]
+    pub recorded_total: u64,
     /// In Unix seconds.
     pub created: i64,
     #[serde(flatten)]

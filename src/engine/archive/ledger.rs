@@ -57,12 +57,15 @@ impl Ledger {
         self.batches.len() as u64
     }
 
-    fn last_digest(&self) -> Option<String> {
+    pub fn last_digest(&self) -> Option<String> {
         self.batches.last().map(|batch| batch.digest.clone())
     }
 
-    fn rows(&self) -> u64 {
-        self.batches.last().map_or(0, |batch| batch.header.total)
+    /// The codes that its batches hold.
+    fn recorded(&self) -> u64 {
+        self.batches
+            .last()
+            .map_or(0, |batch| batch.header.recorded_total)
     }
 
     /// What the last recovery could not find again.
@@ -76,7 +79,7 @@ impl Ledger {
 
     /// The codes ever drawn, the missing ones included.
     pub fn total(&self) -> u64 {
-        self.rows() + self.loss().missing
+        self.recorded() + self.loss().missing
     }
 
     /// The mark that stands for the ledger as it has been read.
@@ -88,7 +91,7 @@ impl Ledger {
         })
     }
 
-    /// Refuses a ledger that does not lead through the marked batch.
+    /// Refuses a ledger that lacks the batch whose digest the mark names.
     ///
     /// Read the mark before the ledger. A batch is published before it is marked, so a later
     /// reading of the right archive has it.
@@ -233,7 +236,7 @@ impl Ledger {
             number: self.batch_count() + 1,
             previous: self.last_digest(),
             rows: codes.len() as u64,
-            total: self.rows() + codes.len() as u64,
+            recorded_total: self.recorded() + codes.len() as u64,
             created: now,
             origin: origin.clone(),
         };

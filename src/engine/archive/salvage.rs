@@ -2,7 +2,7 @@
 
 use super::ledger::{BatchFile, before_gap};
 use super::{Ledger, MAX_BATCH};
-use crate::engine::model::{Codes, random_id};
+use crate::engine::model::{Codes, Kind, random_id};
 use crate::error::{ErrorKind, Result};
 
 const SET_ASIDE: &str = "_set-aside";
@@ -22,6 +22,8 @@ pub struct BrokenTail {
     pub last_number: u64,
     /// At most how many codes the whole ledger had, going by its files alone.
     pub max_total: u64,
+    /// An earlier recovery had to guess at a part of that.
+    pub assumed: bool,
 }
 
 impl Ledger {
@@ -44,15 +46,20 @@ impl Ledger {
             }
         }
 
-        // Each readable batch states how many codes there were up to it.
+        // Each readable batch states how many codes were recorded up to it. Those that an earlier
+        // recovery could not find come on top.
         let mut last_readable = self.batch_count();
         let mut total = self.total();
+        let mut loss = self.loss();
         let tail = self.tail(&files);
         for file in &tail {
             if let Some(batch) = self.decode(&[self.path(file.number)])?.remove(0) {
                 codes.push(batch.codes.bytes());
                 last_readable = file.number;
-                total = total.max(batch.header.total);
+                if let Kind::Recovered(stated) = batch.header.origin.kind {
+                    loss = stated;
+                }
+                total = total.max(batch.header.recorded_total + loss.missing);
             }
         }
         let broken_tail = tail.last().map(|last| {
@@ -60,6 +67,7 @@ impl Ledger {
             BrokenTail {
                 last_number: last.number,
                 max_total: total.saturating_add(unreadable.saturating_mul(MAX_BATCH as u64)),
+                assumed: loss.assumed,
             }
         });
         Ok(Salvage {

@@ -78,7 +78,7 @@ impl Checker<'_> {
         };
         names.extend(
             self.marks
-                .all_evidence()?
+                .restore_and_read_all()?
                 .marks
                 .into_keys()
                 .filter(is_needed),

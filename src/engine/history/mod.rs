@@ -71,7 +71,9 @@ impl History {
 
     /// The codes of the whole ledger.
     pub fn total(&self) -> u64 {
-        self.headers.last().map_or(0, |header| header.total)
+        self.headers
+            .last()
+            .map_or(0, |header| header.recorded_total)
     }
 
     /// Reads the ledger, which must be unread, and tells the state of each code that is wanted.

@@ -14,7 +14,7 @@ fn usual() -> (Header, Generation) {
         number: 1,
         previous: None,
         rows: 6,
-        total: 6,
+        recorded_total: 6,
         created: 0,
         origin: Origin {
             job: "job".into(),

@@ -11,8 +11,23 @@ pub enum Mark {
         total: u64,
     },
     /// A recovery has begun to rewrite the ledger. No ledger agrees with this mark, so nothing
-    /// more is claimed until the recovery has replaced it.
-    Recovering { total: u64 },
+    /// more is pushed until the recovery has replaced it.
+    Recovering {
+        total: u64,
+        /// Absent if the first release began the recovery.
+        attempt: Option<Attempt>,
+    },
+}
+
+/// What a recovery's count rests on, so that the next can go on from it after an interruption.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attempt {
+    /// Random, so that no two recoveries write the same mark.
+    pub id: String,
+    /// The digest of the last sound batch, if there was one. The total counts all codes up to it.
+    pub base: Option<String>,
+    /// The total includes a guess.
+    pub assumed: bool,
 }
 
 /// [`Mark::Recovering`] is stored as a batch that no ledger reaches, so every release refuses it.
@@ -22,7 +37,7 @@ impl Mark {
     /// The codes ever drawn from the ledger, lost ones included. Nothing may lower it.
     pub fn total(&self) -> u64 {
         match self {
-            Self::Batch { total, .. } | Self::Recovering { total } => *total,
+            Self::Batch { total, .. } | Self::Recovering { total, .. } => *total,
         }
     }
 
@@ -30,8 +45,17 @@ impl Mark {
     pub fn parse(text: &str) -> Option<Self> {
         let (batch, total) = text.rsplit_once(' ')?;
         let total = total.parse().ok()?;
-        if batch == RECOVERING {
-            return Some(Self::Recovering { total });
+        if let Some(rest) = batch.strip_prefix(RECOVERING) {
+            let attempt = match rest.split(',').collect::<Vec<_>>()[..] {
+                [""] => None,
+                ["", id, base, assumed] => Some(Attempt {
+                    id: id.to_owned(),
+                    base: (!base.is_empty()).then(|| base.to_owned()),
+                    assumed: assumed.parse().ok()?,
+                }),
+                _ => return None,
+            };
+            return Some(Self::Recovering { total, attempt });
         }
         let (number, digest) = batch.split_once(' ')?;
         Some(Self::Batch {
@@ -50,7 +74,17 @@ impl fmt::Display for Mark {
                 digest,
                 total,
             } => write!(f, "{number} {digest} {total}"),
-            Self::Recovering { total } => write!(f, "{RECOVERING} {total}"),
+            Self::Recovering {
+                total,
+                attempt: None,
+            } => write!(f, "{RECOVERING} {total}"),
+            Self::Recovering {
+                total,
+                attempt: Some(Attempt { id, base, assumed }),
+            } => {
+                let base = base.as_deref().unwrap_or_default();
+                write!(f, "{RECOVERING},{id},{base},{assumed} {total}")
+            }
         }
     }
 }
@@ -66,10 +100,26 @@ mod tests {
             digest: "ab12".into(),
             total: 700,
         };
-        let recovering = Mark::Recovering { total: 700 };
+        let recovering = |attempt| Mark::Recovering {
+            total: 700,
+            attempt,
+        };
+        let attempt = |base: Option<&str>| Attempt {
+            id: "7f".into(),
+            base: base.map(str::to_owned),
+            assumed: true,
+        };
         for (mark, text) in [
             (batch, "3 ab12 700"),
-            (recovering, "999999999 recovering 700"),
+            (recovering(None), "999999999 recovering 700"),
+            (
+                recovering(Some(attempt(None))),
+                "999999999 recovering,7f,,true 700",
+            ),
+            (
+                recovering(Some(attempt(Some("ab12")))),
+                "999999999 recovering,7f,ab12,true 700",
+            ),
         ] {
             assert_eq!(mark.to_string(), text);
             assert_eq!(Mark::parse(text), Some(mark));

@@ -13,7 +13,7 @@ pub use code_state::CodeState;
 pub use codes::{Claimed, Codes};
 pub use evidence::Evidence;
 pub use generation::{End, Generation, Pushed};
-pub use mark::Mark;
+pub use mark::{Attempt, Mark};
 pub use obstacle::Obstacle;
 pub use origin::{Kind, Loss, Origin};
 pub use trail::Trail;

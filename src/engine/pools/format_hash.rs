@@ -16,7 +16,7 @@ static READ_FIELDS: LazyLock<Script> =
     LazyLock::new(|| schema::format_script(include_str!("read_fields.lua")));
 static SWAP: LazyLock<Script> = LazyLock::new(|| schema::format_script(include_str!("swap.lua")));
 
-/// What Redis knows of one ledger.
+/// What a claim must check in Redis: the [`Evidence`] for one ledger, and its mode.
 #[derive(Default)]
 pub struct Witness {
     pub archive_id: Option<String>,

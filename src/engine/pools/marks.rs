@@ -62,7 +62,7 @@ impl Marks {
     }
 
     /// The archive's id and every mark, with whatever was remembered and lost put back first.
-    pub fn all_evidence(&self) -> Result<Evidence> {
+    pub fn restore_and_read_all(&self) -> Result<Evidence> {
         let Some(memory) = &self.memory else {
             return self.hash.all_evidence();
         };
@@ -106,7 +106,7 @@ impl Marks {
         let lost_mark = |ledger: &String| memory.is_ahead_of(ledger, seen.marks.get(ledger));
         if lost_id || ledgers.iter().any(lost_mark) {
             drop(memory);
-            return self.all_evidence();
+            return self.restore_and_read_all();
         }
         memory.archive_id.clone_from(&seen.archive_id);
         memory.marks.extend(seen.marks.clone());

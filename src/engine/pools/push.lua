@@ -5,8 +5,10 @@ local list, state = KEYS[1], KEYS[2]
 local own_lease, batch_field = ARGV[1], BATCH_PREFIX .. ARGV[2]
 local offset_in_batch, count, last_code = tonumber(ARGV[3]), tonumber(ARGV[4]), ARGV[5]
 
+-- The RPUSH fails if the key is no list, and then there is nothing to undo. No code is pushed
+-- twice, so only this chunk can have put its last code at the end.
 if redis.pcall('LINDEX', list, -1) ~= last_code then
-  return 0 -- The push failed, so there is nothing to undo.
+  return 0
 end
 local lease, pushed, batch_log, expires =
   unpack(redis.pcall('HMGET', state, LEASE, PUSHED, batch_field, EXPIRES))

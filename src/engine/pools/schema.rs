@@ -1,6 +1,7 @@
 //! The fields of our hashes in Redis. Rust and Lua both take their names from here.
 //!
-//! Only the guarded pop spells two of them out, because services keep copies of that script.
+//! The scripts in `client` spell out the few that they read, because other languages run them too.
+//! The version field and the prefix of marks, which services need as well, are in `redis`.
 
 use crate::redis::{SERVER_LUA, Script};
 
@@ -37,7 +38,8 @@ pub mod state {
         /// When the keys expire. Empty for never.
         EXPIRES = "expires";
 
-        /// The id of the lease of the one refill that may push, and when it runs out.
+        /// The id of the lease of the one refill that may push, and when it runs out. These and
+        /// some others keep the stored names of the first release, which still reads them.
         LEASE = "turn";
         LEASE_END_MS = "lease";
 

@@ -3,11 +3,15 @@
 local hash = KEYS[1]
 
 require_version(hash)
+local is_as_expected, is_done = true, true
 for i = 1, #ARGV, 3 do
-  local field, expected = ARGV[i], ARGV[i + 1]
-  if (redis.call('HGET', hash, field) or '') ~= expected then
-    return false
-  end
+  local value = redis.call('HGET', hash, ARGV[i]) or ''
+  is_as_expected = is_as_expected and value == ARGV[i + 1]
+  is_done = is_done and value == ARGV[i + 2]
+end
+if not is_as_expected then
+  -- If all is as it should become, this is the same call again, after a lost reply.
+  return is_done
 end
 -- A Redis at maxmemory refuses HSET, but lets a script go on once it has written anything.
 redis.call('HDEL', hash, VERSION_FIELD)

@@ -32,7 +32,7 @@ pub enum RedisKnows {
     /// It has no mark for this ledger, but it or the archive still knows something of the format.
     NoMark,
     /// Neither has a trace of the format. That the user runs a recovery says that both were lost.
-    Nothing,
+    BothLost,
 }
 
 /// Of a ledger's sound beginning: its batches from the first on, as far as their chain holds.
@@ -40,10 +40,12 @@ pub enum RedisKnows {
 pub struct LedgerFacts {
     pub batches: u64,
     pub codes: u64,
-    /// Whether it leads through Redis's mark. Any ledger agrees with no mark.
+    /// Whether it has the batch that Redis's mark names. True if Redis has no mark.
     pub agrees_with_redis: bool,
     /// Those of its codes that the mark never counted: after a fork, or exported without Redis.
     pub unmarked_codes: u64,
+    /// It is the very ledger whose codes an interrupted recovery counted in the mark.
+    pub is_half_recovered: bool,
     /// What an earlier recovery left.
     pub earlier_loss: Loss,
     pub broken_tail: Option<BrokenTail>,
@@ -53,7 +55,7 @@ pub struct LedgerFacts {
 pub struct Assessment {
     pub loss: Loss,
     /// The codes that the ledger will have.
-    pub known: u64,
+    pub recorded: u64,
 }
 
 /// Whether there is nothing to recover. A sealed ledger whose period goes on is looked at again,
@@ -72,14 +74,14 @@ pub fn assess(facts: &Facts) -> Assessment {
     if assumed {
         missing = missing.max(facts.pool_size);
     }
-    let known = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + facts.found;
-    missing = missing.min(facts.space_size.saturating_sub(known));
+    let recorded = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + facts.found;
+    missing = missing.min(facts.space_size.saturating_sub(recorded));
     let loss = Loss {
         missing,
         assumed,
         sealed: missing > 0,
     };
-    Assessment { loss, known }
+    Assessment { loss, recorded }
 }
 
 /// The codes that Redis counted, less those of them that the sound beginning has.
@@ -90,11 +92,13 @@ fn lost_by_mark(facts: &Facts) -> u64 {
     let Some(ledger) = &facts.ledger else {
         return mark.total();
     };
-    // An old copy is shorter than the marked ledger. One that is as long has other batches.
+    // An old copy is shorter than the marked ledger. One that is as long has other batches, and the
+    // first release leaves no trail to tell from where, so none of its codes are taken as counted.
     let is_as_long = matches!(mark, Mark::Batch { number, .. } if *number <= ledger.batches);
+    let is_another_ledger = (facts.is_foreign || is_as_long) && !ledger.is_half_recovered;
     let still_there = if ledger.agrees_with_redis {
         ledger.codes
-    } else if facts.is_foreign || is_as_long {
+    } else if is_another_ledger {
         0
     } else {
         ledger.codes - ledger.unmarked_codes
@@ -111,7 +115,7 @@ fn lost_by_files(facts: &Facts) -> u64 {
     let mark_covers = |tail: &BrokenTail| match &facts.redis {
         RedisKnows::Mark(Mark::Batch { number, .. }) => *number >= tail.last_number,
         RedisKnows::Mark(Mark::Recovering { .. }) => true,
-        RedisKnows::NoMark | RedisKnows::Nothing => false,
+        RedisKnows::NoMark | RedisKnows::BothLost => false,
     };
     match ledger.broken_tail {
         Some(tail) if !mark_covers(&tail) => tail.max_total.saturating_sub(ledger.codes),
@@ -122,7 +126,17 @@ fn lost_by_files(facts: &Facts) -> u64 {
 /// Whether codes may have been drawn that neither Redis nor the files have counted.
 fn count_is_lost(facts: &Facts) -> bool {
     let ledger = facts.ledger.as_ref();
-    let was_lost_before = ledger.is_some_and(|ledger| ledger.earlier_loss.assumed);
+    let states_a_guess = |ledger: &LedgerFacts| {
+        ledger.earlier_loss.assumed || ledger.broken_tail.is_some_and(|tail| tail.assumed)
+    };
+    let mark_is_a_guess = match &facts.redis {
+        RedisKnows::Mark(Mark::Recovering {
+            attempt: Some(attempt),
+            ..
+        }) => attempt.assumed,
+        _ => false,
+    };
+    let was_lost_before = mark_is_a_guess || ledger.is_some_and(states_a_guess);
     let is_lost_now = match ledger {
         // Both sides say that nothing is missing, and the file proves both wrong.
         Some(ledger) if ledger.agrees_with_redis => {
@@ -133,7 +147,7 @@ fn count_is_lost(facts: &Facts) -> bool {
         // The mark is all there is to go by, and it may have rolled back.
         _ => facts.has_stale_pool,
     };
-    matches!(facts.redis, RedisKnows::Nothing) || was_lost_before || is_lost_now
+    matches!(facts.redis, RedisKnows::BothLost) || was_lost_before || is_lost_now
 }
 
 #[cfg(test)]
@@ -175,6 +189,7 @@ mod tests {
         ledger(facts).broken_tail = Some(BrokenTail {
             last_number,
             max_total: 2300,
+            assumed: false,
         });
     }
 
@@ -219,7 +234,12 @@ mod tests {
             ),
             (
                 "interrupted",
-                |f| f.redis = RedisKnows::Mark(Mark::Recovering { total: 700 }),
+                |f| {
+                    f.redis = RedisKnows::Mark(Mark::Recovering {
+                        total: 700,
+                        attempt: None,
+                    })
+                },
                 400,
                 false,
             ),
@@ -249,7 +269,7 @@ mod tests {
             ),
             (
                 "all is lost",
-                |f| (f.redis, f.ledger) = (RedisKnows::Nothing, None),
+                |f| (f.redis, f.ledger) = (RedisKnows::BothLost, None),
                 1000,
                 true,
             ),

@@ -5,7 +5,7 @@ use super::{Material, Plan, Remains};
 use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::record_recovery;
-use crate::engine::model::{Evidence, Mark, Trail};
+use crate::engine::model::{Attempt, Evidence, Mark, Trail, random_id};
 use crate::error::{Error, Result};
 
 impl Plan {
@@ -70,8 +70,8 @@ impl Plan {
         Ok(())
     }
 
-    /// Marks the ledgers to be repaired as recovering, which stops claims on them on every host.
-    /// It does so only if their marks are still those that the plan was made from.
+    /// Marks the ledgers to be repaired as recovering, if their marks are still those that the plan
+    /// was made from. A batch that is on its way may yet be published, but no host will push it.
     /// Returns what Redis then holds for them.
     fn block_claims(&self, context: &JobContext) -> Result<Evidence> {
         let planned_on = &self.basis.evidence;
@@ -80,13 +80,21 @@ impl Plan {
             ..Evidence::default()
         };
         for repair in &self.ledgers {
-            let total = repair.material.total;
-            blocked
-                .marks
-                .insert(repair.ledger.clone(), Mark::Recovering { total });
+            let Material { total, remains, .. } = &repair.material;
+            let attempt = Attempt {
+                id: random_id()?,
+                base: remains
+                    .as_ref()
+                    .and_then(|remains| remains.ledger.last_digest()),
+                assumed: repair.loss.assumed,
+            };
+            let mark = Mark::Recovering {
+                total: *total,
+                attempt: Some(attempt),
+            };
+            blocked.marks.insert(repair.ledger.clone(), mark);
         }
-        // This also puts back the marks that Redis has lost meanwhile.
-        let evidence_now = self.basis.marks.all_evidence()?;
+        let evidence_now = self.basis.marks.restore_and_read_all()?;
         // A new mark on any ledger shows that the archive about to be replaced is still in use.
         let old_archive_is_in_use = self.adopts_archive && evidence_now != *planned_on;
         if old_archive_is_in_use || !context.marks.hash.swap(planned_on, &blocked)? {

@@ -3,10 +3,10 @@
 use super::assess::{Assessment, Facts, LedgerFacts, RedisKnows, assess, is_sound};
 use super::{Basis, Material, Plan, Remains, Repair};
 use crate::engine::JobContext;
-use crate::engine::archive::{Archive, Contents};
+use crate::engine::archive::{Archive, Contents, Ledger};
 use crate::engine::claim::FoundCodes;
 use crate::engine::draw::Taken;
-use crate::engine::model::{Codes, Kind};
+use crate::engine::model::{Attempt, Codes, Kind, Mark};
 use crate::engine::pools::{Entry, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
 use crate::engine::tabular::{self, Found as CodesOfLedger, Source};
@@ -14,7 +14,8 @@ use crate::error::Result;
 use crate::format::Space;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Works out what a recovery would do. It changes nothing, except that it sets stale lists aside.
+/// Works out what a recovery would do. It changes nothing, except that it sets stale lists aside and
+/// puts back marks that Redis loses meanwhile.
 ///
 /// `issued` is a file of the codes that went out.
 pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
@@ -29,7 +30,7 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
 
     // The marks are read before the archive, so the right archive is never behind them.
     let marks = context.marks.remembering();
-    let evidence = marks.all_evidence()?;
+    let evidence = marks.restore_and_read_all()?;
     let archive_id = Archive::open(&location)?.map(|archive| archive.id);
     let contents = Contents::open(&location)?;
 
@@ -55,7 +56,7 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     for space in names.iter().filter_map(|name| format.space_named(name)) {
         let redis = match evidence.marks.get(&space.ledger) {
             Some(mark) => RedisKnows::Mark(mark.clone()),
-            None if all_is_lost => RedisKnows::Nothing,
+            None if all_is_lost => RedisKnows::BothLost,
             None => RedisKnows::NoMark,
         };
         let in_file = file.remove(&space.ledger);
@@ -149,9 +150,9 @@ impl Survey<'_> {
             pool_size: job.size,
             space_size: space.left(0),
         };
-        let Assessment { loss, known } = assess(&facts);
+        let Assessment { loss, recorded } = assess(&facts);
         // New codes would be drawn from all that are not known, and the missing are among those.
-        let drawable = (space.capacity() - known as f64).max(1.0);
+        let drawable = (space.capacity() - recorded as f64).max(1.0);
         let at_risk = (loss.missing > 0 && !ended).then_some(loss.missing as f64);
         Ok(Some(Repair {
             ledger: space.ledger.clone(),
@@ -167,7 +168,7 @@ impl Survey<'_> {
                 space,
                 remains,
                 found,
-                total: known + loss.missing,
+                total: recorded + loss.missing,
             },
         }))
     }
@@ -199,28 +200,49 @@ impl Survey<'_> {
         let agrees_with_redis = match redis {
             RedisKnows::Mark(mark) => ledger.verify_mark(Some(mark)).is_ok(),
             RedisKnows::NoMark => true,
-            RedisKnows::Nothing => false,
+            RedisKnows::BothLost => false,
         };
-        let mut unmarked_codes = 0;
-        if !agrees_with_redis {
-            let trail = self.context.marks.hash.trail(&ledger.space.ledger)?;
-            let shared = trail.shared_batches(&ledger.digests().collect::<Vec<_>>());
-            for (position, header) in ledger.headers().enumerate() {
-                let without_redis =
-                    matches!(header.origin.kind, Kind::Export { marked: false, .. });
-                if position >= shared || without_redis {
-                    unmarked_codes += header.rows;
-                }
+        let resumed_at = match redis {
+            RedisKnows::Mark(Mark::Recovering {
+                attempt: Some(attempt),
+                ..
+            }) => batches_counted_by(attempt, ledger),
+            _ => None,
+        };
+        let unmarked_codes = match resumed_at {
+            // What that recovery went on to append was in its count too.
+            Some(counted) => {
+                let later = ledger.headers().skip(counted);
+                let others =
+                    later.filter(|header| !matches!(header.origin.kind, Kind::Recovered(_)));
+                others.map(|header| header.rows).sum()
             }
-        }
+            None if agrees_with_redis => 0,
+            None => self.codes_off_the_trail(ledger)?,
+        };
         Ok(LedgerFacts {
             batches: ledger.batch_count(),
             codes: known.count(),
             agrees_with_redis,
             unmarked_codes,
+            is_half_recovered: resumed_at.is_some(),
             earlier_loss: ledger.loss(),
             broken_tail: remains.salvage.broken_tail,
         })
+    }
+
+    /// The codes of the batches that Redis was never told of.
+    fn codes_off_the_trail(&self, ledger: &Ledger) -> Result<u64> {
+        let trail = self.context.marks.hash.trail(&ledger.space.ledger)?;
+        let shared = trail.shared_batches(&ledger.digests().collect::<Vec<_>>());
+        let mut codes = 0;
+        for (position, header) in ledger.headers().enumerate() {
+            let without_redis = matches!(header.origin.kind, Kind::Export { marked: false, .. });
+            if position >= shared || without_redis {
+                codes += header.rows;
+            }
+        }
+        Ok(codes)
     }
 
     /// Finds the codes that `known` lacks in the ledger's lists, stale ones included.
@@ -246,5 +268,17 @@ impl Survey<'_> {
             });
         }
         Ok(lists)
+    }
+}
+
+/// How many batches the ledger had when a recovery began, or `None` if that was of another ledger.
+fn batches_counted_by(attempt: &Attempt, ledger: &Ledger) -> Option<usize> {
+    match &attempt.base {
+        Some(base) => Some(ledger.digests().position(|digest| digest == base)? + 1),
+        // It began with nothing, so it wrote the first batch itself.
+        None => {
+            let first = ledger.headers().next()?;
+            matches!(first.origin.kind, Kind::Recovered(_)).then_some(0)
+        }
     }
 }

@@ -19,7 +19,7 @@ impl EvidenceKeeper {
     pub fn exchange(&mut self, context: &JobContext, sweep: &Sweep) -> Result<()> {
         let is_due = |read: Instant| read.elapsed() >= ALL_MARKS_INTERVAL;
         if sweep.found_stale || self.all_marks_read.is_none_or(is_due) {
-            context.marks.all_evidence()?;
+            context.marks.restore_and_read_all()?;
             self.all_marks_read = Some(Instant::now());
             return Ok(());
         }
