@@ -24,8 +24,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn has_heading(&self) -> bool {
-        self.heading.is_some()
+    pub fn heading(&self) -> Option<&str> {
+        self.heading.as_deref()
     }
 
     pub fn has_heading_over(&self, column: usize) -> bool {

@@ -1,6 +1,7 @@
 //! A user's file to codes, by ledger.
 
 use super::column::{self, Layout, Row};
+use super::garbled;
 use super::left_out::OtherColumns;
 use super::rows::{self, Event};
 use super::search::{Searcher, Sightings};
@@ -230,7 +231,25 @@ impl Reader<'_> {
                 "it holds a code, but is not in a column of codes",
                 true,
             );
+        } else if let Some(fault) = self.garbled(cells, None) {
+            self.bad_row(line, &format!("it {fault}"), true);
         }
+    }
+
+    fn garbled(&self, cells: &[&str], heading: Option<&str>) -> Option<&'static str> {
+        let diagnose = |cell: &&str| {
+            garbled::diagnose(self.format, &self.searcher, column::unwrap(cell), heading)
+        };
+        cells.iter().find_map(diagnose)
+    }
+
+    /// Whether a cell goes on over lines that have codes, as they would be found in rows.
+    fn swallows_codes(&self, cell: &str) -> bool {
+        let Some((_, later_lines)) = cell.split_once('\n') else {
+            return false;
+        };
+        let mut fields = later_lines.split(['\n', ',', '\t', ';', '|']);
+        fields.any(|field| self.searcher.search(field).codes > 0)
     }
 
     fn data_row(&mut self, layout: &Layout, line: u64, cells: &[&str]) {
@@ -242,8 +261,7 @@ impl Reader<'_> {
                 continue;
             }
             let sightings = self.searcher.search(cell);
-            let later_lines = cell.split_once('\n').map_or("", |(_, rest)| rest);
-            if sightings.codes > 0 && self.searcher.search(later_lines).codes > 0 {
+            if self.swallows_codes(cell) {
                 fault = Some(
                     "a quote is not closed, so the lines after it were read as part of one cell"
                         .into(),
@@ -252,6 +270,9 @@ impl Reader<'_> {
                 break;
             } else if is_code_cell {
                 holds_code |= sightings != Sightings::default();
+                if !holds_code && let Some(cause) = self.garbled(&[cell], layout.heading()) {
+                    (fault, holds_code) = (Some(format!("{} {cause}", quoted(cell))), true);
+                }
             } else if sightings.codes > 0 && layout.is_shifted(cells, position) {
                 let more_or_fewer = if Some(position) > layout.column {
                     "more"
@@ -312,10 +333,7 @@ impl Reader<'_> {
     fn explain(&self, cell: &str, fault: &Fault) -> String {
         let shown = quoted(cell);
         if column::is_mangled_number(self.format, cell) {
-            format!(
-                "{shown} looks like a code that a spreadsheet turned into a number: export the \
-                 column as text"
-            )
+            format!("{shown} {}", garbled::TURNED_INTO_A_NUMBER)
         } else {
             format!("{shown} is not a code: {fault}")
         }
@@ -326,7 +344,7 @@ impl Reader<'_> {
         let sample = std::mem::take(&mut self.table.sample);
         let layout = column::find(self.format, &sample, self.column);
         let layout = layout.map_err(|error| self.table.blame(error))?;
-        let has_titles = layout.first_row > 1 || !layout.has_heading();
+        let has_titles = layout.first_row > 1 || layout.heading().is_none();
         if layout.column.is_none() && self.table.sheet.is_some() {
             self.console.warn(
                 &self
