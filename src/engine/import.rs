@@ -9,6 +9,7 @@ use super::model::{CodeState, Kind, Origin};
 use super::stale::set_aside_stale_lists;
 use super::tabular::{self, Found, Source};
 use crate::error::{Error, ErrorKind, Result};
+use crate::redis::keys::PoolKeys;
 use serde::Serialize;
 use std::collections::BTreeSet;
 
@@ -136,8 +137,11 @@ fn record_overlap(
     imported: &Taken,
     report: &mut Report,
 ) -> Result<()> {
+    let history = History::read(&ledger, context)?;
     let mut overlap = Vec::new();
+    let mut untraced_pools = BTreeSet::new();
     let note = |header: &Header, code: &[u8], state| {
+        untraced_pools.extend(history.untraced_pool(header));
         match (&header.origin.kind, state) {
             (Kind::Import, _) => return,
             (_, CodeState::Issued | CodeState::Exported) => report.also_issued.push(text_of(code)),
@@ -146,11 +150,28 @@ fn record_overlap(
         }
         overlap.push(text_of(code));
     };
-    History::read(&ledger, context)?.find(&mut ledger, |code| imported.has(code), note)?;
+    history.find(&mut ledger, |code| imported.has(code), note)?;
     if overlap.is_empty() {
         return Ok(());
     }
-    ledger.add_overlap(overlap)
+    ledger.add_overlap(overlap)?;
+    refuse_if_waiting_elsewhere(context, untraced_pools)
+}
+
+/// Some of the imported codes were pushed to these pools, and this Redis can't say what became of
+/// them. If it serves no pool of the format at all, it is likely not the Redis that has them.
+fn refuse_if_waiting_elsewhere(context: &JobContext, pools: BTreeSet<PoolKeys>) -> Result<()> {
+    let now = context.clock.now();
+    let is_in_use = |keys: &PoolKeys| !context.job.zone.has_ended(keys.period, now);
+    match pools.into_iter().find(is_in_use) {
+        Some(PoolKeys { list, .. }) if context.open_pools().all()?.is_empty() => {
+            let fact = format!("some of the codes were loaded into {list}, which this Redis lacks");
+            Err(Error::refused(fact)
+                .hint("If they are waiting in another Redis or database, import there.")
+                .hint("If this one has been emptied, run `pool refill` first."))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn text_of(code: &[u8]) -> String {

@@ -92,6 +92,13 @@ impl History {
         })
     }
 
+    /// The pool that a batch was drawn for, if neither Redis nor the archive knows its generation.
+    pub fn untraced_pool(&self, header: &Header) -> Option<PoolKeys> {
+        let is_known = self.generations.contains_key(generation_id(header)?);
+        let period = header.origin.period.filter(|_| !is_known)?;
+        Some(PoolKeys::new(&header.origin.job, period))
+    }
+
     /// A batch that was published after this history was read has none that can be trusted.
     fn generation_of(&self, header: &Header) -> Option<&Generation> {
         let id = generation_id(header).filter(|_| self.batch_ids.contains(&header.id))?;

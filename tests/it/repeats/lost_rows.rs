@@ -11,9 +11,9 @@ fn codes(count: usize) -> Vec<String> {
     env.list()
 }
 
-fn assert_refused_whatever_the_flags(env: &TestEnv, file: &str, cause: &str) {
+fn assert_refused_whatever_the_flags(env: &TestEnv, file: impl AsRef<[u8]>, cause: &str) {
     for flags in FLAGS {
-        env.feed(&format!("import{flags}"), file)
+        env.feed(&format!("import{flags}"), &file)
             .exits(2)
             .says(cause);
     }
@@ -127,4 +127,57 @@ fn parquet_files_joined_by_cat_are_refused() {
         .feed("import", file)
         .exits(2)
         .says("several Parquet files");
+}
+
+#[test]
+fn garbled_codes_are_neither_titles_nor_skipped() {
+    let env = TestEnv::new();
+    let utf_16 =
+        |text: &str| -> Vec<u8> { text.encode_utf16().flat_map(u16::to_le_bytes).collect() };
+    let narrow = b"code\r\nK81C28XP\r\nK81C28XR\r\n".to_vec();
+    let wide = utf_16("\u{FEFF}code\r\nW81C28XQ\r\nW81C28XS\r\n");
+    for (file, cause) in [
+        ([&narrow[..], &wide].concat(), "changes its encoding"),
+        ([&wide[..], &narrow].concat(), "changes its encoding"),
+        ("K81C28XP\nK81C28XRW81C28XQ\n".into(), "run together"),
+        ("K81C28XRW81C28XQ\nK81C28XP\n".into(), "run together"),
+        (
+            "code\nK81C28XP\nK81C28XRcode\nW81C28XQ\n".into(),
+            "run together",
+        ),
+        ("K81C28XP\n\\tW81C28XQ\n".into(), "an escape"),
+        ("\\tW81C28XQ\nK81C28XP\n".into(), "an escape"),
+        ("K81C28XP\n2.83E+10\n".into(), "into a number"),
+        (
+            "K81C28XP\t\"hi\nW81C 28XQ\tok\nW81C 28XS\tho\"\n".into(),
+            "a quote is not closed",
+        ),
+    ] {
+        assert_refused_whatever_the_flags(&env, file, cause);
+    }
+    env.digits("shop", "#-##", "");
+    assert_refused_whatever_the_flags(&env, "code\n123\n42\n", "into a number");
+    assert_refused_whatever_the_flags(
+        &env,
+        "100\t\"hi\n101\tok\n102\tho\"\n",
+        "a quote is not closed",
+    );
+}
+
+#[test]
+fn an_import_that_cannot_reach_the_list_with_its_codes_is_refused() {
+    let env = TestEnv::stocked();
+    env.write("old.txt", env.list()[..20].join("\n"));
+    for _ in 0..2 {
+        env.run(&format!("import old.txt --redis {}/1", env.redis.url()))
+            .exits(4)
+            .says("which this Redis lacks");
+    }
+    assert_eq!(env.ok("import old.txt --json").json()["removed"], 20);
+
+    env.write("old.txt", env.list()[..20].join("\n"));
+    env.redis.run("FLUSHALL");
+    env.run("import old.txt").exits(4);
+    env.ok("refill");
+    env.ok("import old.txt");
 }
