@@ -5,7 +5,8 @@
 //! `default-features = false`, and add the feature `tokio` for the async calls.
 //!
 //! - [`Job`] names the pools, and cleans up codes that people type.
-//! - [`Client`] issues codes, and `AsyncClient` does so on tokio.
+//! - [`Client`] issues codes, and `AsyncClient` does so on tokio. With [`Client::reserve`] they
+//!   go on while Redis is away.
 //! - [`OrderIds`] makes 64-bit order ids.
 //!
 //! ```
@@ -42,7 +43,7 @@ pub mod internal {
 pub use client::order_ids::OrderIds;
 #[cfg(feature = "tokio")]
 pub use client::tokio::AsyncClient;
-pub use client::{Client, POP_SCRIPT};
+pub use client::{Client, POP_SCRIPT, ReserveStatus};
 pub use error::{Error, ErrorKind};
 pub use format::{Cause, Code, Fault};
 pub use job::Job;

@@ -3,6 +3,7 @@
 use super::MAX_CODES_PER_CALL;
 use super::on_demand::OnDemand;
 use super::pop::Pop;
+use super::reserve::{MAX_LENGTH, Reserve, ReserveStatus, Stock};
 use crate::clock::Clock;
 use crate::error::{Error, ErrorKind, Result};
 use crate::job::{Job, Mode};
@@ -43,6 +44,7 @@ pub struct Client {
     pop: Pop,
     wait: Duration,
     on_demand: Arc<OnDemand>,
+    reserve: Option<Arc<Reserve>>,
 }
 
 impl Client {
@@ -68,6 +70,7 @@ impl Client {
             pop: Pop::Guarded,
             wait: Duration::ZERO,
             on_demand: Arc::default(),
+            reserve: None,
         }
     }
 
@@ -85,7 +88,43 @@ impl Client {
         self
     }
 
-    /// For this crate's tests.
+    /// Keeps about this long of recent demand in memory, up to an hour, so that issuing goes on
+    /// while Redis fails over.
+    ///
+    /// A thread starts fetching at once, always with the guarded pop. It ends when the last clone
+    /// of the client is dropped, which waits for a fetch in flight. The codes held then are burned.
+    /// A length of zero keeps no reserve, and nor does a job that issues on demand.
+    ///
+    /// ```no_run
+    /// use codepool::{Client, Job};
+    /// use std::time::Duration;
+    ///
+    /// let client = Client::new(Job::load("verify")?, "redis+sentinel://a:26379,b:26379/main")?
+    ///     .reserve(Duration::from_secs(60));
+    /// println!("your code is {}", client.pop()?);
+    /// # Ok::<(), codepool::Error>(())
+    /// ```
+    #[must_use]
+    pub fn reserve(mut self, length: Duration) -> Self {
+        let is_wanted = !length.is_zero() && !self.job.is_on_demand();
+        self.reserve = is_wanted.then(|| {
+            let (job, redis, clock) = (self.job.clone(), self.redis.clone(), self.clock.clone());
+            Arc::new(Reserve::start(Stock::new(
+                job,
+                redis,
+                clock,
+                length.min(MAX_LENGTH),
+            )))
+        });
+        self
+    }
+
+    /// `None` if the client keeps no reserve. It does not ask Redis.
+    pub fn reserve_status(&self) -> Option<ReserveStatus> {
+        self.stock().map(Stock::status)
+    }
+
+    /// For this crate's tests. It must come before [`Self::reserve`].
     #[doc(hidden)]
     #[must_use]
     pub fn with_clock(mut self, clock: Clock) -> Self {
@@ -99,8 +138,11 @@ impl Client {
     }
 
     /// Issues 1 to 10,000 codes in one round trip. It gives fewer than `count` if the pool runs
-    /// out, and [`ErrorKind::Empty`] rather than none.
+    /// out, or only the reserve's are to be had, and an error rather than none.
     pub fn pop_many(&self, count: usize) -> Result<Vec<String>> {
+        if let Some(codes) = self.take_from_reserve(count) {
+            return Ok(codes);
+        }
         let start = Instant::now();
         loop {
             let result = self.try_now(count);
@@ -124,17 +166,41 @@ impl Client {
         }
     }
 
+    fn stock(&self) -> Option<&Stock> {
+        self.reserve.as_ref().map(|reserve| &*reserve.stock)
+    }
+
+    /// All the codes asked for, if that needs no round trip.
+    pub(crate) fn take_from_reserve(&self, count: usize) -> Option<Vec<String>> {
+        let stock = self.stock().filter(|_| check_count(count).is_ok())?;
+        stock.take(count, count)
+    }
+
     pub(crate) fn try_now(&self, count: usize) -> Result<Vec<String>> {
-        self.try_for(self.job.period_at(self.clock.now()), count)
+        let without_reserve = || self.try_for(self.job.period_at(self.clock.now()), count);
+        let Some(stock) = self.stock() else {
+            return without_reserve();
+        };
+        check_count(count)?;
+        if let Some(codes) = stock.take(count, count) {
+            return Ok(codes);
+        }
+        let popped = match self.pop {
+            Pop::Guarded => stock.pop_directly(count),
+            Pop::Plain => without_reserve(),
+        };
+        // The reserve makes up what Redis could not give, as far as it can.
+        match popped {
+            Ok(mut codes) => {
+                codes.extend(stock.take(0, count - codes.len()).unwrap_or_default());
+                Ok(codes)
+            }
+            Err(error) => stock.take(1, count).ok_or(error),
+        }
     }
 
     pub(crate) fn try_for(&self, period: Period, count: usize) -> Result<Vec<String>> {
-        if !(1..=MAX_CODES_PER_CALL).contains(&count) {
-            return Err(Error::input(format!(
-                "ask for 1 to {} codes at a time",
-                commas(MAX_CODES_PER_CALL as u64)
-            )));
-        }
+        check_count(count)?;
         match self.job.mode {
             Mode::Pooled => {
                 let pool = PoolKeys::new(&self.job.name, period);
@@ -143,6 +209,14 @@ impl Client {
             Mode::OnDemand => self.on_demand.issue(&self.job, &self.redis, period, count),
         }
     }
+}
+
+fn check_count(count: usize) -> Result<()> {
+    if (1..=MAX_CODES_PER_CALL).contains(&count) {
+        return Ok(());
+    }
+    let most = commas(MAX_CODES_PER_CALL as u64);
+    Err(Error::input(format!("ask for 1 to {most} codes at a time")))
 }
 
 impl std::fmt::Debug for Client {

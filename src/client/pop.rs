@@ -29,12 +29,15 @@ impl Pop {
             Self::Plain => redis.call(list, redis::cmd("LPOP").arg(list).arg(count))?,
         };
         if codes.is_empty() {
-            return Err(Error::empty(format!("the pool {list} is empty")).hint(
-                "Run `pool refill`. If it has run, compare its job name and time zone with these.",
-            ));
+            return Err(empty(list));
         }
         Ok(codes)
     }
+}
+
+pub fn empty(list: &str) -> Error {
+    Error::empty(format!("the pool {list} is empty"))
+        .hint("Run `pool refill`. If it has run, compare its job name and time zone with these.")
 }
 
 impl Job {

@@ -2,6 +2,7 @@
 
 use super::{Date, Grain, Period, Zone};
 use chrono::TimeDelta;
+use jiff::Timestamp;
 
 impl Date {
     pub fn plus(self, days: i64) -> Option<Self> {
@@ -11,7 +12,17 @@ impl Date {
 
 impl Zone {
     pub fn name(&self) -> &str {
-        self.0.iana_name().unwrap_or("an unnamed zone")
+        self.iana_name().unwrap_or("an unnamed zone")
+    }
+
+    pub fn iana_name(&self) -> Option<&str> {
+        self.0.iana_name()
+    }
+
+    /// In seconds.
+    pub fn utc_offset(&self, instant: i64) -> i32 {
+        let instant = Timestamp::from_second(instant).unwrap_or(Timestamp::MAX);
+        self.0.to_offset(instant).seconds()
     }
 
     /// A day's periods. An hour that the clock repeats comes once, and one that it skips never.

@@ -128,6 +128,12 @@ fn redirection(error: &RedisError) -> Option<Node> {
     Some((host.to_owned(), port.parse().ok()?))
 }
 
+pub fn stale(list: &str) -> Error {
+    Error::new(ErrorKind::Stale, format!("the pool {list} is stale"))
+        .hint("Redis restarted or failed over, so issued codes may be back in the list.")
+        .hint("The next `pool refill` replaces it with fresh codes.")
+}
+
 pub fn out_of_memory() -> Error {
     Error::unreachable("Redis is at its maxmemory limit")
         .hint("Raise maxmemory, free some memory, or lower the job's size or ahead.")
@@ -176,9 +182,7 @@ impl Failure {
                 "Redis at {address} shows no replication id, so a rollback can't be detected"
             ))
             .hint("Give this user +info. If the server hides the id, use the plain pop."),
-            Stale => Error::new(ErrorKind::Stale, format!("the pool {key} is stale"))
-                .hint("Redis restarted or failed over, so issued codes may be back in the list.")
-                .hint("The next `pool refill` replaces it with fresh codes."),
+            Stale => stale(key),
             NewerState => Error::newer(&format!("the state of {key} in Redis")),
             PeriodEnded => Error::input(format!(
                 "by Redis's clock, the period of {key} ended hours ago"

@@ -70,6 +70,12 @@ impl FormatKeys {
     }
 }
 
+/// The hash that tells services a job's format and time zone.
+#[cfg(feature = "cli")]
+pub fn job_description(job: &str) -> String {
+    format!("pool:job:{job}")
+}
+
 /// The counter of one day's order ids.
 pub fn order_counter(prefix: &str, day: Period) -> String {
     format!("icr:{prefix}:{}", day.to_string().replace('-', ":"))

@@ -17,6 +17,7 @@ mod order_ids;
 mod recover;
 mod refill;
 mod repeats;
+mod reserve;
 mod s3;
 mod servers;
 mod support;

@@ -2,16 +2,17 @@
 
 mod order_ids;
 
-use super::Client;
+use super::{Client, ReserveStatus};
 use crate::error::{Error, Result};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use tokio::sync::Semaphore;
 
 /// A hung Redis must not use up the runtime's blocking threads.
 const MAX_IN_FLIGHT: usize = 64;
 
 /// A [`Client`] for tokio. Round trips run on tokio's blocking threads, at most 64 at once.
+/// Codes in the client's [reserve](Client::reserve) are given without one.
 /// Cancelling a pop may burn its codes, but never repeats them.
 ///
 /// ```no_run
@@ -38,6 +39,13 @@ impl AsyncClient {
         }
     }
 
+    /// As [`Client::reserve`].
+    #[must_use]
+    pub fn reserve(mut self, length: Duration) -> Self {
+        self.client = self.client.reserve(length);
+        self
+    }
+
     /// As [`Client::pop`].
     pub async fn pop(&self) -> Result<String> {
         self.pop_many(1).await.map(|mut codes| codes.remove(0))
@@ -55,7 +63,15 @@ impl AsyncClient {
         }
     }
 
+    /// As [`Client::reserve_status`].
+    pub fn reserve_status(&self) -> Option<ReserveStatus> {
+        self.client.reserve_status()
+    }
+
     async fn try_now(&self, count: usize) -> Result<Vec<String>> {
+        if let Some(codes) = self.client.take_from_reserve(count) {
+            return Ok(codes);
+        }
         let slot = tokio::time::timeout(
             self.client.redis.timeout,
             self.slots.clone().acquire_owned(),

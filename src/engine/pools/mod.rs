@@ -2,6 +2,7 @@
 //! Each script is beside the Rust that runs it. `docs/architecture.md` shows a pool's conditions.
 
 mod close;
+mod describe;
 mod format_hash;
 mod lease;
 mod marks;
@@ -17,6 +18,7 @@ mod set_aside;
 mod state;
 
 pub use close::CLOSING_DELAY;
+pub use describe::describe_job;
 pub use format_hash::Witness;
 pub use lease::PushLease;
 pub use marks::Marks;

@@ -23,10 +23,14 @@ if condition() == 'live' then
   end
 else
   replaced = full_state()
+  local stamp = get(STAMP)
   redis.call('UNLINK', list, state, stale_list)
   -- A generation takes its id from the lease that began it.
   redis.call('HSET', state, VERSION_FIELD, VERSION, REPLID, replid(), GENERATION, lease,
     FORMAT, format, ZONE, zone, ZONE_END, zone_end, PUSHED, 0, REMOVED, 0)
+  if stamp then
+    redis.call('HSET', state, STAMP, stamp)
+  end
 end
 
 -- Hosts that disagree on the zone keep the pool for as long as either needs it.

@@ -1,12 +1,15 @@
 //! Taking codes out of a list that clients may be popping.
 
+use super::format_hash::text_or_empty;
 use super::scan::MAX_ATTEMPTS;
-use super::{Pool, schema};
+use super::{CLOSING_DELAY, Pool, schema};
+use crate::engine::model::random_id;
 use crate::error::Result;
 use crate::redis::Script;
 use std::sync::LazyLock;
 
 static REMOVE: LazyLock<Script> = LazyLock::new(|| schema::pool_script(include_str!("remove.lua")));
+static STAMP: LazyLock<Script> = LazyLock::new(|| schema::pool_script(include_str!("stamp.lua")));
 
 const REMOVALS_AT_ONCE: usize = 500;
 
@@ -25,6 +28,8 @@ impl Pool {
                 }
             })?;
             if found.is_empty() {
+                // Only now, as a reserve could have fetched them until they were gone.
+                self.drop_reserves()?;
                 return Ok(removed);
             }
             // From the tail, so that a removal shifts no position still to come.
@@ -33,5 +38,13 @@ impl Pool {
             }
         }
         Err(self.kept_changing())
+    }
+
+    /// Tells services to drop the pool's codes that they hold in memory.
+    fn drop_reserves(&self) -> Result<()> {
+        self.run(
+            &STAMP,
+            (random_id()?, text_or_empty(self.end), CLOSING_DELAY),
+        )
     }
 }

@@ -66,6 +66,8 @@ pub mod state {
         /// The pool's condition when it was closed, and the list's length then.
         CLOSED_AS = "closed";
         UNUSED = "unused";
+        /// Random, and changed by each import. It is handed on from one generation to the next.
+        STAMP = "stamp";
 
         // These are not stored. A snapshot adds them to the stored fields.
         CONDITION = "condition";
@@ -100,6 +102,25 @@ pub mod format_hash {
     }
 }
 
+/// The hash `pool:job:<name>`.
+pub mod description {
+    names! {
+        FORMAT = "format";
+        /// Empty for a built-in format.
+        PATTERN = "pattern";
+        ALPHABET = "alphabet";
+        CASE_SENSITIVE = "case_sensitive";
+        /// An IANA name. It is empty if the refill's host knows no name for its zone.
+        ZONE = "zone";
+        /// In seconds, at the last refill. It is for a client that can't use the name.
+        UTC_OFFSET = "utc_offset";
+    }
+}
+
+pub fn description_script(body: &str) -> Script {
+    Script::new(&[SERVER_LUA, description::LUA, body])
+}
+
 /// A script on a format's hash.
 pub fn format_script(body: &str) -> Script {
     Script::new(&[SERVER_LUA, format_hash::LUA, body])
@@ -122,12 +143,17 @@ pub fn state_script(body: &str) -> Script {
 
 #[cfg(test)]
 mod tests {
-    use super::state::{IDENTITY, REPLID};
+    use super::state::{IDENTITY, LAST_LENGTH, REPLID, STAMP};
 
     #[test]
-    fn the_guarded_pop_reads_the_fields_that_a_refill_writes() {
-        for field in [IDENTITY, REPLID] {
-            assert!(crate::POP_SCRIPT.contains(&format!("state, '{field}'")));
+    fn the_clients_scripts_read_the_fields_that_the_pipeline_writes() {
+        let scripts = [
+            crate::POP_SCRIPT,
+            include_str!("../../client/reserve/fetch.lua"),
+        ]
+        .concat();
+        for field in [IDENTITY, REPLID, LAST_LENGTH, STAMP] {
+            assert!(scripts.contains(&format!("state, '{field}'")));
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use crate::support::*;
 use redis::{Connection, RedisResult, Value};
+use std::fs::File;
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
@@ -22,6 +24,21 @@ pub struct Clients {
     shared: Arc<Shared>,
     threads: Vec<JoinHandle<()>>,
     pop: redis::Cmd,
+    /// A process that issues from a reserve, and appends its codes to the file `reserved`.
+    with_reserve: Process,
+}
+
+fn start_with_reserve(env: &TestEnv) -> Process {
+    let output = File::options()
+        .create(true)
+        .append(true)
+        .open(env.path("reserved"));
+    let mut command = Command::new(example("reserve_client"));
+    command
+        .envs(env.variables.clone())
+        .current_dir(&env.folder)
+        .stdout(output.unwrap());
+    Process(command.spawn().unwrap())
 }
 
 impl Clients {
@@ -50,6 +67,7 @@ impl Clients {
             shared: shared.clone(),
             threads: Vec::new(),
             pop: pop.clone(),
+            with_reserve: start_with_reserve(env),
         };
         clients.spawn(move || {
             client
@@ -110,12 +128,25 @@ impl Clients {
         });
     }
 
-    pub fn stop(&mut self) -> Vec<String> {
+    /// Kills the process with the reserve once it has issued some more, and starts another.
+    pub fn kill_reserve(&mut self, env: &TestEnv) {
+        let bytes = || env.path("reserved").metadata().unwrap().len();
+        let goal = bytes() + 500;
+        wait_for("codes from the reserve", || bytes() >= goal);
+        self.with_reserve.kill();
+        self.with_reserve = start_with_reserve(env);
+    }
+
+    pub fn stop(&mut self, env: &TestEnv) -> Vec<String> {
+        self.with_reserve.kill();
         self.shared.stop.store(true, SeqCst);
         self.threads
             .drain(..)
             .for_each(|thread| thread.join().unwrap());
-        std::mem::take(&mut self.shared.codes.lock().unwrap())
+        let mut codes: Vec<String> = env.read("reserved").lines().map(str::to_owned).collect();
+        assert!(!codes.is_empty());
+        codes.append(&mut self.shared.codes.lock().unwrap());
+        codes
     }
 }
 

@@ -32,6 +32,7 @@ pub enum Fault {
     LosePushReply,
     KillRefill,
     StopRefill,
+    KillReserve,
     S3Errors,
     S3LostReply,
 }
@@ -54,7 +55,7 @@ impl Kind {
             Self::Cluster => &[ClusterFailover, SlotMigration, LoseState],
             Self::S3 => &[S3Errors, S3LostReply, RestartFromSnapshot],
         };
-        [own, &[FlushAll]].concat()
+        [own, &[FlushAll, KillReserve]].concat()
     }
 }
 
@@ -210,6 +211,7 @@ impl Stage {
                 });
             }
             (SlotMigration, Servers::Cluster(cluster)) => cluster.migrate(&key),
+            (KillReserve, _) => self.clients.kill_reserve(&self.env),
             (FlushAll, _) => self.master().run("FLUSHALL"),
             (LoseList, _) => self.master().run(&format!("DEL {key}")),
             (LoseState, _) => self.master().run(&format!("DEL {state}")),
@@ -225,7 +227,7 @@ impl Stage {
                 );
                 provoke(&self.env, proxy);
             }
-            (KillRefill | StopRefill, _) => self.halt_during_a_turn(
+            (KillRefill | StopRefill, _) => self.halt_while_leasing(
                 watcher,
                 if fault == KillRefill {
                     Signal::KILL
@@ -257,8 +259,8 @@ impl Stage {
         }
     }
 
-    /// With the other watcher paused, a turn that is taken must be this one's.
-    fn halt_during_a_turn(&self, watcher: usize, signal: Signal) {
+    /// With the other watcher paused, a lease that is taken must be this one's.
+    fn halt_while_leasing(&self, watcher: usize, signal: Signal) {
         let (mut connection, state) = (self.master().connect(), self.env.state_key());
         let deadline = Instant::now() + Duration::from_secs(2);
         self.watchers[1 - watcher].signal(Signal::STOP);
@@ -278,7 +280,7 @@ impl Stage {
 
     /// The codes that clients received, and those in the archive.
     pub fn finish(&mut self) -> (Vec<String>, Vec<String>) {
-        let popped = self.clients.stop();
+        let popped = self.clients.stop(&self.env);
         assert!(
             self.watchers.iter_mut().all(|watcher| !watcher.has_ended()),
             "a watcher died"
