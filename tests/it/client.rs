@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use codepool::{AsyncClient, Client, ErrorKind, Job};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::time::{Duration, SystemTime};
 
 const LONG_ENOUGH: Duration = Duration::from_secs(60);
@@ -21,24 +21,44 @@ fn it_passes_the_vectors_that_every_client_shares() {
                 .unwrap();
         assert_eq!(job.key_at(instant), case["key"]);
     }
-    let job = Job::load("verify").unwrap();
+    let verify = Job::load("verify").unwrap();
     for case in vectors["typed"].as_array().unwrap() {
-        match job.parse(&text(case, "typed")) {
-            Ok(code) => assert_eq!(code.as_str(), case["code"]),
-            Err(fault) => {
-                assert_eq!(
-                    format!("{:?}", fault.cause()).to_lowercase(),
-                    case["fault"],
-                    "{case}"
-                );
-                assert_eq!(
-                    fault.position().map(|position| position as u64),
-                    case["position"].as_u64(),
-                    "{case}"
-                );
-            }
+        let mut found = parse(&verify, &text(case, "typed"));
+        found.as_object_mut().unwrap().remove("period");
+        assert_eq!(&found, case);
+    }
+    for format in vectors["formats"].as_array().unwrap() {
+        let definition = match text(format, "pattern").is_empty() {
+            true => format!("format = {}", format["name"]),
+            false => ["name", "pattern", "alphabet", "case_sensitive"]
+                .iter()
+                .map(|key| format!("format.{key} = {}\n", format[key]))
+                .collect(),
+        };
+        let job = Job::from_toml(&format!("name = 'job'\n{definition}")).unwrap();
+        for case in format["typed"].as_array().unwrap() {
+            assert_eq!(&parse(&job, &text(case, "typed")), case, "{definition}");
         }
     }
+}
+
+/// The result, as the vectors write it.
+fn parse(job: &Job, typed: &str) -> Value {
+    let mut result = match job.parse(typed) {
+        Ok(code) => {
+            let period = code.period().filter(|period| period.ymd().is_some());
+            json!({ "typed": typed, "code": code.as_str(), "period": period })
+        }
+        Err(fault) => {
+            let cause = format!("{:?}", fault.cause()).to_lowercase();
+            json!({ "typed": typed, "fault": cause, "position": fault.position() })
+        }
+    };
+    result
+        .as_object_mut()
+        .unwrap()
+        .retain(|_, value| !value.is_null());
+    result
 }
 
 #[test]
