@@ -1,0 +1,24 @@
+package codepool;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * What one round trip for codes gave.
+ *
+ * @param stamp changes when codes that were popped must no longer be issued; empty for none
+ * @param poolSize the length of the list when it was last refilled
+ */
+record Fetched(Condition condition, String stamp, long poolSize, List<String> codes) {
+    enum Condition { LIVE, EMPTY, STALE }
+
+    /** Pops {@code needed} codes, and up to {@code spare} more if those are a small share of the pool. */
+    static Fetched from(Redis redis, String list, int needed, int spare) {
+        List<Object> reply = redis.run(Script.FETCH, List.of(list, "pool:state:{" + list + "}"), needed, spare);
+        return new Fetched(
+                Condition.valueOf(reply.get(0).toString().toUpperCase(Locale.ROOT)),
+                reply.get(1).toString(),
+                Long.parseLong(reply.get(2).toString()),
+                reply.get(3).toString().lines().toList());
+    }
+}
