@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { createSentinel } from "redis";
 import {
   CodePool,
   EmptyPoolError,
   POP_SCRIPT,
   type Redis,
+  RedisUnreachableError,
   StalePoolError,
   cleanCode,
 } from "./code-pool.js";
@@ -41,7 +43,7 @@ test("typed codes match the vectors", () => {
 });
 
 testOnRedis("the script is the one that pool prints", async (site) => {
-  assert.equal(POP_SCRIPT, site.pool("pop", "--script"));
+  assert.equal(POP_SCRIPT, site.pool(["pop", "--script"]));
 });
 
 testOnRedis("concurrent pops issue each code once", async (site, codes) => {
@@ -94,3 +96,29 @@ testOnRedis("a rollback is stale until a refill, and repeats nothing", async (si
   const after = await atOnce(100, () => codes.pop());
   assert.equal(new Set([...before, ...after]).size, 150);
 });
+
+for (const fault of ["kill", "freeze"] as const) {
+  testOnRedis(`a pop gives up or waits out a Sentinel failover: ${fault}`, async (site) => {
+    const { replica, sentinel } = await site.addSentinel();
+    site.refill(100);
+    const sentinelRootNodes = [{ host: "127.0.0.1", port: sentinel.port }];
+    // Without a timeout, node-redis would wait for a frozen master's answer before it moved on.
+    const nodeClientOptions = { socket: { socketTimeout: 2000 }, pingInterval: 500 };
+    const redis = createSentinel({ name: "main", sentinelRootNodes, nodeClientOptions });
+    await redis.on("error", () => undefined).connect();
+    try {
+      const patient = new CodePool(redis, "shop", site.zone, "day", 60_000);
+      const before = await atOnce(50, () => patient.pop());
+
+      await site.master[fault]();
+      const hasty = new CodePool(site.redis, "shop", site.zone, "day", 200);
+      await assert.rejects(hasty.pop(), RedisUnreachableError);
+      const waiting = atOnce(50, () => patient.pop());
+      await replica.logs("MASTER MODE enabled");
+      site.refill(500, '"verify"', replica.url);
+      assert.equal(new Set([...before, ...(await waiting)]).size, 100);
+    } finally {
+      await redis.destroy();
+    }
+  });
+}

@@ -1,6 +1,8 @@
 // Issues codes from a pool with node-redis. Copy this file into your service.
 
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ErrorReply } from "redis";
 
 /** The output of `pool pop --script`, unchanged. */
 export const POP_SCRIPT = `\
@@ -37,6 +39,10 @@ return redis.error_reply('STALE Redis may have rolled back: the next refill repl
 `;
 const POP_SHA = createHash("sha1").update(POP_SCRIPT).digest("hex");
 
+const RETRY_PAUSE_MS = 50;
+/** The answers of a Redis that is restarting or failing over. */
+const OUTAGES = /^(READONLY|LOADING|MASTERDOWN|CLUSTERDOWN|TRYAGAIN)/;
+
 const ALPHABET = "123456789ABCDEFGHJKMNPQRSTUVWXYZ";
 const LENGTH = 8;
 const SPACES_AND_DASHES = /[\s\p{Cc}\-\u2010-\u2015\u2212\u30fc]/gu;
@@ -44,7 +50,7 @@ const INVISIBLE = /[\ufe00-\ufe0f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe
 
 export type Grain = "day" | "hour" | "all";
 
-/** The part of a node-redis client or cluster that is used here. */
+/** The part of a node-redis client, sentinel or cluster that is used here. */
 export interface Redis {
   lPop(key: string): Promise<unknown>;
   eval(script: string, options: { keys: string[] }): Promise<unknown>;
@@ -61,6 +67,11 @@ export class StalePoolError extends Error {
   override name = "StalePoolError";
 }
 
+/** Redis did not answer in time. Trying again may help. */
+export class RedisUnreachableError extends Error {
+  override name = "RedisUnreachableError";
+}
+
 /** The text is not a code. `position` counts from 1, skipping spaces and dashes. */
 export class TypedCodeError extends Error {
   override name = "TypedCodeError";
@@ -74,17 +85,22 @@ export class TypedCodeError extends Error {
   }
 }
 
-/** One job's pools. `job` and `zone` must be those of the job file. */
+/**
+ * One job's pools. `job` and `zone` must be those of the job file.
+ * A pop keeps trying for `maxWaitMs` while the pool is empty or stale, or Redis is away.
+ */
 export class CodePool {
   readonly #redis: Redis;
   readonly #job: string;
   readonly #grain: Grain;
+  readonly #maxWaitMs: number;
   readonly #calendar: Intl.DateTimeFormat;
 
-  constructor(redis: Redis, job: string, zone: string, grain: Grain = "day") {
+  constructor(redis: Redis, job: string, zone: string, grain: Grain = "day", maxWaitMs = 2000) {
     this.#redis = redis;
     this.#job = job;
     this.#grain = grain;
+    this.#maxWaitMs = maxWaitMs;
     this.#calendar = new Intl.DateTimeFormat("en-US", {
       timeZone: zone,
       year: "numeric",
@@ -105,20 +121,37 @@ export class CodePool {
   }
 
   /** Issues a code with the guarded pop. If its order fails, drop the code. */
-  async pop(): Promise<string> {
-    const key = this.keyAt(new Date());
-    try {
-      return issued(key, await this.#runScript([key, `pool:state:{${key}}`]));
-    } catch (error) {
-      if (!isReply(error, "STALE")) throw error;
-      throw new StalePoolError(`${key}: ${error.message}`, { cause: error });
-    }
+  pop(): Promise<string> {
+    return this.#keepTrying((key) => this.#runScript([key, `pool:state:{${key}}`]));
   }
 
   /** Issues a code with a plain LPOP, which repeats codes after Redis rolls back. */
-  async popPlain(): Promise<string> {
-    const key = this.keyAt(new Date());
-    return issued(key, await this.#redis.lPop(key));
+  popPlain(): Promise<string> {
+    return this.#keepTrying((key) => this.#redis.lPop(key));
+  }
+
+  async #keepTrying(pop: (key: string) => Promise<unknown>): Promise<string> {
+    const deadline = performance.now() + this.#maxWaitMs;
+    for (;;) {
+      const key = this.keyAt(new Date());
+      let failure: Error;
+      try {
+        const reply = await within(deadline - performance.now(), pop(key));
+        if (reply !== null) return String(reply);
+        failure = new EmptyPoolError(`${key} is empty`);
+      } catch (error) {
+        if (isReply(error, "STALE")) {
+          failure = new StalePoolError(`${key}: ${error.message}`, { cause: error });
+        } else if (error instanceof ErrorReply && !OUTAGES.test(error.message)) {
+          throw error;
+        } else {
+          failure = new RedisUnreachableError(`${key}: ${String(error)}`, { cause: error });
+        }
+      }
+      // The last try needs time for its answer too.
+      if (performance.now() + 2 * RETRY_PAUSE_MS >= deadline) throw failure;
+      await sleep(RETRY_PAUSE_MS);
+    }
   }
 
   async #runScript(keys: string[]): Promise<unknown> {
@@ -136,9 +169,13 @@ function isReply(error: unknown, word: string): error is Error {
   return error instanceof Error && error.message.startsWith(word);
 }
 
-function issued(key: string, reply: unknown): string {
-  if (reply === null) throw new EmptyPoolError(`${key} is empty`);
-  return String(reply);
+/** A code that comes later is burned. */
+function within(milliseconds: number, reply: Promise<unknown>): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(new Error("no answer in time"));
+    const timer = setTimeout(giveUp, Math.max(milliseconds, 0));
+    reply.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 /** Turns what a person typed into a code of the verify format, to compare with the order's. */

@@ -1,4 +1,4 @@
-// A private redis-server and archive for each test, filled by the binary in POOL_BIN.
+// Private Redis servers and an archive for each test, filled by the binary in POOL_BIN.
 
 import assert from "node:assert/strict";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
@@ -8,6 +8,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestContext } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createClient } from "redis";
 
 const POOL_BIN = process.env.POOL_BIN ?? assert.fail("set POOL_BIN to the pool binary");
@@ -20,60 +21,82 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-export async function openSite(t: TestContext) {
-  const folder = mkdtempSync(join(tmpdir(), "code-pool-"));
+/** A redis-server, or a sentinel, which is killed when the test ends. */
+async function startServer(t: TestContext, folder: string, settings: string) {
   const port = await freePort();
-  const url = `redis://127.0.0.1:${port}`;
-  // It is about noon there, so no test straddles midnight.
-  const pastNoon = new Date().getUTCHours() - 12;
-  const zone = `Etc/GMT${pastNoon < 0 ? "" : "+"}${pastNoon}`;
-  // The client reports a killed server as an error event, then reconnects.
-  const redis = createClient({ url }).on("error", () => undefined);
+  const config = join(folder, `${port}.conf`);
+  const isSentinel = settings.startsWith("sentinel");
+  const storage = isSentinel ? "" : `save ""\ndbfilename ${port}.rdb\nrepl-diskless-sync-delay 0`;
+  writeFileSync(config, `bind 127.0.0.1\nport ${port}\n${storage}\n${settings}\n`);
   let server: ChildProcess;
+  let log = "";
 
-  function start(): Promise<void> {
-    const flags = ["--bind", "127.0.0.1", "--port", String(port), "--save", ""];
-    server = spawn("redis-server", flags, { cwd: folder });
-    return new Promise((resolve, reject) => {
-      let log = "";
-      server.on("error", reject).on("exit", () => reject(new Error(`Redis stopped: ${log}`)));
-      server.stdout?.on("data", (chunk) => {
-        log += chunk;
-        if (log.includes("Ready to accept connections")) resolve();
-      });
-    });
+  async function logs(text: string) {
+    for (const deadline = Date.now() + 60_000; !log.includes(text); await sleep(20)) {
+      assert.ok(server.exitCode === null && Date.now() < deadline, `no "${text}" in: ${log}`);
+    }
+  }
+
+  async function start() {
+    log = "";
+    server = spawn("redis-server", isSentinel ? [config, "--sentinel"] : [config], { cwd: folder });
+    server.stdout?.on("data", (chunk) => (log += chunk));
+    await logs(isSentinel ? "+monitor" : "Ready to accept connections");
   }
 
   async function kill() {
     if (server.pid && server.kill("SIGKILL")) await once(server, "exit");
   }
 
+  t.after(kill);
+  await start();
+  const freeze = () => server.kill("SIGSTOP");
+  return { port, url: `redis://127.0.0.1:${port}`, logs, start, kill, freeze };
+}
+
+export async function openSite(t: TestContext) {
+  const folder = mkdtempSync(join(tmpdir(), "code-pool-"));
+  const master = await startServer(t, folder, "");
+  // It is about noon there, so no test straddles midnight.
+  const pastNoon = new Date().getUTCHours() - 12;
+  const zone = `Etc/GMT${pastNoon < 0 ? "" : "+"}${pastNoon}`;
+  // The client reports a killed server as an error event, then reconnects.
+  const redis = createClient({ url: master.url }).on("error", () => undefined);
+
   async function crashAndRestart() {
     const reconnected = new Promise((resolve) => redis.once("ready", resolve));
-    await kill();
-    await start();
+    await master.kill();
+    await master.start();
     await reconnected;
   }
 
-  function pool(...args: string[]): string {
+  async function addSentinel() {
+    const address = `127.0.0.1 ${master.port}`;
+    const replica = await startServer(t, folder, `replicaof ${address}`);
+    await replica.logs("Finished with success");
+    const settings = `sentinel monitor main ${address} 1\nsentinel down-after-milliseconds main 2000`;
+    const sentinel = await startServer(t, folder, settings);
+    await sentinel.logs("+slave");
+    return { replica, sentinel };
+  }
+
+  function pool(args: string[], url = master.url): string {
     const places = ["--redis", url, "--archive", join(folder, "archive")];
     const options = { encoding: "utf8", stdio: "pipe", timeout: 60_000 } as const;
     return execFileSync(POOL_BIN, [...args, ...places], options);
   }
 
-  function refill(size: number, formatToml = '"verify"') {
+  function refill(size: number, formatToml = '"verify"', url = master.url) {
     const job = join(folder, "shop.toml");
     writeFileSync(job, `format = ${formatToml}\ntimezone = "${zone}"\nahead = 0\n`);
-    pool("refill", "--job", job, "--size", String(size));
+    pool(["refill", "--job", job, "--size", String(size)], url);
   }
 
-  t.after(async () => {
+  t.after(() => {
     if (redis.isOpen) redis.destroy();
-    await kill();
-    rmSync(folder, { recursive: true });
+    rmSync(folder, { recursive: true, maxRetries: 3 });
   });
-  await start();
   await redis.connect();
-  pool("init", "--job", "verify");
-  return { redis, zone, pool, refill, crashAndRestart };
+  pool(["init", "--job", "verify"]);
+  return { redis, master, zone, pool, refill, crashAndRestart, addSentinel };
 }

@@ -3,13 +3,16 @@
 import hashlib
 import re
 import string
+import threading
+import time
 import unicodedata
+from collections.abc import Callable
+from concurrent.futures import Future
 from datetime import UTC, datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from redis import Redis, RedisCluster
-from redis.exceptions import NoScriptError, ResponseError
+from redis import Redis, RedisCluster, exceptions
 
 # The output of `pool pop --script`, unchanged.
 POP_SCRIPT = """\
@@ -46,6 +49,18 @@ return redis.error_reply('STALE Redis may have rolled back: the next refill repl
 """
 _POP_SHA = hashlib.sha1(POP_SCRIPT.encode(), usedforsecurity=False).hexdigest()
 
+_RETRY_PAUSE = 0.05
+_MAX_IN_FLIGHT = 64
+# What a restart or a failover looks like.
+_OUTAGES = (
+    TimeoutError,
+    exceptions.TimeoutError,
+    exceptions.ConnectionError,
+    exceptions.ReadOnlyError,
+    exceptions.ClusterError,
+    exceptions.RedisClusterException,
+)
+
 Grain = Literal["day", "hour", "all"]
 _PERIODS = {"day": "%Y-%m-%d", "hour": "%Y-%m-%dT%H", "all": "all"}
 
@@ -67,6 +82,10 @@ class StalePoolError(Exception):
     """Redis may have rolled back. Try again after a refill; never fall back to a plain pop."""
 
 
+class RedisUnreachableError(Exception):
+    """Redis did not answer in time. Trying again may help."""
+
+
 class TypedCodeError(ValueError):
     """The text is not a code. `position` counts from 1, skipping spaces and dashes."""
 
@@ -77,15 +96,25 @@ class TypedCodeError(ValueError):
 
 
 class CodePool:
-    """One job's pools. Threads may share it. `job` and `zone` must be those of the job file."""
+    """One job's pools. Threads may share it. `job` and `zone` must be those of the job file.
+
+    A pop keeps trying for `max_wait` seconds while the pool is empty or stale, or Redis is away.
+    """
 
     def __init__(
-        self, redis: Redis | RedisCluster, job: str, zone: str, grain: Grain = "day"
+        self,
+        redis: Redis | RedisCluster,
+        job: str,
+        zone: str,
+        grain: Grain = "day",
+        max_wait: float = 2.0,
     ) -> None:
         self._redis = redis
         self._job = job
         self._zone = ZoneInfo(zone)
         self._period = _PERIODS[grain]
+        self._max_wait = max_wait
+        self._slots = threading.Semaphore(_MAX_IN_FLIGHT)
 
     def key_at(self, instant: datetime) -> str:
         """The key of the list that codes are issued from at `instant`."""
@@ -93,31 +122,62 @@ class CodePool:
 
     def pop(self) -> str:
         """Issues a code with the guarded pop. If its order fails, drop the code."""
-        key = self.key_at(datetime.now(UTC))
-        try:
-            return _issued(key, self._run_script(key, f"pool:state:{{{key}}}"))
-        except ResponseError as error:
-            if str(error).startswith("STALE"):
-                raise StalePoolError(f"{key}: {error}") from error
-            raise
+        return self._keep_trying(self._run_script)
 
     def pop_plain(self) -> str:
         """Issues a code with a plain LPOP, which repeats codes after Redis rolls back."""
-        key = self.key_at(datetime.now(UTC))
-        return _issued(key, self._redis.lpop(key))
+        return self._keep_trying(self._redis.lpop)
 
-    def _run_script(self, key: str, state: str) -> object:
+    def _run_script(self, key: str) -> object:
+        state = f"pool:state:{{{key}}}"
         try:
             return self._redis.evalsha(_POP_SHA, 2, key, state)
-        except NoScriptError:
+        except exceptions.NoScriptError:
             # EVAL caches the script again, and needs no permission for SCRIPT LOAD.
             return self._redis.eval(POP_SCRIPT, 2, key, state)
 
+    def _keep_trying(self, pop: Callable[[str], object]) -> str:
+        deadline = time.monotonic() + self._max_wait
+        while True:
+            try:
+                return self._try_once(pop, deadline)
+            except (EmptyPoolError, StalePoolError, RedisUnreachableError):
+                # The last try needs time for its answer too.
+                if time.monotonic() + 2 * _RETRY_PAUSE >= deadline:
+                    raise
+                time.sleep(_RETRY_PAUSE)
 
-def _issued(key: str, reply: object) -> str:
-    if reply is None:
-        raise EmptyPoolError(f"{key} is empty")
-    return reply.decode() if isinstance(reply, bytes) else str(reply)
+    def _try_once(self, pop: Callable[[str], object], deadline: float) -> str:
+        key = self.key_at(datetime.now(UTC))
+        try:
+            reply = self._call_until(deadline, lambda: pop(key))
+        except _OUTAGES as error:
+            raise RedisUnreachableError(f"{key}: {error!r}") from error
+        except exceptions.ResponseError as error:
+            if str(error).startswith("STALE"):
+                raise StalePoolError(f"{key}: {error}") from error
+            raise
+        if reply is None:
+            raise EmptyPoolError(f"{key} is empty")
+        return reply.decode() if isinstance(reply, bytes) else str(reply)
+
+    def _call_until(self, deadline: float, call: Callable[[], object]) -> object:
+        """Calls on another thread, as redis-py's own retries can take a minute."""
+        reply: Future[object] = Future()
+
+        def run() -> None:
+            try:
+                reply.set_result(call())
+            except Exception as error:
+                reply.set_exception(error)
+            finally:
+                self._slots.release()
+
+        if not self._slots.acquire(timeout=deadline - time.monotonic()):
+            raise TimeoutError
+        threading.Thread(target=run, daemon=True).start()
+        # A code that comes later is burned.
+        return reply.result(timeout=deadline - time.monotonic())
 
 
 def clean_code(typed: str) -> str:

@@ -1,4 +1,4 @@
-"""A private redis-server and archive for each test, filled by the binary in POOL_BIN."""
+"""Private Redis servers and an archive for each test, filled by the binary in POOL_BIN."""
 
 import os
 import socket
@@ -12,33 +12,70 @@ from redis import Redis
 POOL_BIN = os.environ["POOL_BIN"]
 
 
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+class Server:
+    def __init__(self, folder, settings):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.folder = folder / str(self.port)
+        self.folder.mkdir()
+        self.is_sentinel = settings.startswith("sentinel")
+        (self.folder / "redis.conf").write_text(f"bind 127.0.0.1\nport {self.port}\n{settings}\n")
+        self.redis = Redis("127.0.0.1", self.port, socket_timeout=30)
+
+    def start(self):
+        log = self.folder / "redis.log"
+        command = ["redis-server", self.folder / "redis.conf"] + ["--sentinel"] * self.is_sentinel
+        with log.open("w") as output:
+            self.process = subprocess.Popen(command, cwd=self.folder, stdout=output)
+        ready = "+monitor" if self.is_sentinel else "Ready to accept connections"
+        wait_for(lambda: ready in log.read_text() or self.process.poll() is not None)
+        assert self.process.poll() is None, log.read_text()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
 class Site:
     def __init__(self, folder):
         self.folder = folder
         # It is about noon there, so no test straddles midnight.
         self.zone = f"Etc/GMT{datetime.now(UTC).hour - 12:+d}"
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
-        self.redis = Redis("127.0.0.1", self.port, socket_timeout=30)
+        self.servers = []
 
-    def start(self):
-        log = self.folder / "redis.log"
-        with log.open("w") as output:
-            flags = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-            self.server = subprocess.Popen(["redis-server", *flags], cwd=self.folder, stdout=output)
-        deadline = time.monotonic() + 30
-        while "Ready to accept connections" not in log.read_text():
-            assert self.server.poll() is None, log.read_text()
-            assert time.monotonic() < deadline, log.read_text()
-            time.sleep(0.01)
+    def open(self):
+        self.master = self.start_server('save ""\nrepl-diskless-sync-delay 0')
+        self.redis = self.master.redis
+        self.url = f"redis://127.0.0.1:{self.master.port}"
+        self.pool("init", "--job", "verify")
 
-    def kill(self):
-        self.server.kill()
-        self.server.wait()
+    def start_server(self, settings):
+        server = Server(self.folder, settings)
+        self.servers.append(server)
+        server.start()
+        return server
+
+    def add_sentinel(self):
+        """Gives the master a replica and a sentinel, and returns those."""
+        master = f"127.0.0.1 {self.master.port}"
+        replica = self.start_server(f'save ""\nreplicaof {master}')
+        wait_for(lambda: replica.redis.info()["master_link_status"] == "up")
+        sentinel = self.start_server(
+            f"sentinel monitor main {master} 1\nsentinel down-after-milliseconds main 2000"
+        )
+        wait_for(lambda: "+slave" in (sentinel.folder / "redis.log").read_text())
+        return replica, sentinel
 
     def pool(self, *args):
-        places = ["--redis", f"redis://127.0.0.1:{self.port}", "--archive", self.folder / "archive"]
+        places = ["--redis", self.url, "--archive", self.folder / "archive"]
         done = subprocess.run([POOL_BIN, *args, *places], capture_output=True, timeout=60)
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout.decode()
@@ -53,9 +90,9 @@ class Site:
 def site(tmp_path):
     site = Site(tmp_path)
     try:
-        site.start()
-        site.pool("init", "--job", "verify")
+        site.open()
         yield site
     finally:
-        site.redis.close()
-        site.kill()
+        for server in site.servers:
+            server.redis.close()
+            server.kill()

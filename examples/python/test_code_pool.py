@@ -1,20 +1,23 @@
 import json
 import re
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from redis import Redis, ResponseError
+from redis import Redis, ResponseError, Sentinel
 
 from code_pool import (
     POP_SCRIPT,
     CodePool,
     EmptyPoolError,
+    RedisUnreachableError,
     StalePoolError,
     TypedCodeError,
     clean_code,
 )
+from conftest import wait_for
 
 VECTORS = json.loads((Path(__file__).parents[2] / "tests/vectors/clients.json").read_bytes())
 
@@ -77,7 +80,7 @@ def test_hourly_and_undated_pools_are_found(site, grain, format_toml, shape):
 
 def test_a_client_that_decodes_replies_works_too(site):
     site.refill(1)
-    with Redis("127.0.0.1", site.port, decode_responses=True) as redis:
+    with Redis("127.0.0.1", site.master.port, decode_responses=True) as redis:
         code = CodePool(redis, "shop", site.zone).pop()
     assert clean_code(code) == code
 
@@ -99,11 +102,30 @@ def test_a_rollback_is_stale_until_a_refill_and_repeats_nothing(site, codes):
     site.refill(100)
     site.redis.save()
     before = {codes.pop() for _ in range(50)}
-    site.kill()
-    site.start()
+    site.master.kill()
+    site.master.start()
     assert site.redis.llen(codes.key_at(datetime.now(UTC))) == 100, "the popped codes are back"
     with pytest.raises(StalePoolError):
         codes.pop()
     site.refill(100)
     after = {codes.pop() for _ in range(100)}
     assert len(before | after) == 150
+
+
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+def test_a_pop_gives_up_or_waits_out_a_sentinel_failover(site, fault):
+    replica, sentinel = site.add_sentinel()
+    site.refill(100)
+    redis = Sentinel([("127.0.0.1", sentinel.port)]).master_for("main", socket_timeout=1)
+    patient = CodePool(redis, "shop", site.zone, max_wait=60)
+    before = {patient.pop() for _ in range(50)}
+
+    site.master.process.send_signal(fault)
+    with pytest.raises(RedisUnreachableError):
+        CodePool(site.redis, "shop", site.zone, max_wait=0.2).pop()
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(lambda: {patient.pop() for _ in range(100)})
+        wait_for(lambda: replica.redis.info()["role"] == "master")
+        site.url = f"redis://127.0.0.1:{replica.port}"
+        site.refill(100)
+    assert len(before | waiting.result()) == 150
