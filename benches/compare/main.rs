@@ -1,8 +1,10 @@
 //! The benchmark, which `benches/run` starts. Contenders take turns, and medians are reported.
 
 mod chart;
+mod failover;
 mod issuing;
 mod loading;
+mod reserve;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
@@ -15,7 +17,7 @@ const ROUNDS: usize = 5;
 
 type Part = (&'static str, fn());
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 12] = [
     ("refill", loading::refill),
     ("file", loading::to_a_file),
     ("threads", loading::threads),
@@ -23,6 +25,9 @@ const PARTS: [Part; 9] = [
     ("topup", loading::top_up),
     ("support", loading::support),
     ("issue", issuing::rates),
+    ("reserve", reserve::rates),
+    ("java", reserve::rates_in_java),
+    ("failover", failover::checkouts),
     ("latency", issuing::during_a_refill),
     ("ids", issuing::order_ids),
 ];
@@ -40,6 +45,15 @@ fn main() {
         println!("\n== {name}");
         part();
     }
+}
+
+/// A JVM with the Java benchmarks on its class path, which `benches/run` sets.
+fn java(main_class: &str) -> Command {
+    let class_path = std::env::var("POOL_CLASSPATH").expect("start this with benches/run");
+    let mut java = Command::new("java");
+    java.args(["-cp", &class_path, main_class])
+        .env("POOL_BIN", env!("CARGO_BIN_EXE_pool"));
+    java
 }
 
 /// Seconds, and peak memory in MiB.
