@@ -87,8 +87,9 @@ async fn redeem(
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let job = Job::load(std::env::var("POOL_JOB").unwrap_or("verify".into()))?;
     let url = std::env::var("POOL_REDIS_URL").map_err(|_| "set POOL_REDIS_URL")?;
-    // Two seconds let a watcher mend the pool after a failover.
-    let codes = AsyncClient::new(Client::new(job.clone(), &url)?.waiting(Duration::from_secs(2)));
+    // The reserve rides out a failover. Should it run dry, two seconds let a watcher mend the pool.
+    let client = Client::new(job.clone(), &url)?.waiting(Duration::from_secs(2));
+    let codes = AsyncClient::new(client).reserve(Duration::from_secs(60));
     let shop = Arc::new(Shop {
         job,
         codes,
