@@ -84,8 +84,14 @@ impl Stock {
     /// Pops for a caller whom memory could not serve. The round trip brings spare codes too, or
     /// else many such callers would crowd the thread's fetches out.
     pub fn pop_directly(&self, count: usize) -> Result<Vec<String>> {
-        let period = self.job.period_at(self.clock.now());
-        let delivery = self.restock(period, count)?;
+        let mut period = self.job.period_at(self.clock.now());
+        let mut delivery = self.restock(period, count)?;
+        let period_now = self.job.period_at(self.clock.now());
+        if period_now != period {
+            // The answer came after midnight.
+            period = period_now;
+            delivery = self.restock(period, count)?;
+        }
         if !delivery.codes.is_empty() {
             return Ok(delivery.codes);
         }
