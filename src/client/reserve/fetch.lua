@@ -1,19 +1,17 @@
 -- Pops codes for a reserve. Put before it: pop.lua, as the body of guarded_pop(ARGV).
 -- KEYS: the list, its state. ARGV: the codes that callers wait for, and the most to pop beyond them.
--- Returns 'live', 'empty' or 'stale'; the pool's stamp; its length when last refilled; and the
--- codes, one a line. It uses LLEN if it may, and otherwise only what the guarded pop does.
+-- Returns 'live', 'empty' or 'stale'; the pool's stamp; its length when last refilled, and now;
+-- and the codes, one a line. It uses LLEN if it may, and otherwise only what the guarded pop does.
 local list, state = KEYS[1], KEYS[2]
 local needed, spare = tonumber(ARGV[1]), tonumber(ARGV[2])
 -- So a pool's last codes go only to callers, whichever service they are in.
 local SHARE_OF_POOL = 1 / 50
 
 local refilled_length = math.max(tonumber(redis.call('HGET', state, 'left') or 0) or 0, 0)
-if spare > 0 then
-  -- Redis 7 can tell without logging a denial.
-  local may_ask = not redis.acl_check_cmd or redis.acl_check_cmd('LLEN', list)
-  local length = may_ask and tonumber(redis.pcall('LLEN', list)) or refilled_length
-  spare = math.min(spare, math.floor(length * SHARE_OF_POOL))
-end
+-- Redis 7 can tell without logging a denial.
+local may_ask = not redis.acl_check_cmd or redis.acl_check_cmd('LLEN', list)
+local length = may_ask and tonumber(redis.pcall('LLEN', list)) or refilled_length
+spare = math.min(spare, math.floor(length * SHARE_OF_POOL))
 
 local condition, codes = 'live', guarded_pop({needed + spare}) or {}
 if codes.err then
@@ -26,4 +24,4 @@ elseif #codes == 0 and redis.call('EXISTS', list) == 0 then
   condition = 'empty'
 end
 local stamp = redis.call('HGET', state, 'stamp') or ''
-return {condition, stamp, string.format('%d', refilled_length), table.concat(codes, '\n')}
+return {condition, stamp, refilled_length, length, table.concat(codes, '\n')}

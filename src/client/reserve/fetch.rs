@@ -1,5 +1,6 @@
 //! One round trip for a reserve.
 
+use super::sizing::Supply;
 use crate::client::POP_SCRIPT;
 use crate::error::Result;
 use crate::redis::keys::PoolKeys;
@@ -16,18 +17,17 @@ pub struct Fetched {
     pub is_stale: bool,
     /// It changes when codes that have been popped must no longer be issued.
     pub stamp: Option<String>,
-    /// The length of the list when it was last refilled.
-    pub pool_size: u64,
+    pub supply: Supply,
 }
 
 /// Pops `needed` codes, and up to `spare` more if those are a small share of the pool.
 pub fn fetch(redis: &Redis, pool: &PoolKeys, needed: usize, spare: usize) -> Result<Fetched> {
-    let (condition, stamp, pool_size, codes): (String, String, u64, String) =
+    let (condition, stamp, refilled, waiting, codes): (String, String, u64, u64, String) =
         redis.eval(&FETCH, &[&pool.list, &pool.state], (needed, spare))?;
     Ok(Fetched {
         codes: codes.lines().map(str::to_owned).collect(),
         is_stale: condition == "stale",
         stamp: (!stamp.is_empty()).then_some(stamp),
-        pool_size,
+        supply: Supply { refilled, waiting },
     })
 }

@@ -1,7 +1,7 @@
 //! The codes that a reserve holds for one period. Nothing here does I/O.
 
 use super::fetch::Fetched;
-use super::sizing::Demand;
+use super::sizing::{Demand, Supply};
 use crate::period::Period;
 use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
@@ -17,7 +17,7 @@ pub struct Shelf {
     codes: VecDeque<String>,
     /// Every stamp seen. A rollback can bring an earlier one back, which is no news.
     stamps: HashSet<String>,
-    pool_size: u64,
+    supply: Supply,
     target: usize,
     /// The spare codes that fetches in flight have asked for.
     on_order: usize,
@@ -38,7 +38,7 @@ impl Shelf {
             span,
             codes: VecDeque::new(),
             stamps: HashSet::new(),
-            pool_size: 0,
+            supply: Supply::default(),
             target: 0,
             on_order: 0,
             alarm_level: 0,
@@ -72,7 +72,7 @@ impl Shelf {
             .span
             .as_ref()
             .map(|span| Duration::from_secs((span.end - now).max(0) as u64));
-        self.target = demand.target(length, self.pool_size, time_left);
+        self.target = demand.target(length, self.supply, time_left);
     }
 
     pub fn order(&mut self) -> Order {
@@ -105,8 +105,8 @@ impl Shelf {
             self.codes.extend(fetched.codes);
         }
 
-        let has_grown = fetched.pool_size > self.pool_size;
-        self.pool_size = fetched.pool_size;
+        let has_grown = fetched.supply.refilled > self.supply.refilled;
+        self.supply = fetched.supply;
         if brought > 0 || asked == 0 {
             self.alarm_level = self.target.div_ceil(2);
         }
@@ -124,7 +124,7 @@ mod tests {
             codes: vec![code.to_owned()],
             is_stale: false,
             stamp: stamp.map(str::to_owned),
-            pool_size: 1000,
+            supply: Supply::default(),
         }
     }
 

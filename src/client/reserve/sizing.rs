@@ -12,7 +12,7 @@ const MAX_FLOOR: u64 = 100;
 /// Fewer calls than this say nothing of a rate.
 const FEW_CALLS: u64 = 20;
 /// A rush is taken to go on, so that the reserve is built in seconds. In case it does not, it
-/// may claim only this share of the pool.
+/// may claim only this share of the codes that are waiting.
 const RUSH: Duration = Duration::from_secs(3);
 const RUSH_SHARE: u64 = 4;
 /// What is held for a period that is about to end lasts this much longer than the period.
@@ -28,14 +28,23 @@ pub struct Demand {
     pub rush: u64,
 }
 
+/// The length of a pool's list.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Supply {
+    /// When it was last refilled.
+    pub refilled: u64,
+    pub waiting: u64,
+}
+
 impl Demand {
     /// `time_left` is how long the pool's period goes on, if it ends.
-    pub fn target(self, length: Duration, pool_size: u64, time_left: Option<Duration>) -> usize {
+    pub fn target(self, length: Duration, supply: Supply, time_left: Option<Duration>) -> usize {
         let counted = |codes: u64| if codes < FEW_CALLS { 0 } else { codes };
-        let if_rush_goes_on = scale(counted(self.rush), length, RUSH).min(pool_size / RUSH_SHARE);
+        let if_rush_goes_on =
+            scale(counted(self.rush), length, RUSH).min(supply.waiting / RUSH_SHARE);
         let for_whole_length = counted(self.sustained).max(if_rush_goes_on);
         let needed_for = time_left.map_or(length, |left| length.min(left + MARGIN));
-        let floor = pool_size.div_ceil(FLOOR_SHARE).min(MAX_FLOOR);
+        let floor = supply.refilled.div_ceil(FLOOR_SHARE).min(MAX_FLOOR);
         scale(for_whole_length, needed_for, length).clamp(floor, MAX_CODES) as usize
     }
 }
@@ -109,7 +118,8 @@ mod tests {
                 Some(length),
                 Some(sustained),
                 Some(rush),
-                Some(pool_size),
+                Some(refilled),
+                Some(waiting),
                 left,
                 Some(target),
             ] = cells[..]
@@ -117,7 +127,8 @@ mod tests {
                 panic!("{line}");
             };
             let (length, left) = (Duration::from_secs(length), left.map(Duration::from_secs));
-            let found = Demand { sustained, rush }.target(length, pool_size, left);
+            let found =
+                Demand { sustained, rush }.target(length, Supply { refilled, waiting }, left);
             assert_eq!(found as u64, target, "{line}");
         }
     }

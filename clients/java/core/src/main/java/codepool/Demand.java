@@ -12,7 +12,7 @@ import java.time.Duration;
 record Demand(long sustained, long rush) {
     /** A rush is taken to go on, so that the reserve is built in seconds. */
     static final Duration RUSH = Duration.ofSeconds(3);
-    /** In case it does not go on, a rush may claim only this share of the pool. */
+    /** In case it does not go on, a rush may claim only this share of the codes that are waiting. */
     private static final long RUSH_SHARE = 4;
     private static final long MAX_CODES = 100_000;
     /** A quiet service holds this share of the pool, but no more than MAX_FLOOR. */
@@ -23,15 +23,15 @@ record Demand(long sustained, long rush) {
     /** What is held for a period that is about to end lasts this much longer than the period. */
     private static final long MARGIN_SECONDS = 5;
 
-    int target(Duration length, long poolSize, long secondsLeft) {
+    int target(Duration length, Supply supply, long secondsLeft) {
         if (length.isZero()) {
             return 0;
         }
-        long ifRushGoesOn = Math.min(scale(counted(rush), length, RUSH), poolSize / RUSH_SHARE);
+        long ifRushGoesOn = Math.min(scale(counted(rush), length, RUSH), supply.waiting() / RUSH_SHARE);
         long forWholeLength = Math.max(counted(sustained), ifRushGoesOn);
         Duration untilEnd = Duration.ofSeconds(secondsLeft + MARGIN_SECONDS);
         Duration neededFor = untilEnd.compareTo(length) < 0 ? untilEnd : length;
-        long floor = Math.min((poolSize + FLOOR_SHARE - 1) / FLOOR_SHARE, MAX_FLOOR);
+        long floor = Math.min((supply.refilled() + FLOOR_SHARE - 1) / FLOOR_SHARE, MAX_FLOOR);
         return (int) Math.max(floor, Math.min(scale(forWholeLength, neededFor, length), MAX_CODES));
     }
 

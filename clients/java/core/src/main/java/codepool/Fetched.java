@@ -7,9 +7,8 @@ import java.util.Locale;
  * What one round trip for codes gave.
  *
  * @param stamp changes when codes that were popped must no longer be issued; empty for none
- * @param poolSize the length of the list when it was last refilled
  */
-record Fetched(Condition condition, String stamp, long poolSize, List<String> codes) {
+record Fetched(Condition condition, String stamp, Supply supply, List<String> codes) {
     enum Condition { LIVE, EMPTY, STALE }
 
     /** Pops {@code needed} codes, and up to {@code spare} more if those are a small share of the pool. */
@@ -18,7 +17,7 @@ record Fetched(Condition condition, String stamp, long poolSize, List<String> co
         return new Fetched(
                 Condition.valueOf(reply.get(0).toString().toUpperCase(Locale.ROOT)),
                 reply.get(1).toString(),
-                Long.parseLong(reply.get(2).toString()),
-                reply.get(3).toString().lines().toList());
+                new Supply((Long) reply.get(2), (Long) reply.get(3)),
+                reply.get(4).toString().lines().toList());
     }
 }

@@ -16,7 +16,7 @@ final class Shelf {
     final Deque<String> codes = new ArrayDeque<>();
     /** Every stamp seen. A rollback can bring an earlier one back, which is no news. */
     private final Set<String> stamps = new HashSet<>();
-    private long poolSize;
+    private Supply supply = new Supply(0, 0);
     private int target;
     /** With fewer codes than this, the next fetch should not wait for its time. */
     private int alarmLevel;
@@ -26,7 +26,7 @@ final class Shelf {
     }
 
     void setTarget(Demand demand, Duration length, Instant now) {
-        target = demand.target(length, poolSize, period.timeLeft(now));
+        target = demand.target(length, supply, period.timeLeft(now));
     }
 
     /** How many spare codes the next fetch should ask for. */
@@ -51,8 +51,8 @@ final class Shelf {
         }
         codes.addAll(fetched.codes());
 
-        boolean hasGrown = fetched.poolSize() > poolSize;
-        poolSize = fetched.poolSize();
+        boolean hasGrown = fetched.supply().refilled() > supply.refilled();
+        supply = fetched.supply();
         int brought = fetched.codes().size();
         alarmLevel = brought > 0 || spareAskedFor == 0 ? (target + 1) / 2 : 0;
         boolean wasOnlyAPiece = brought > 0 && (brought < spareAskedFor || spareAskedFor == MAX_PIECE);

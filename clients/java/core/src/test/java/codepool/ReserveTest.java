@@ -13,7 +13,7 @@ class ReserveTest {
     void onlyAStampNotSeenBeforeDropsTheCodes() {
         Shelf shelf = new Shelf(Period.at(Instant.EPOCH, Period.Grain.ALL, null));
         List<Integer> held = List.of("", "first", "first", "second", "first", "").stream().map(stamp -> {
-            shelf.receive(new Fetched(Fetched.Condition.LIVE, stamp, 1000, List.of("code")), 1);
+            shelf.receive(new Fetched(Fetched.Condition.LIVE, stamp, new Supply(1000, 1000), List.of("code")), 1);
             return shelf.codes.size();
         }).toList();
         assertEquals(List.of(1, 1, 2, 1, 2, 3), held);

@@ -75,10 +75,12 @@ class VectorsTest {
 
     @ParameterizedTest
     @CsvFileSource(resources = "/reserve.csv", numLinesToSkip = 1)
-    void reserveTargets(String name, long seconds, long sustained, long rush, long poolSize, Long left, int target) {
+    void reserveTargets(String name, long seconds, long sustained, long rush, long refilled, long waiting,
+            Long left, int target) {
         long noEnd = Period.at(Instant.EPOCH, Period.Grain.ALL, null).timeLeft(Instant.EPOCH);
         Demand demand = new Demand(sustained, rush);
-        assertEquals(target, demand.target(Duration.ofSeconds(seconds), poolSize, left != null ? left : noEnd), name);
+        Supply supply = new Supply(refilled, waiting);
+        assertEquals(target, demand.target(Duration.ofSeconds(seconds), supply, left != null ? left : noEnd), name);
     }
 
     @ParameterizedTest
