@@ -14,6 +14,8 @@ final class Redis implements AutoCloseable {
 
     private final RedisConnector connector;
     private RedisConnector.Session session;
+    /** It is closed only after the next try, so that the client library keeps its threads in between. */
+    private RedisConnector.Session retired;
     private long connectedAt;
 
     Redis(RedisConnector connector) {
@@ -22,6 +24,8 @@ final class Redis implements AutoCloseable {
 
     List<Object> run(Script script, List<String> keys, Object... args) {
         List<String> texts = Stream.of(args).map(String::valueOf).toList();
+        RedisConnector.Session previous = retired;
+        retired = null;
         try {
             if (session == null) {
                 session = connector.connect(TIMEOUT);
@@ -33,8 +37,10 @@ final class Redis implements AutoCloseable {
                 throw new CodePoolException("Redis shows no replication id, so a rollback can't be detected."
                         + " Give this user +info.", error);
             }
-            close();
+            retire();
             throw new RedisUnreachableException("Redis failed: " + rootMessage(error), error);
+        } finally {
+            close(previous);
         }
     }
 
@@ -53,14 +59,24 @@ final class Redis implements AutoCloseable {
     /** A server that has no codes may be an old master that nobody refills. So look again, now and then. */
     void doubtServer() {
         if (System.nanoTime() - connectedAt >= MIN_SESSION_AGE.toNanos()) {
-            close();
+            retire();
+        }
+    }
+
+    private void retire() {
+        if (session != null) {
+            retired = session;
+            session = null;
         }
     }
 
     @Override
     public void close() {
-        RedisConnector.Session old = session;
-        session = null;
+        close(retired);
+        close(session);
+    }
+
+    private static void close(RedisConnector.Session old) {
         // An interrupt would cut the closing short, and leave connections open.
         boolean wasInterrupted = Thread.interrupted();
         try {

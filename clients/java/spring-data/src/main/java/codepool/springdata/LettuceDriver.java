@@ -27,6 +27,10 @@ record LettuceDriver(LettuceConnectionFactory original) implements Driver {
                 .shutdownQuietPeriod(Duration.ZERO)
                 .clientOptions(options(theirs, timeout));
         theirs.getClientResources().ifPresent(ours::clientResources);
+        if (original.isRunning()) {
+            // Also those that it has made itself, or each session would start threads of its own.
+            ours.clientResources(original.getRequiredNativeClient().getResources());
+        }
         theirs.getClientName().ifPresent(ours::clientName);
         theirs.getRedisCredentialsProviderFactory().ifPresent(ours::redisCredentialsProviderFactory);
         if (theirs.isUseSsl()) {
