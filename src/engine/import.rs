@@ -88,7 +88,8 @@ fn import_ledger(
 
     let mut claimer = context.claimer(archive, space)?;
     claimer.make_room(imported.count())?;
-    if claimer.ledger.loss().missing > 0 {
+    let has_lost_codes = claimer.ledger.loss().missing > 0;
+    if has_lost_codes {
         // What the ledger lacks may be among the codes that it has lost.
         let unknown: BTreeSet<_> = codes
             .iter()
@@ -119,11 +120,17 @@ fn import_ledger(
             .into_iter()
             .map(|pool| pool.keys),
     );
-    for keys in pools {
-        report.removed += context.pool_at(keys).purge(|code| imported.has(code))?;
+    let some_were_known = recorded < imported.count();
+    for pool in pools.into_iter().map(|keys| context.pool_at(keys)) {
+        report.removed += pool.purge(|code| imported.has(code))?;
+        // Only now, as a reserve could fetch them until they were gone. It can't have codes that
+        // we never drew, and it may be all that keeps checkout going.
+        if some_were_known || has_lost_codes {
+            pool.drop_reserves()?;
+        }
     }
 
-    if recorded < imported.count() {
+    if some_were_known {
         let ledger = archive.contents.ledger(&context.job.format, space);
         record_overlap(context, ledger, &imported, report)?;
     }

@@ -1,4 +1,4 @@
-//! Taking codes out of a list that clients may be popping.
+//! Taking codes out of a list that clients may be popping, and out of their reserves.
 
 use super::format_hash::text_or_empty;
 use super::scan::MAX_ATTEMPTS;
@@ -28,8 +28,6 @@ impl Pool {
                 }
             })?;
             if found.is_empty() {
-                // Only now, as a reserve could have fetched them until they were gone.
-                self.drop_reserves()?;
                 return Ok(removed);
             }
             // From the tail, so that a removal shifts no position still to come.
@@ -41,7 +39,7 @@ impl Pool {
     }
 
     /// Tells services to drop the pool's codes that they hold in memory.
-    fn drop_reserves(&self) -> Result<()> {
+    pub fn drop_reserves(&self) -> Result<()> {
         self.run(
             &STAMP,
             (random_id()?, text_or_empty(self.end), CLOSING_DELAY),

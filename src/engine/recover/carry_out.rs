@@ -6,12 +6,18 @@ use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::record_recovery;
 use crate::engine::model::{Attempt, Evidence, Mark, Trail, random_id};
+use crate::engine::pools::Pool;
 use crate::error::{Error, Result};
+use crate::format::Space;
+use crate::period::Period;
 
 impl Plan {
     pub fn carry_out(&mut self, context: &JobContext) -> Result<()> {
         self.check_archive_is_unchanged(context)?;
         let blocked = self.block_claims(context)?;
+        for repair in self.ledgers.iter().filter(|repair| repair.loss.missing > 0) {
+            drop_reserves(context, &repair.material.space)?;
+        }
 
         let job = &context.job;
         let archive = Archive::create_for_recovery(&context.archive_location()?)?;
@@ -103,6 +109,28 @@ impl Plan {
         }
         Ok(blocked)
     }
+}
+
+/// Missing codes may be in services' reserves. They must not reach customers after the orders have
+/// been dumped, or no file could show that they went out.
+fn drop_reserves(context: &JobContext, space: &Space) -> Result<()> {
+    let mut pools = context.open_pools_of(space)?;
+    // Redis may have lost its list of open pools too.
+    let own_periods = context.job.unclosed_periods(context.clock.now(), 0);
+    let is_of_space = |period: &Period| {
+        context
+            .job
+            .format
+            .space(*period)
+            .is_ok_and(|own| own.ledger == space.ledger)
+    };
+    pools.extend(
+        own_periods
+            .into_iter()
+            .filter(is_of_space)
+            .map(|period| context.pool(period)),
+    );
+    pools.iter().try_for_each(Pool::drop_reserves)
 }
 
 fn swap_or_fail(context: &JobContext, old: &Evidence, new: &Evidence) -> Result<()> {
