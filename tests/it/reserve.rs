@@ -213,6 +213,63 @@ fn an_import_empties_it_whatever_has_become_of_the_pool() {
 }
 
 #[test]
+fn an_import_of_codes_that_were_never_drawn_leaves_it_alone() {
+    let env = stocked();
+    let client = with_floor(env.client());
+    let drawn: HashSet<String> = env.archived().into_iter().collect();
+    let mut others = "123456789"
+        .chars()
+        .map(|last| format!("{}{last}", &env.archived()[0][..7]));
+    env.feed("import", others.find(|code| !drawn.contains(code)).unwrap())
+        .exits(0);
+    wait_for_a_fetch(&env);
+    assert_eq!((held(&client), env.length()), (100, 19_900));
+}
+
+#[test]
+fn codes_that_a_lost_archive_had_given_it_are_dropped_before_the_orders_are_dumped() {
+    for redis_is_lost_too in [false, true] {
+        let env = TestEnv::new();
+        env.digits("shop", "###", "size = 400");
+        env.ok("refill");
+        let client = env.client().reserve(MINUTE);
+        wait_for("the floor", || held(&client) == 2);
+        let mut sold = env.pop(10);
+        std::fs::remove_dir_all(env.path("codes")).unwrap();
+        if redis_is_lost_too {
+            env.redis.run("FLUSHALL");
+        }
+        env.run("recover --yes");
+        wait_for_a_fetch(&env);
+        env.write("orders.txt", sold.join("\n"));
+        env.ok("recover --accept-risk --issued orders.txt");
+        env.run("refill --size 1000").exits(3).says("run out");
+        sold.extend(env.drain());
+        sold.extend(client.pop_many(1000).unwrap_or_default());
+        assert_distinct(&sold);
+    }
+}
+
+#[test]
+fn rushes_on_several_instances_leave_codes_for_the_others() {
+    let env = TestEnv::new();
+    env.ok("refill --size 100k");
+    let rush = |_| {
+        let client = env.client().reserve(MINUTE);
+        client.pop_many(1300).unwrap();
+        wait_for("the reserve to grow", || held(&client) > 5000);
+        client
+    };
+    let _clients: Vec<Client> = (0..4).map(rush).collect();
+    let mut length = 0;
+    wait_for("the reserves to stop growing", || {
+        (0..4).for_each(|_| wait_for_a_fetch(&env));
+        std::mem::replace(&mut length, env.length()) == length
+    });
+    assert!(length > 25_000, "{length}");
+}
+
+#[test]
 fn dropping_the_last_clone_ends_its_thread_and_pushes_nothing_back() {
     let env = stocked();
     // The thread has a copy of the clock, and so of this.
@@ -306,7 +363,22 @@ fn a_refill_describes_its_job_and_a_watcher_puts_that_back() {
     );
     env.run("refill --job clash.toml").exits(4);
     env.run("refill --job clash.toml --if-low");
+    // With no date it has a pool of its own, and is loaded.
+    env.digits("undated", "U###", "name = \"shop\"");
+    env.ok("refill --job undated.toml")
+        .says("a name of its own");
+    env.write("abroad.toml", "name = \"shop\"\nahead = 0\nsize = 10");
+    TestEnv::output(
+        env.command("refill --job abroad.toml")
+            .env("TZ", "Asia/Tokyo"),
+    )
+    .exits(0)
+    .says("keep the time zone");
     assert_eq!(described(&env, "shop"), shop);
+
+    env.drain();
+    env.ok("refill --job undated.toml");
+    assert_eq!(described(&env, "shop")["format"], "undated");
 
     let _watcher = env.spawn("refill --watch");
     env.redis.run("DEL pool:job:shop");

@@ -18,7 +18,7 @@ mod set_aside;
 mod state;
 
 pub use close::CLOSING_DELAY;
-pub use describe::describe_job;
+pub use describe::Description;
 pub use format_hash::Witness;
 pub use lease::PushLease;
 pub use marks::Marks;

@@ -66,7 +66,7 @@ pub mod state {
         /// The pool's condition when it was closed, and the list's length then.
         CLOSED_AS = "closed";
         UNUSED = "unused";
-        /// Random, and changed by each import. It is handed on from one generation to the next.
+        /// Random, and changed to make services drop their reserves. It outlives a generation.
         STAMP = "stamp";
 
         // These are not stored. A snapshot adds them to the stored fields.
@@ -102,23 +102,14 @@ pub mod format_hash {
     }
 }
 
-/// The hash `pool:job:<name>`.
+/// The hash `pool:job:<name>`. The Java client reads it.
 pub mod description {
-    names! {
-        FORMAT = "format";
-        /// Empty for a built-in format.
-        PATTERN = "pattern";
-        ALPHABET = "alphabet";
-        CASE_SENSITIVE = "case_sensitive";
-        /// An IANA name. It is empty if the refill's host knows no name for its zone.
-        ZONE = "zone";
-        /// In seconds, at the last refill. It is for a client that can't use the name.
-        UTC_OFFSET = "utc_offset";
-    }
-}
-
-pub fn description_script(body: &str) -> Script {
-    Script::new(&[SERVER_LUA, description::LUA, body])
+    pub const FORMAT: &str = "format";
+    pub const PATTERN: &str = "pattern";
+    pub const ALPHABET: &str = "alphabet";
+    pub const CASE_SENSITIVE: &str = "case_sensitive";
+    pub const ZONE: &str = "zone";
+    pub const UTC_OFFSET: &str = "utc_offset";
 }
 
 /// A script on a format's hash.

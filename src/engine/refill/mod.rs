@@ -5,6 +5,7 @@
 
 mod backoff;
 mod close;
+mod describe;
 mod dry_run;
 mod load;
 mod pipeline;

@@ -2,11 +2,11 @@
 
 use super::load::Loader;
 use super::plan::Level;
-use super::{Options, Outcome, Report, Role, close};
+use super::{Options, Outcome, Report, Role, close, describe};
 use crate::engine::JobContext;
 use crate::engine::archive::Archive;
 use crate::engine::claim::Claimer;
-use crate::engine::pools::{Pool, PoolCondition, describe_job};
+use crate::engine::pools::{Pool, PoolCondition};
 use crate::engine::stale::Sweep;
 use crate::error::{ErrorKind, Result};
 use crate::format::{CompiledFilter, Space};
@@ -52,20 +52,6 @@ pub fn periods_to_fill(context: &JobContext, options: Options) -> Result<Vec<Per
     Ok(periods)
 }
 
-/// A job is described once any of its pools has been served without a fault.
-fn describe(context: &JobContext, report: &Report) -> Result<()> {
-    if report.pools.is_empty() {
-        return Ok(());
-    }
-    let has_loaded = report.pools.iter().any(|pool| pool.added > 0);
-    describe_job(
-        &context.redis,
-        &context.job,
-        context.clock.now(),
-        has_loaded,
-    )
-}
-
 impl<'a> Refiller<'a> {
     pub fn new(context: &JobContext, options: Options, role: Role<'a>) -> Result<Self> {
         context.require_pooled("refill")?;
@@ -93,7 +79,9 @@ impl<'a> Refiller<'a> {
         let mut report = Report::of_each(&context, &periods, |pool, outcome| {
             self.top_up(pool, outcome)
         });
-        report.errors.extend(describe(&context, &report).err());
+        if !report.pools.is_empty() {
+            report.errors.extend(describe::describe_job(&context).err());
+        }
         report.errors.splice(..0, sweep.failure);
         // After a failure too, as ended pools may hold the memory that was lacking.
         report
