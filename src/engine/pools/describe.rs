@@ -53,7 +53,7 @@ impl Description {
         })
     }
 
-    pub fn publish(self, redis: &Redis, job: &str) -> Result<()> {
+    pub fn write(self, redis: &Redis, job: &str) -> Result<()> {
         let fields = [
             (field::FORMAT, self.format.name),
             (field::PATTERN, self.format.pattern.unwrap_or_default()),

@@ -34,7 +34,7 @@ pub fn describe_job(context: &JobContext) -> Result<()> {
                 job.zone.name()
             ));
         }
-        _ => own.publish(redis, name)?,
+        _ => own.write(redis, name)?,
     }
     Ok(())
 }
