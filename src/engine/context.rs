@@ -2,7 +2,7 @@
 
 use super::Console;
 use super::archive::Archive;
-use super::claim::Claimer;
+use super::claim::Unread;
 use super::pools::{Marks, OpenPools, Pool, Summary};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
@@ -70,10 +70,10 @@ impl JobContext {
         Ok(pools)
     }
 
-    /// Reads a ledger of the job's format, and checks it against Redis.
-    pub fn claimer(&self, archive: &Archive, space: &Space) -> Result<Claimer> {
+    /// A ledger of the job's format, to be checked against this Redis as it is read.
+    pub fn ledger(&self, archive: &Archive, space: &Space) -> Unread {
         let marks = Some(self.marks.clone());
-        Claimer::new(archive, &self.job.format, space, marks, &self.clock)
+        Unread::new(archive, &self.job.format, space, marks, &self.clock)
     }
 
     pub fn require_pooled(&self, command: &str) -> Result<()> {

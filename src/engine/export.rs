@@ -1,8 +1,8 @@
 //! Issuing fresh codes to a file. They never enter a list.
 
 use super::JobContext;
-use super::archive::{Archive, Export, MAX_BATCH};
-use super::claim::Claimer;
+use super::archive::{Export, Header, Ledger, MAX_BATCH};
+use super::claim::Unread;
 use super::console::Progress;
 use super::model::{Kind, Obstacle, Origin, random_id};
 use super::pools::Marks;
@@ -17,7 +17,8 @@ use crate::text::{check_name, commas};
 /// second copy cannot differ.
 pub struct Exported {
     pub label: String,
-    archive: Archive,
+    /// Read, at least as far as the export's last batch.
+    ledger: Ledger,
     record: Export,
 }
 
@@ -62,8 +63,8 @@ pub fn claim(
             marked: marks.is_some(),
         },
     };
-    let mut claimer = Claimer::new(&archive, format, &space, marks, &context.clock)?;
-    claimer.make_room(count)?;
+    let unread = Unread::new(&archive, format, &space, marks, &context.clock);
+    let mut claimer = unread.read_to_draw(count)?;
     let mut record = Export {
         ledger: space.ledger,
         batches: Vec::new(),
@@ -94,7 +95,7 @@ pub fn claim(
     }
     Ok(Exported {
         label,
-        archive,
+        ledger: claimer.ledger,
         record,
     })
 }
@@ -126,9 +127,13 @@ pub fn find(context: &JobContext, label: String) -> Result<Exported> {
     let mut labels = Vec::new();
     if let Some(archive) = context.archive_checked_by(None)? {
         if let Some(record) = archive.contents.export(format, &label)? {
+            let space = context.job.format.space_named(&record.ledger);
+            let space = space.ok_or_else(|| incomplete(&record))?;
+            let mut ledger = archive.contents.ledger(&context.job.format, &space);
+            ledger.read_new(|_, _| true)?;
             return Ok(Exported {
                 label,
-                archive,
+                ledger,
                 record,
             });
         }
@@ -145,53 +150,41 @@ pub fn find(context: &JobContext, label: String) -> Result<Exported> {
     .hint(format!("Its labels are: {labels}.")))
 }
 
+fn incomplete(record: &Export) -> Error {
+    let ledger = &record.ledger;
+    Error::refused(format!(
+        "the archive no longer has all of that export's batches in {ledger}"
+    ))
+}
+
 impl Exported {
     pub fn count(&self) -> u64 {
         self.record.count
     }
 
     pub fn write(&self, context: &JobContext, mut out: OutFile) -> Result<()> {
-        let Export {
-            ledger,
-            batches,
-            count,
-        } = &self.record;
-        let format = &context.job.format;
-        let incomplete = || {
-            let fact =
-                format!("the archive no longer has all of that export's batches in {ledger}");
-            Error::refused(fact)
-        };
-        let space = format.space_named(ledger).ok_or_else(incomplete)?;
+        let total = self.record.count;
         let mut written = 0;
         let mut misread = 0;
-        let mut result = Ok(());
-        self.archive
-            .contents
-            .ledger(format, &space)
-            .read_new(|header, codes| {
-                if batches.contains(&header.id) && result.is_ok() {
-                    result = out.write(codes);
-                    written += header.rows;
-                    if out.file_type == FileType::Csv {
-                        misread += codes
-                            .iter()
-                            .filter(|code| spreadsheet_misreads(code))
-                            .count();
-                    }
-                    context.console.progress(
-                        "writing",
-                        Progress::Part {
-                            done: written,
-                            total: *count,
-                        },
-                    );
-                }
-                true
-            })?;
-        result?;
-        if written != *count {
-            return Err(incomplete());
+        let is_own = |header: &Header| self.record.batches.contains(&header.id);
+        self.ledger.read_again(is_own, |header, codes| {
+            out.write(codes)?;
+            written += header.rows;
+            if out.file_type == FileType::Csv {
+                misread += codes
+                    .iter()
+                    .filter(|code| spreadsheet_misreads(code))
+                    .count();
+            }
+            let progress = Progress::Part {
+                done: written,
+                total,
+            };
+            context.console.progress("writing", progress);
+            Ok(())
+        })?;
+        if written != total {
+            return Err(incomplete(&self.record));
         }
         if misread > 0 {
             context.console.warn(&format!(

@@ -3,7 +3,7 @@
 use super::JobContext;
 use super::archive::{Archive, Header, Ledger};
 use super::console::Progress;
-use super::draw::Taken;
+use super::draw::{Known, Taken};
 use super::history::{self, History};
 use super::model::{CodeState, Kind, Origin};
 use super::stale::set_aside_stale_lists;
@@ -82,12 +82,13 @@ fn import_ledger(
         codes,
     } = found;
     let mut imported = Taken::new(space.clone());
-    imported.reserve(codes.len() as u64);
+    imported.make_room(codes.len() as u64)?;
     report.repeated_rows += codes.iter().filter(|code| !imported.take(code)).count() as u64;
     report.codes += imported.count();
 
-    let mut claimer = context.claimer(archive, space)?;
-    claimer.make_room(imported.count())?;
+    let mut claimer = context
+        .ledger(archive, space)
+        .read_whole(imported.count())?;
     let has_lost_codes = claimer.ledger.loss().missing > 0;
     if has_lost_codes {
         // What the ledger lacks may be among the codes that it has lost.
@@ -144,7 +145,7 @@ fn record_overlap(
     imported: &Taken,
     report: &mut Report,
 ) -> Result<()> {
-    let history = History::read(&ledger, context)?;
+    let history = History::read(&ledger, ledger.read_headers()?, context)?;
     let mut overlap = Vec::new();
     let mut untraced_pools = BTreeSet::new();
     let note = |header: &Header, code: &[u8], state| {

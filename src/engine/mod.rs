@@ -4,6 +4,7 @@
 //! A module uses only those listed before it. `tests/it/layout.rs` holds it to that.
 
 mod numbers;
+mod threads;
 
 pub mod model;
 

@@ -164,7 +164,7 @@ impl PoolStatus {
         let ledger = archive
             .contents
             .ledger(&job.format, &job.format.space(self.period)?);
-        let history = History::read(&ledger, context)?;
+        let history = History::read(&ledger, ledger.read_headers()?, context)?;
         self.accounts = Some(history.accounts(&job.name, self.period));
         // Redis may have lost the mark.
         self.space_left = self.space_left.min(self.capacity - history.total() as f64);

@@ -24,7 +24,7 @@ pub struct FilterConfig {
 }
 
 /// A job's filters, prepared for one space.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CompiledFilter {
     words: Words,
     spreadsheet: bool,
@@ -61,7 +61,7 @@ impl FilterConfig {
 ///
 /// They are dealt into 64 groups. A code is compared only with the groups that accept each of its
 /// characters, which for most codes is none. That is several times quicker than an automaton.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Words {
     groups: Vec<Vec<(usize, String)>>,
     /// For each position and character, a bit for each group that accepts it.

@@ -11,6 +11,7 @@ mod faults;
 mod formats;
 mod import;
 mod inputs;
+mod large_ledgers;
 mod layout;
 mod operator;
 mod order_ids;

@@ -1,7 +1,7 @@
 //! A ledger: the chain of batches drawn from one code space.
 
 use super::Header;
-use super::batch::{self, Batch, FOOTER_BYTES};
+use super::batch::{self, Batch, FOOTER_BYTES, MAX_BATCH};
 use super::store::Store;
 use crate::engine::model::{Codes, Kind, Loss, Mark, Origin, random_id};
 use crate::error::{Error, Result};
@@ -41,6 +41,16 @@ impl Ledger {
             store,
             folder: format!("{format}/{}", space.ledger),
             space,
+            batches: Vec::new(),
+        }
+    }
+
+    /// The same ledger, with no batch read.
+    pub fn unread(&self) -> Self {
+        Self {
+            store: self.store.clone(),
+            folder: self.folder.clone(),
+            space: self.space.clone(),
             batches: Vec::new(),
         }
     }
@@ -202,6 +212,22 @@ impl Ledger {
         Ok(())
     }
 
+    /// Reads again some of the batches that have been read or published.
+    pub fn read_again(
+        &self,
+        is_wanted: impl Fn(&Header) -> bool,
+        mut visit: impl FnMut(&Header, &Codes) -> Result<()>,
+    ) -> Result<()> {
+        for known in self.batches.iter().filter(|batch| is_wanted(&batch.header)) {
+            let path = self.path(known.file.number);
+            match self.decode(std::slice::from_ref(&path))?.remove(0) {
+                Some(batch) if batch.digest == known.digest => visit(&batch.header, &batch.codes)?,
+                _ => return Err(self.refusal(format!("has lost or changed {path}"))),
+            }
+        }
+        Ok(())
+    }
+
     /// `None` for each file that is missing or damaged.
     pub(super) fn decode(&self, paths: &[String]) -> Result<Vec<Option<Batch>>> {
         let files = self.store.get_all(paths, None)?;
@@ -225,6 +251,23 @@ impl Ledger {
             }
         }
         Ok(headers)
+    }
+
+    /// How many codes the last file says that there are. It is not verified.
+    pub fn estimate_total(&self) -> Result<u64> {
+        let files = self.files()?;
+        let Some(last) = files.last() else {
+            return Ok(0);
+        };
+        let path = self.path(last.number);
+        let tails = self
+            .store
+            .get_all(std::slice::from_ref(&path), Some(FOOTER_BYTES));
+        // Reading the ledger will tell what is wrong with a file.
+        let tail = tails.ok().and_then(|mut tails| tails.remove(0));
+        let header = batch::header(&path, &tail.unwrap_or_default())?;
+        let most = files.len() as u64 * MAX_BATCH as u64;
+        Ok(header.map_or(0, |header| header.recorded_total.min(most)))
     }
 
     /// Creates the next batch, which claims its codes. Returns its id, or `None` if another

@@ -5,6 +5,7 @@ use super::{Contents, Ledger};
 use crate::engine::model::Generation;
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// Of every kind of file in an archive.
@@ -121,6 +122,12 @@ impl Ledger {
 
     /// Those of the generations that have ended and been recorded.
     pub fn generations<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Generation>> {
+        let files = self.store.list(&format!("{}/_runs", self.folder))?.files;
+        let recorded: HashSet<&str> = files
+            .iter()
+            .filter_map(|(name, _)| name.strip_suffix(".json"))
+            .collect();
+        let ids = ids.filter(|id| recorded.contains(id));
         let paths: Vec<_> = ids.map(|id| self.generation_path(id)).collect();
         self.store.records(&paths)
     }

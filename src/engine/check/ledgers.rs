@@ -4,12 +4,20 @@ use super::Report;
 use super::lists::{self, List};
 use crate::engine::JobContext;
 use crate::engine::archive::Archive;
-use crate::engine::claim::Claimer;
+use crate::engine::claim::Unread;
 use crate::engine::console::Progress;
 use crate::engine::pools::{Marks, OpenPools, Pool};
+use crate::engine::threads::side_by_side;
 use crate::error::Result;
 use crate::format::{Format, Space};
+use crate::lock;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+
+/// Reading a small ledger is mostly waiting for the store.
+const LEDGERS_AT_ONCE: usize = 16;
+/// Ledgers with more codes than this take turns, as each is held in memory.
+const LARGE_LEDGER: u64 = 500_000;
 
 pub fn check_ledgers(
     context: &JobContext,
@@ -22,20 +30,17 @@ pub fn check_ledgers(
         archive,
         format,
         marks: Marks::new(&context.redis, format.name()),
+        turn_for_large: Mutex::default(),
     };
-    let ledgers = checker.pools_by_ledger()?;
+    let ledgers: Vec<_> = checker.pools_by_ledger()?.into_iter().collect();
     let total = ledgers.len() as u64;
-    for (done, (name, pools)) in (1..).zip(ledgers) {
-        match format.space_named(&name) {
-            Some(space) => {
-                let result = checker.check_ledger(&space, &pools, report);
-                report.note_refusal(result)?;
-            }
-            None => report.warn(
-                format!("{}/{name} is no ledger of its format", format.name()),
-                "Move it out of the archive.",
-            ),
+    let mut done = 0;
+    for group in ledgers.chunks(LEDGERS_AT_ONCE) {
+        let parts = side_by_side(group, |(name, pools)| checker.report_on(name, pools));
+        for part in parts {
+            report.add(part?);
         }
+        done += group.len() as u64;
         context
             .console
             .progress("checking ledgers", Progress::Part { done, total });
@@ -49,6 +54,7 @@ struct Checker<'a> {
     format: &'a Format,
     /// Another job's format may be served by another Redis. This one then has no marks of it.
     marks: Marks,
+    turn_for_large: Mutex<()>,
 }
 
 impl Checker<'_> {
@@ -97,19 +103,39 @@ impl Checker<'_> {
         Ok(ledgers)
     }
 
+    fn report_on(&self, name: &str, pools: &[Pool]) -> Result<Report> {
+        let mut report = Report::default();
+        match self.format.space_named(name) {
+            Some(space) => {
+                let result = self.check_ledger(&space, pools, &mut report);
+                report.note_refusal(result)?;
+            }
+            None => report.warn(
+                format!("{}/{name} is no ledger of its format", self.format.name()),
+                "Move it out of the archive.",
+            ),
+        }
+        Ok(report)
+    }
+
     fn check_ledger(&self, space: &Space, pools: &[Pool], report: &mut Report) -> Result<()> {
-        let unread_ledger = self.archive.contents.ledger(self.format, space);
-        let is_on_demand = self.marks.read(&space.ledger)?.issues_on_demand;
-        if is_on_demand && unread_ledger.read_headers()?.is_empty() {
+        let unread = self.archive.contents.ledger(self.format, space);
+        let witness = self.marks.read(&space.ledger)?;
+        if witness.issues_on_demand && unread.read_headers()?.is_empty() {
             return Ok(());
         }
+        let total = match witness.mark {
+            Some(mark) => mark.total(),
+            None => unread.estimate_total()?,
+        };
+        let _turn = (total > LARGE_LEDGER).then(|| lock(&self.turn_for_large));
         // The lists come first. A code is claimed before it is pushed, so the ledger then has it.
         let lists = pools.iter().map(|pool| List::read(pool, space, report));
         let lists = lists.collect::<Result<Vec<_>>>()?;
 
-        // This reads and verifies the ledger as a refill would.
         let marks = Some(self.marks.clone());
-        let claimer = Claimer::new(self.archive, self.format, space, marks, &self.context.clock)?;
+        let unread = Unread::new(self.archive, self.format, space, marks, &self.context.clock);
+        let claimer = unread.read_whole(0)?;
         let ledger = &claimer.ledger;
         report.ledgers += u64::from(ledger.batch_count() > 0);
         report.batches += ledger.batch_count();
@@ -123,7 +149,7 @@ impl Checker<'_> {
 
         let waiting = lists::check_against_ledger(&lists, claimer.taken(), report);
         if waiting.count() > 0 {
-            lists::check_none_is_spent(unread_ledger, &waiting, pools, report)?;
+            lists::check_none_is_spent(ledger, &waiting, pools, report)?;
         }
         Ok(())
     }

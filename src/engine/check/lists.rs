@@ -4,7 +4,7 @@ use super::Report;
 use crate::engine::archive::Ledger;
 use crate::engine::draw::Taken;
 use crate::engine::history::History;
-use crate::engine::model::CodeState;
+use crate::engine::model::Kind;
 use crate::engine::pools::{Pool, PoolCondition};
 use crate::error::Result;
 use crate::format::Space;
@@ -76,22 +76,23 @@ pub fn check_against_ledger(lists: &[List<'_>], ledger: &Taken, report: &mut Rep
     waiting
 }
 
-/// Finds waiting codes that were imported or exported. The ledger must be unread.
+/// Finds waiting codes that were imported or exported. The ledger must have been read.
 pub fn check_none_is_spent(
-    mut ledger: Ledger,
+    ledger: &Ledger,
     waiting: &Taken,
     pools: &[Pool],
     report: &mut Report,
 ) -> Result<()> {
     let imported_later = ledger.overlaps()?.into_iter().map(String::into_bytes);
     let mut spent: BTreeSet<Vec<u8>> = imported_later.filter(|code| waiting.has(code)).collect();
-    History::read_without_redis(&ledger)?.find(
-        &mut ledger,
-        |code| waiting.has(code),
-        |_, code, state| {
-            if matches!(state, CodeState::Imported | CodeState::Exported) {
-                spent.insert(code.to_vec());
-            }
+    let history = History::read_without_redis(ledger, ledger.headers().cloned().collect())?;
+    let is_waiting = |code: &&[u8]| waiting.has(code);
+    spent.extend(history.removed().filter(is_waiting).map(<[u8]>::to_vec));
+    ledger.read_again(
+        |header| matches!(header.origin.kind, Kind::Import | Kind::Export { .. }),
+        |_, codes| {
+            spent.extend(codes.iter().filter(is_waiting).map(<[u8]>::to_vec));
+            Ok(())
         },
     )?;
     if spent.is_empty() {

@@ -42,6 +42,16 @@ pub fn check(context: &JobContext) -> Result<Report> {
 }
 
 impl Report {
+    fn add(&mut self, part: Self) {
+        self.ledgers += part.ledgers;
+        self.batches += part.batches;
+        self.codes += part.codes;
+        self.lists += part.lists;
+        self.waiting += part.waiting;
+        self.problems.extend(part.problems);
+        self.warnings.extend(part.warnings);
+    }
+
     fn warn(&mut self, fact: impl AsRef<str>, remedy: impl AsRef<str>) {
         self.warnings
             .push(format!("{}\n  {}", fact.as_ref(), remedy.as_ref()));

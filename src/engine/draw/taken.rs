@@ -1,6 +1,9 @@
 //! The set of a space's codes that are gone, in memory that follows their number.
 
+use super::memory::{bytes_of_set, require_room};
+use super::{Known, PIECE};
 use crate::engine::model::Codes;
+use crate::error::Result;
 use crate::format::Space;
 use hashbrown::HashSet;
 use rayon::prelude::*;
@@ -8,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// A space this small always gets a bitmap, of at most 8 MiB.
 pub const SMALL_SPACE: u64 = 1 << 26;
-/// What a code costs in a hash set at worst: 9 bytes, in a table under half full.
-const BYTES_IN_A_SET: u64 = 21;
+/// How many of a batch's codes are turned into keys at once.
+const KEYS_AT_ONCE: usize = 1 << 17;
 
 pub struct Taken {
     pub space: Space,
@@ -35,22 +38,13 @@ impl Taken {
         self.count
     }
 
-    /// The size of the space, if a bitmap of it suits this many codes.
-    fn bitmap_for(&self, codes: u64) -> Option<u64> {
-        self.space
-            .size()
-            .filter(|&size| size <= SMALL_SPACE || size / 8 <= codes * BYTES_IN_A_SET)
-    }
-
-    /// The most memory that holding `more` further codes needs.
-    pub fn bytes_for(&self, more: u64) -> u64 {
-        let codes = self.count + more;
-        self.bitmap_for(codes)
-            .map_or(codes * BYTES_IN_A_SET, |size| size / 8)
+    /// The memory that this many codes of a space take.
+    pub fn bytes_for(space: &Space, codes: u64) -> u64 {
+        bitmap_for(space, codes).map_or(bytes_of_set(codes), |size| size / 8)
     }
 
     pub fn reserve(&mut self, more: u64) {
-        match (self.bitmap_for(self.count + more), &mut self.keys) {
+        match (bitmap_for(&self.space, self.count + more), &mut self.keys) {
             (Some(size), Keys::Set(set)) => {
                 let mut words = vec![0; size.div_ceil(64) as usize];
                 set.iter().for_each(|&key| _ = set_bit(&mut words, key));
@@ -111,20 +105,8 @@ impl Taken {
         free
     }
 
-    /// Takes a batch's codes. Returns false if one is not of this space, or was not free.
-    pub fn take_all(&mut self, codes: &Codes) -> bool {
-        self.reserve(codes.len() as u64);
-        let keys: Vec<Option<u64>> = codes
-            .bytes()
-            .par_chunks_exact(codes.width())
-            .map(|code| self.key(code))
-            .collect();
-        keys.into_iter()
-            .all(|key| key.is_some_and(|key| self.take_key(key)))
-    }
-
     /// Frees codes that were taken but never claimed.
-    pub fn release(&mut self, codes: &[u8]) {
+    pub fn free(&mut self, codes: &[u8]) {
         for code in codes.chunks_exact(self.space.width()) {
             self.count -= 1;
             match (self.key(code), &mut self.keys) {
@@ -136,6 +118,41 @@ impl Taken {
             }
         }
     }
+}
+
+impl Known for Taken {
+    fn make_room(&mut self, more: u64) -> Result<()> {
+        // A draw takes up to a piece more than it keeps.
+        let codes = self.count + more + PIECE as u64;
+        if matches!(&self.keys, Keys::Set(set) if codes > set.capacity() as u64) {
+            // The old table stays until the new one is filled, so it frees nothing for it.
+            let bytes = Self::bytes_for(&self.space, codes);
+            require_room(&self.space, self.count + more, bytes)?;
+            self.reserve(codes - self.count);
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, codes: &Codes) -> bool {
+        self.reserve(codes.len() as u64);
+        let mut parts = codes.bytes().chunks(KEYS_AT_ONCE * codes.width());
+        parts.all(|part| {
+            let part = part.par_chunks_exact(codes.width());
+            let keys: Vec<Option<u64>> = part.map(|code| self.key(code)).collect();
+            keys.into_iter()
+                .all(|key| key.is_some_and(|key| self.take_key(key)))
+        })
+    }
+
+    fn release(&mut self, codes: &Codes) {
+        self.free(codes.bytes());
+    }
+}
+
+/// The size of the space, if a bitmap of it suits this many codes.
+fn bitmap_for(space: &Space, codes: u64) -> Option<u64> {
+    let suits = |&size: &u64| size <= SMALL_SPACE || size / 8 <= bytes_of_set(codes);
+    space.size().filter(suits)
 }
 
 /// Returns whether the bit was clear.

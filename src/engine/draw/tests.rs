@@ -1,6 +1,9 @@
+use super::candidates::Candidates;
 use super::*;
-use crate::format::{FilterConfig, Format, Space, tests::pattern};
+use crate::format::{CompiledFilter, FilterConfig, Format, Space, tests::pattern};
 use crate::period::Period;
+use rand::SeedableRng;
+use rand_chacha::ChaCha20Rng;
 use std::collections::HashSet;
 
 fn verify(date: &str) -> Space {
@@ -173,7 +176,7 @@ fn a_space_beyond_128_bits_is_drawn_from() {
         .unwrap();
     let codes = draw(&space, 20_000, &FilterConfig::default(), 7).unwrap();
     let mut taken = Taken::new(space);
-    assert!(taken.take_all(&codes) && !taken.take_all(&codes));
+    assert!(taken.learn(&codes) && !taken.learn(&codes));
     assert_eq!(taken.count(), 20_000);
 }
 
@@ -202,4 +205,55 @@ fn blind_draws_collide_as_the_birthday_problem_says() {
             "{collisions} in draws of {count}"
         );
     }
+}
+
+#[test]
+fn candidates_give_each_free_and_allowed_code_at_most_once() {
+    let space = digits("####");
+    let taken = draw(&space, 6000, &FilterConfig::default(), 9).unwrap();
+    let filter = blocking(&["7"]).prepare(&space).unwrap();
+    let mut candidates = Candidates::new(&space, 200_000, &mut ChaCha20Rng::seed_from_u64(10));
+
+    // A draw that lost a race is taken back, and the winner's codes are then struck.
+    let lost = candidates.draw(3000, &filter);
+    candidates.release(&lost);
+    candidates.strike(&taken);
+    let mut drawn = candidates.draw(100, &filter);
+    drawn.push(candidates.draw(10_000, &filter).bytes());
+
+    let taken: HashSet<&[u8]> = taken.iter().collect();
+    let all = (0..10_000).map(|number| format!("{number:04}").into_bytes());
+    let free: Vec<_> = all
+        .filter(|code| !taken.contains(&code[..]) && !code.contains(&b'7'))
+        .collect();
+    let mut drawn: Vec<_> = drawn.iter().collect();
+    drawn.sort();
+    assert!(drawn == free && candidates.left() == 0);
+}
+
+#[test]
+fn only_a_small_draw_from_a_large_and_sparse_ledger_uses_candidates() {
+    let (coupons, day) = (digits("###########"), verify("2026-12-26"));
+    for (space, total, wanted, uses_candidates) in [
+        (&coupons, 10_000_000, 1000, true),
+        (&coupons, 10_000_000, 100_000, true),
+        (&coupons, 1_000_000, 1_000_000, false),
+        (&coupons, 100_000, 1000, false),
+        (&day, 5_000_000, 1000, false),
+        (&digits("########"), 50_000_000, 1000, false),
+    ] {
+        let supply = Supply::new(space, total, wanted).unwrap();
+        let has_candidates = matches!(supply, Supply::Candidates { .. });
+        assert_eq!(has_candidates, uses_candidates, "{wanted} after {total}");
+    }
+}
+
+#[test]
+fn the_last_free_codes_follow_the_filter_of_each_draw() {
+    let (space, mut rng) = (digits("###"), ChaCha20Rng::seed_from_u64(11));
+    let mut sampler = Sampler::new(Taken::new(space.clone()));
+    let no_sevens = blocking(&["7"]).prepare(&space).unwrap();
+    assert_eq!(sampler.draw(1000, &no_sevens, &mut rng).unwrap().len(), 729);
+    let rest = sampler.draw(1000, &CompiledFilter::default(), &mut rng);
+    assert_eq!(rest.unwrap().len(), 271);
 }

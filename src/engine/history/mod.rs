@@ -4,11 +4,13 @@
 //! and that generation's counts tell how far pushes and pops got.
 
 mod accounts;
+mod sightings;
 #[cfg(test)]
 mod tests;
 mod trace;
 
 pub use accounts::Accounts;
+pub use sightings::Sightings;
 
 use super::JobContext;
 use super::archive::{Header, Ledger};
@@ -36,8 +38,8 @@ pub fn pools_of<'a>(headers: impl Iterator<Item = &'a Header>) -> BTreeSet<PoolK
 }
 
 impl History {
-    pub fn read(ledger: &Ledger, context: &JobContext) -> Result<Self> {
-        let headers = ledger.read_headers()?;
+    /// `headers` are those of the ledger's batches.
+    pub fn read(ledger: &Ledger, headers: Vec<Header>, context: &JobContext) -> Result<Self> {
         let mut in_redis = Vec::new();
         for keys in pools_of(headers.iter()) {
             in_redis.extend(context.pool_at(keys).full_state()?.generation);
@@ -46,8 +48,8 @@ impl History {
     }
 
     /// This knows only the generations that have ended.
-    pub fn read_without_redis(ledger: &Ledger) -> Result<Self> {
-        Self::with_records(ledger, ledger.read_headers()?, Vec::new())
+    pub fn read_without_redis(ledger: &Ledger, headers: Vec<Header>) -> Result<Self> {
+        Self::with_records(ledger, headers, Vec::new())
     }
 
     fn with_records(
@@ -85,11 +87,20 @@ impl History {
     ) -> Result<()> {
         let mut trace = self.trace();
         ledger.read_new(|header, codes| {
-            trace.next_batch(header, codes, &is_wanted, |code, state| {
-                found(header, code, state)
-            });
+            trace.next_batch(
+                header,
+                (0..).zip(codes.iter()),
+                &is_wanted,
+                |code, state| found(header, code, state),
+            );
             true
         })
+    }
+
+    /// The codes that imports took out of any list.
+    pub fn removed(&self) -> impl Iterator<Item = &[u8]> {
+        let generations = self.generations.values();
+        generations.flat_map(|generation| generation.removed.iter().map(String::as_bytes))
     }
 
     /// The pool that a batch was drawn for, if neither Redis nor the archive knows its generation.

@@ -60,9 +60,12 @@ fn states(history: &History) -> String {
             other => panic!("{other:?}"),
         });
     };
-    history
-        .trace()
-        .next_batch(&history.headers[0], &codes, |_| true, add_letter);
+    history.trace().next_batch(
+        &history.headers[0],
+        (0..).zip(codes.iter()),
+        |_| true,
+        add_letter,
+    );
     letters
 }
 

@@ -2,7 +2,7 @@
 
 use super::{History, state_if_not_pushed};
 use crate::engine::archive::Header;
-use crate::engine::model::{CodeState, Codes, End, Generation, Kind};
+use crate::engine::model::{CodeState, End, Generation, Kind};
 use std::collections::{HashMap, HashSet};
 
 /// A walk through a ledger's batches, which must come in order.
@@ -26,23 +26,21 @@ struct Place {
 
 impl History {
     pub fn trace(&self) -> Trace<'_> {
-        let removed = self
-            .generations
-            .values()
-            .flat_map(|generation| &generation.removed);
         Trace {
             history: self,
-            removed: removed.map(String::as_bytes).collect(),
+            removed: self.removed().collect(),
             removed_so_far: HashMap::new(),
         }
     }
 }
 
 impl Trace<'_> {
-    pub fn next_batch(
+    /// `codes` are the batch's, each after its place in it. Those that are neither wanted nor
+    /// removed may be left out.
+    pub fn next_batch<'a>(
         &mut self,
         header: &Header,
-        codes: &Codes,
+        codes: impl Iterator<Item = (u64, &'a [u8])>,
         is_wanted: impl Fn(&[u8]) -> bool,
         mut found: impl FnMut(&[u8], CodeState),
     ) {
@@ -52,7 +50,7 @@ impl Trace<'_> {
                 Kind::Export { .. } => CodeState::Exported,
                 Kind::Refill { .. } | Kind::Recovered(_) => CodeState::Uncertain,
             };
-            for code in codes.iter().filter(|code| is_wanted(code)) {
+            for (_, code) in codes.filter(|(_, code)| is_wanted(code)) {
                 let was_removed = self.removed.contains(code);
                 found(
                     code,
@@ -76,7 +74,7 @@ impl Trace<'_> {
             earlier.any(|(id, _)| !self.history.batch_ids.contains(id))
         });
         let removed_so_far = self.removed_so_far.entry(&generation.id).or_default();
-        for (index, code) in (0..).zip(codes.iter()) {
+        for (index, code) in codes {
             let was_removed = !self.removed.is_empty() && self.removed.contains(code);
             *removed_so_far += u64::from(was_removed);
             if !is_wanted(code) {

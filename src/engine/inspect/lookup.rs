@@ -4,7 +4,7 @@ use super::About;
 use super::conclude::{Lookup, conclude};
 use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Header, Ledger};
-use crate::engine::history::History;
+use crate::engine::history::{History, Sightings};
 use crate::engine::model::{CodeState, Kind};
 use crate::engine::pools::{IssuedOnDemand, Marks};
 use crate::error::{Error, ErrorKind, Result};
@@ -32,6 +32,15 @@ impl Wanted {
         }
         Self(ledgers)
     }
+
+    /// Adds those of some other codes that are in the same ledgers, and so cost no more reading.
+    pub fn add_if_in_passing(&mut self, others: Self) {
+        for (name, others) in others.0 {
+            if let Some(wanted) = self.0.get_mut(&name) {
+                wanted.codes.extend(others.codes);
+            }
+        }
+    }
 }
 
 pub struct Inspector<'a> {
@@ -39,6 +48,8 @@ pub struct Inspector<'a> {
     /// Absent for a job that issues on demand, or that has never been refilled.
     pub archive: Option<Archive>,
     redis_is_away: bool,
+    /// Each code that has been looked up. It has no value if it is surely not ours.
+    looked_up: HashMap<Vec<u8>, Option<About>>,
 }
 
 impl<'a> Inspector<'a> {
@@ -47,6 +58,7 @@ impl<'a> Inspector<'a> {
             context,
             archive: None,
             redis_is_away: false,
+            looked_up: HashMap::new(),
         };
         if context.job.is_on_demand() {
             return Ok(inspector);
@@ -73,10 +85,20 @@ impl<'a> Inspector<'a> {
         Ok(formats)
     }
 
-    /// What is known of those wanted codes that are, or may be, ours.
-    pub fn find(&mut self, format: &Format, wanted: &Wanted) -> Result<HashMap<String, About>> {
-        let mut found = HashMap::new();
+    /// What is known of a code that has been looked up, if it is or may be ours.
+    pub fn about(&self, code: &str) -> Option<&About> {
+        self.looked_up.get(code.as_bytes())?.as_ref()
+    }
+
+    pub fn look_up(&mut self, format: &Format, wanted: &Wanted) -> Result<()> {
         for wanted in wanted.0.values() {
+            if wanted
+                .codes
+                .iter()
+                .all(|code| self.looked_up.contains_key(code))
+            {
+                continue;
+            }
             let lookups = match &self.archive {
                 Some(archive) => {
                     let ledger = archive.contents.ledger(format, &wanted.space);
@@ -87,10 +109,11 @@ impl<'a> Inspector<'a> {
             };
             let period = wanted.space.ledger.parse().ok();
             for (code, lookup) in lookups {
-                found.extend(conclude(lookup, period).map(|about| (code, about)));
+                self.looked_up
+                    .insert(code.into_bytes(), conclude(lookup, period));
             }
         }
-        Ok(found)
+        Ok(())
     }
 
     fn look_in_ledger(
@@ -103,13 +126,17 @@ impl<'a> Inspector<'a> {
         let witness = (!self.redis_is_away).then(|| marks.read(&wanted.space.ledger));
         let mark = witness.and_then(|witness| witness.ok()?.mark);
 
+        let imported_later: HashSet<String> = ledger.overlaps()?.into_iter().collect();
+        let sought = wanted.codes.iter().map(Vec::as_slice);
+        let sought = sought.chain(imported_later.iter().map(String::as_bytes));
+        let sightings = Sightings::read(&mut ledger, sought)?;
         let mut in_batches = HashMap::new();
-        self.history_of(&ledger)?.find(
-            &mut ledger,
+        sightings.trace(
+            &ledger,
+            &self.history_of(&ledger)?,
             |code| wanted.codes.contains(code),
             |header, code, state| _ = in_batches.insert(code.to_vec(), about(header, state)),
         )?;
-        let imported_later: HashSet<String> = ledger.overlaps()?.into_iter().collect();
         let ledger_has_lost_codes =
             ledger.verify_mark(mark.as_ref()).is_err() || ledger.loss().missing > 0;
 
@@ -153,13 +180,14 @@ impl<'a> Inspector<'a> {
     }
 
     fn history_of(&mut self, ledger: &Ledger) -> Result<History> {
+        let headers = || ledger.headers().cloned().collect();
         if !self.redis_is_away {
-            match History::read(ledger, self.context) {
+            match History::read(ledger, headers(), self.context) {
                 Ok(history) => return Ok(history),
                 Err(error) => self.do_without_redis(error)?,
             }
         }
-        History::read_without_redis(ledger)
+        History::read_without_redis(ledger, headers())
     }
 
     /// The archive alone can tell whether a code is ours, so an outage is only a warning.

@@ -68,11 +68,15 @@ pub fn inspect(context: &JobContext, typed: &[String]) -> Result<Vec<Finding>> {
         .collect();
     for format in &formats {
         let strangers = findings.iter().filter(|finding| !finding.is_ours());
-        let wanted = Wanted::new(format, strangers.map(|finding| &finding.input));
-        let found = inspector.find(format, &wanted)?;
+        let mut wanted = Wanted::new(format, strangers.map(|finding| &finding.input));
+        if inspector.archive.is_some() && !wanted.0.is_empty() {
+            let near_misses = suggest::near_misses(format, &findings);
+            wanted.add_if_in_passing(Wanted::new(format, near_misses.iter().flatten()));
+        }
+        inspector.look_up(format, &wanted)?;
         for finding in findings.iter_mut().filter(|finding| !finding.is_ours()) {
             if let Ok((code, _)) = format.parse(&finding.input)
-                && let Some(about) = found.get(code.as_str())
+                && let Some(about) = inspector.about(code.as_str())
             {
                 finding.code = code.to_string();
                 finding.about = about.clone();

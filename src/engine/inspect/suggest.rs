@@ -20,10 +20,7 @@ pub fn add_suggestions(
     format: &Format,
     findings: &mut [Finding],
 ) -> Result<()> {
-    let strangers = findings.iter_mut().filter(|finding| !finding.is_ours());
-    let strangers: Vec<_> = strangers.take(MAX_SUGGESTED).collect();
-    let variants_of = |finding: &&mut Finding| one_edit_variants(format, &finding.input);
-    let variants: Vec<_> = strangers.iter().map(variants_of).collect();
+    let variants = near_misses(format, findings);
     let mut wanted = Wanted::new(format, variants.iter().flatten());
     let Some(archive) = inspector.archive.as_ref().filter(|_| !wanted.0.is_empty()) else {
         return Ok(());
@@ -37,12 +34,13 @@ pub fn add_suggestions(
     names.truncate(MAX_LEDGERS);
     wanted.0.retain(|name, _| names.contains(name));
 
-    let found = inspector.find(format, &wanted)?;
+    inspector.look_up(format, &wanted)?;
     let is_with_customer = |code: &String| {
-        let state = found.get(code).map(|about| about.state);
+        let state = inspector.about(code).map(|about| about.state);
         matches!(state, Some(CodeState::Issued | CodeState::Imported))
     };
-    for (finding, variants) in strangers.into_iter().zip(&variants) {
+    let strangers = findings.iter_mut().filter(|finding| !finding.is_ours());
+    for (finding, variants) in strangers.zip(&variants) {
         finding.suggestions.extend(
             variants
                 .iter()
@@ -52,6 +50,13 @@ pub fn add_suggestions(
         finding.suggestions.sort();
     }
     Ok(())
+}
+
+/// The codes that each of the first strangers may have been meant to be.
+pub fn near_misses(format: &Format, findings: &[Finding]) -> Vec<BTreeSet<String>> {
+    let strangers = findings.iter().filter(|finding| !finding.is_ours());
+    let variants_of = |finding: &Finding| one_edit_variants(format, &finding.input);
+    strangers.take(MAX_SUGGESTED).map(variants_of).collect()
 }
 
 /// The codes that are one wrong, missing, extra or swapped character away from what was typed.

@@ -5,7 +5,7 @@ use super::{Basis, Material, Plan, Remains, Repair};
 use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents, Ledger};
 use crate::engine::claim::FoundCodes;
-use crate::engine::draw::Taken;
+use crate::engine::draw::{Known, Taken};
 use crate::engine::model::{Attempt, Codes, Kind, Mark};
 use crate::engine::pools::{Entry, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
@@ -186,7 +186,7 @@ impl Survey<'_> {
             return Ok(None);
         };
         let mut ledger = contents.ledger(&self.context.job.format, space);
-        let salvage = ledger.salvage(|codes| known.take_all(codes))?;
+        let salvage = ledger.salvage(|codes| known.learn(codes))?;
         Ok(Some(Remains { ledger, salvage }))
     }
 

@@ -3,6 +3,7 @@
 //! Losses are counted from the ledger, so watchers and cron jobs on any host agree on them.
 
 use crate::engine::claim::Claimer;
+use crate::engine::draw::Supply;
 use crate::engine::model::{Generation, Kind};
 use crate::engine::pools::Pool;
 use crate::job::Job;
@@ -14,7 +15,13 @@ const MEMORY_SECONDS: i64 = 3600;
 pub const CAP_SECONDS: i64 = 60;
 
 /// The size to hold a pool to, if it has lately lost load after load.
-pub fn cap(job: &Job, pool: &Pool, claimer: &Claimer, live: &Generation, now: i64) -> Option<u64> {
+pub fn cap(
+    job: &Job,
+    pool: &Pool,
+    claimer: &Claimer<Supply>,
+    live: &Generation,
+    now: i64,
+) -> Option<u64> {
     let newest_first = claimer.ledger.headers().rev();
     let recent = newest_first.take_while(|header| header.created > now - MEMORY_SECONDS);
     // A loss is a generation that has been replaced, or a lease that did not push all it claimed.

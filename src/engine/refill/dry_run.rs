@@ -21,7 +21,11 @@ pub fn estimate(
     // These fail wherever a real refill would.
     job.filters.prepare(&space)?;
     let drawn = match context.archive()? {
-        Some(archive) => context.claimer(&archive, &space)?.ledger.total(),
+        Some(archive) => context
+            .ledger(&archive, &space)
+            .read_to_draw(0)?
+            .ledger
+            .total(),
         None => 0,
     };
 

@@ -6,6 +6,7 @@ use super::{Outcome, Role, backoff};
 use crate::engine::JobContext;
 use crate::engine::claim::Claimer;
 use crate::engine::console::Progress;
+use crate::engine::draw::Supply;
 use crate::engine::model::{End, Kind, Origin};
 use crate::engine::pools::{FullState, Opened, Pool, PoolCondition, PushEnd, bytes_per_code};
 use crate::error::{Error, Result};
@@ -36,7 +37,7 @@ pub fn ran_out(space: &Space) -> Error {
 }
 
 impl Loader<'_> {
-    pub fn fill(&self, claimer: &mut Claimer, outcome: &mut Outcome) -> Result<()> {
+    pub fn fill(&self, claimer: &mut Claimer<Supply>, outcome: &mut Outcome) -> Result<()> {
         let pool = self.pool;
         for _ in 0..MAX_LEASES {
             let Some(opened) = self.open_pool()? else {
@@ -92,7 +93,7 @@ impl Loader<'_> {
     fn use_lease(
         &self,
         opened: &Opened,
-        claimer: &mut Claimer,
+        claimer: &mut Claimer<Supply>,
         outcome: &mut Outcome,
     ) -> Result<PushEnd> {
         self.context.open_pools().register(self.pool)?;
@@ -141,7 +142,7 @@ impl Loader<'_> {
 
     /// Works out the cap, and stores it for `status` and other refills. A refill that a person
     /// started lifts it.
-    fn update_cap(&self, opened: &Opened, claimer: &Claimer) -> Result<Option<u64>> {
+    fn update_cap(&self, opened: &Opened, claimer: &Claimer<Supply>) -> Result<Option<u64>> {
         let now = self.context.clock.now();
         let cap = match self.if_low {
             true => backoff::cap(
@@ -180,7 +181,7 @@ impl Loader<'_> {
     }
 
     /// A failure is only a warning. Without the record, the list's codes count as uncertain.
-    fn record_replaced(&self, replaced: Option<FullState>, claimer: &Claimer) {
+    fn record_replaced(&self, replaced: Option<FullState>, claimer: &Claimer<Supply>) {
         if let Some(generation) = replaced.and_then(|state| state.generation)
             && let Err(error) = claimer.ledger.add_generation(&generation)
         {

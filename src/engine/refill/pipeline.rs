@@ -4,6 +4,7 @@ use super::load::Loader;
 use crate::engine::archive::MAX_BATCH;
 use crate::engine::claim::Claimer;
 use crate::engine::console::Progress;
+use crate::engine::draw::Supply;
 use crate::engine::model::{Claimed, Origin};
 use crate::engine::pools::{PushEnd, PushLease};
 use crate::error::Result;
@@ -43,7 +44,7 @@ pub enum Stop {
 type Draw = Result<Option<Claimed>>;
 
 impl Pipeline<'_> {
-    pub fn run(&self, claimer: &mut Claimer) -> (Tally, Result<Stop>) {
+    pub fn run(&self, claimer: &mut Claimer<Supply>) -> (Tally, Result<Stop>) {
         let mut tally = Tally::default();
         // With no buffer, claiming is at most one batch ahead, which is all that a failure burns.
         let (outbox, inbox) = mpsc::sync_channel(0);
@@ -54,7 +55,12 @@ impl Pipeline<'_> {
         (tally, stop)
     }
 
-    fn claim_all(&self, claimer: &mut Claimer, outbox: SyncSender<Draw>, claimed: &mut u64) {
+    fn claim_all(
+        &self,
+        claimer: &mut Claimer<Supply>,
+        outbox: SyncSender<Draw>,
+        claimed: &mut u64,
+    ) {
         let mut batch_size = FIRST_BATCH;
         while *claimed < self.count && !self.loader.role.must_stop() {
             let size = batch_size.min((self.count - *claimed) as usize);

@@ -6,6 +6,7 @@ use super::{Options, Outcome, Report, Role, close, describe};
 use crate::engine::JobContext;
 use crate::engine::archive::Archive;
 use crate::engine::claim::Claimer;
+use crate::engine::draw::Supply;
 use crate::engine::pools::{Pool, PoolCondition};
 use crate::engine::stale::Sweep;
 use crate::error::{ErrorKind, Result};
@@ -27,7 +28,7 @@ pub struct Refiller<'a> {
 }
 
 struct OpenLedger {
-    claimer: Claimer,
+    claimer: Claimer<Supply>,
     filter: CompiledFilter,
 }
 
@@ -123,9 +124,10 @@ impl<'a> Refiller<'a> {
             };
         }
 
-        let mut ledger = self.open_ledger(&space)?;
+        let wanted = self.context.job.size.saturating_sub(summary.waiting());
+        let mut ledger = self.open_ledger(&space, wanted)?;
         let claimer = &mut ledger.claimer;
-        claimer.make_room(self.context.job.size.saturating_sub(summary.waiting()))?;
+        claimer.make_room(wanted)?;
         let loader = Loader {
             context: &self.context,
             pool,
@@ -150,7 +152,7 @@ impl<'a> Refiller<'a> {
     }
 
     /// The ledger as it is now, checked against Redis.
-    fn open_ledger(&mut self, space: &Space) -> Result<OpenLedger> {
+    fn open_ledger(&mut self, space: &Space, wanted: u64) -> Result<OpenLedger> {
         let (kept_claimer, filter) = match self.ledgers.remove(&space.ledger) {
             Some(kept) => (Some(kept.claimer), kept.filter),
             None => (None, self.context.job.filters.prepare(space)?),
@@ -164,7 +166,7 @@ impl<'a> Refiller<'a> {
                 claimer.catch_up()?;
                 claimer
             }
-            _ => self.context.claimer(archive, space)?,
+            _ => self.context.ledger(archive, space).read_to_draw(wanted)?,
         };
         Ok(OpenLedger { claimer, filter })
     }

@@ -3,26 +3,25 @@
 //! A claim publishes a batch in the archive, and then moves the ledger's mark in Redis. The first
 //! step keeps apart two processes on one archive. The second keeps apart two copies of an archive.
 
+mod drawing;
+
 use crate::clock::Clock;
 use crate::engine::archive::{Archive, Ledger, MAX_BATCH, Salvage};
-use crate::engine::draw::{Sampler, Taken, memory_limit};
+use crate::engine::draw::{Known, Taken};
 use crate::engine::model::{Claimed, Codes, Kind, Loss, Mark, Origin, Trail};
-use crate::engine::numbers::mebibytes;
 use crate::engine::pools::{Marks, Witness};
-use crate::entropy;
 use crate::error::{Error, Result};
-use crate::format::{CompiledFilter, Format, Space};
+use crate::format::{Format, Space};
 use crate::period::Period;
-use crate::text::commas;
 
 /// Each lost race means that another process got on, so this many is not contention but a fault.
 const MAX_CLAIM_ATTEMPTS: usize = 500;
 
-/// A ledger that has been read, and found to agree with Redis.
-pub struct Claimer {
+/// A ledger that has been read, and found to agree with Redis. `K` is what it keeps of the codes.
+pub struct Claimer<K> {
     pub archive: Archive,
     pub ledger: Ledger,
-    sampler: Sampler,
+    known: K,
     /// Absent only for an export with no Redis.
     marks: Option<Marks>,
     /// The last mark in Redis that the ledger was found to lead through.
@@ -30,42 +29,93 @@ pub struct Claimer {
     clock: Clock,
 }
 
-impl Claimer {
+/// A ledger that has not been read yet, and the marks to check it against.
+pub struct Unread {
+    archive: Archive,
+    ledger: Ledger,
+    marks: Option<Marks>,
+    clock: Clock,
+}
+
+impl Unread {
     pub fn new(
         archive: &Archive,
         format: &Format,
         space: &Space,
         marks: Option<Marks>,
         clock: &Clock,
-    ) -> Result<Self> {
-        let mut claimer = Self {
+    ) -> Self {
+        Self {
             archive: archive.clone(),
             ledger: archive.contents.ledger(format, space),
-            sampler: Sampler::new(Taken::new(space.clone())),
             marks,
-            verified_mark: None,
             clock: clock.clone(),
+        }
+    }
+
+    /// Keeps every code, with room for `more`.
+    pub fn read_whole(self, more: u64) -> Result<Claimer<Taken>> {
+        self.read(|space, total| {
+            let mut taken = Taken::new(space.clone());
+            taken.make_room(total + more)?;
+            Ok(taken)
+        })
+    }
+
+    /// `prepare` is told about how many codes there are to learn.
+    fn read<K: Known>(self, prepare: impl FnOnce(&Space, u64) -> Result<K>) -> Result<Claimer<K>> {
+        let witness = read_witness(self.marks.as_ref(), &self.ledger)?;
+        let total = match &witness.mark {
+            Some(mark) => mark.total(),
+            None => self.ledger.estimate_total()?,
         };
-        claimer.catch_up()?;
+        let mut claimer = Claimer {
+            known: prepare(&self.ledger.space, total)?,
+            archive: self.archive,
+            ledger: self.ledger,
+            marks: self.marks,
+            verified_mark: None,
+            clock: self.clock,
+        };
+        claimer.catch_up_with(witness)?;
         Ok(claimer)
     }
+}
 
+fn read_witness(marks: Option<&Marks>, ledger: &Ledger) -> Result<Witness> {
+    match marks {
+        Some(marks) => marks.read(&ledger.space.ledger),
+        None => Ok(Witness::default()),
+    }
+}
+
+impl Claimer<Taken> {
     /// Every code of the ledger.
     pub fn taken(&self) -> &Taken {
-        &self.sampler.taken
+        &self.known
     }
 
+    /// Claims those of the given codes that the ledger lacks. Returns how many.
+    pub fn record(&mut self, origin: &Origin, codes: &Codes) -> Result<u64> {
+        let mut recorded = 0;
+        for batch in codes.bytes().chunks(MAX_BATCH * codes.width()) {
+            let claimed = self.claim(origin, |_, taken| {
+                Ok(taken.take_free(batch.chunks_exact(codes.width())))
+            })?;
+            recorded += claimed.map_or(0, |claimed| claimed.codes.len() as u64);
+        }
+        Ok(recorded)
+    }
+}
+
+impl<K: Known> Claimer<K> {
     pub fn space_left(&self) -> u64 {
         self.ledger.space.left(self.ledger.total())
     }
 
     /// Reads what others have claimed since, and checks the ledger against Redis again.
     pub fn catch_up(&mut self) -> Result<()> {
-        let witness = match &self.marks {
-            Some(marks) => marks.read(&self.ledger.space.ledger)?,
-            None => Witness::default(),
-        };
-        self.catch_up_with(witness)
+        self.catch_up_with(read_witness(self.marks.as_ref(), &self.ledger)?)
     }
 
     fn catch_up_with(&mut self, witness: Witness) -> Result<()> {
@@ -81,8 +131,7 @@ impl Claimer {
         if let Some(mark) = &witness.mark {
             self.make_room(mark.total().saturating_sub(self.ledger.total()))?;
         }
-        let taken = &mut self.sampler.taken;
-        self.ledger.read_new(|_, codes| taken.take_all(codes))?;
+        self.ledger.read_new(|_, codes| self.known.learn(codes))?;
         self.ledger.verify_mark(witness.mark.as_ref())?;
         self.verified_mark = witness.mark;
         Ok(())
@@ -90,55 +139,17 @@ impl Claimer {
 
     /// Sets memory aside for `more` codes, or refuses with an estimate.
     pub fn make_room(&mut self, more: u64) -> Result<()> {
-        let needed = self.taken().bytes_for(more);
-        if let Some(limit) = memory_limit().filter(|&limit| needed > limit) {
-            return Err(Error::input(format!(
-                "{} codes in {} need about {} of memory, and this host has {}",
-                commas(self.taken().count() + more),
-                self.ledger.folder,
-                mebibytes(needed),
-                mebibytes(limit),
-            ))
-            .hint("Ask for fewer, use a larger host, or use a format with a date in it."));
-        }
-        self.sampler.taken.reserve(more);
-        Ok(())
-    }
-
-    /// Draws and claims `count` fresh codes, or as many as are left, which may be none.
-    pub fn draw(
-        &mut self,
-        origin: &Origin,
-        count: usize,
-        filter: &CompiledFilter,
-    ) -> Result<Option<Claimed>> {
-        let mut rng = entropy::rng()?;
-        self.claim(origin, |ledger, sampler| {
-            refuse_if_sealed(ledger)?;
-            sampler.draw(count, filter, &mut rng)
-        })
-    }
-
-    /// Claims those of the given codes that the ledger lacks. Returns how many.
-    pub fn record(&mut self, origin: &Origin, codes: &Codes) -> Result<u64> {
-        let mut recorded = 0;
-        for batch in codes.bytes().chunks(MAX_BATCH * codes.width()) {
-            let claimed = self.claim(origin, |_, sampler| {
-                Ok(sampler.taken.take_free(batch.chunks_exact(codes.width())))
-            })?;
-            recorded += claimed.map_or(0, |claimed| claimed.codes.len() as u64);
-        }
-        Ok(recorded)
+        self.known.make_room(more)
     }
 
     /// `choose` takes codes that the ledger lacks. It is asked again after each lost race.
     fn claim(
         &mut self,
         origin: &Origin,
-        mut choose: impl FnMut(&Ledger, &mut Sampler) -> Result<Codes>,
+        mut choose: impl FnMut(&Ledger, &mut K) -> Result<Codes>,
     ) -> Result<Option<Claimed>> {
         for _ in 0..MAX_CLAIM_ATTEMPTS {
-            let codes = choose(&self.ledger, &mut self.sampler)?;
+            let codes = choose(&self.ledger, &mut self.known)?;
             if codes.is_empty() {
                 return Ok(None);
             }
@@ -148,7 +159,7 @@ impl Claimer {
                 return Ok(Some(Claimed { batch_id, codes }));
             }
             // If a failed write did land, catching up reads it like anyone else's batch.
-            self.sampler.release(&codes);
+            self.known.release(&codes);
             published?;
             self.catch_up()?;
         }
@@ -190,23 +201,6 @@ impl Claimer {
         ))
         .hint("Run fewer refills, imports and exports at once.")
     }
-}
-
-fn refuse_if_sealed(ledger: &Ledger) -> Result<()> {
-    let loss = ledger.loss();
-    if !loss.sealed {
-        return Ok(());
-    }
-    let fact = format!("the ledger {} is sealed", ledger.folder);
-    let missing = commas(loss.missing);
-    Err(Error::refused(fact)
-        .hint(format!(
-            "{missing} of its codes were lost with the archive, so new codes could repeat them."
-        ))
-        .hint(
-            "`pool recover` shows the odds and the ways on: \
-               see docs/operations.md#lost-archive.",
-        ))
 }
 
 /// Lost codes that a recovery has found again in one place.
