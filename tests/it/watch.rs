@@ -106,7 +106,7 @@ fn a_flapping_redis_gets_less_each_time_but_never_nothing() {
     }
     wait_for("a load", || env.length() > 0);
     assert!(
-        env.archived().len() < 5 * 64_000,
+        env.archived().len() < 9 * 64_000,
         "21 whole loads would be 1,344,000"
     );
     assert!(env.read("log").contains("smaller loads"));
@@ -118,6 +118,15 @@ fn a_flapping_redis_gets_less_each_time_but_never_nothing() {
             .pop_many(10_000)
             .is_ok_and(|codes| codes.len() > 4000)
     });
+}
+
+#[test]
+fn three_failovers_do_not_hold_back_a_pool_with_room_for_hundreds() {
+    let mut env = TestEnv::stocked();
+    for _ in 0..3 {
+        env.roll_back(10);
+        assert_eq!(env.ok("refill --if-low --json").pool()["waiting"], 1000);
+    }
 }
 
 #[test]
@@ -135,7 +144,7 @@ fn an_evicting_redis_is_not_taken_for_demand() {
             .exec(&mut env.redis.connect())
             .unwrap();
     };
-    for _ in 0..8 {
+    for _ in 0..12 {
         env.ok("refill --if-low");
         evict();
     }
@@ -161,7 +170,7 @@ fn a_redis_that_refuses_pushes_gets_less_each_time() {
     env.job("shop", "size = 64_000");
     env.redis.run("ACL SETUSER default -rpush");
     (0..20).for_each(|_| drop(env.run("refill --if-low").exits(1)));
-    assert!(env.archived().len() < 5 * 64_000);
+    assert!(env.archived().len() < 9 * 64_000);
 }
 
 #[test]

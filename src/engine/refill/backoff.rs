@@ -40,14 +40,16 @@ pub fn cap(
     cap_after(losses.len() as u32, job.size, claimer.space_left())
 }
 
-/// One loss is an ordinary failover. From the third on, each halves the load.
+/// One loss is an ordinary failover. A roomy space forgives a few more. After those, each loss
+/// halves the load.
 fn cap_after(losses: u32, size: u64, space_left: u64) -> Option<u64> {
+    let forgiven = (space_left / size / 32).clamp(2, 6) as u32;
     let cap = match losses {
         0 | 1 => size,
-        2 => space_left / 4,
+        _ if losses <= forgiven => space_left / 4,
         _ => {
             let least = (size / 1000).min(100);
-            size.checked_shr(losses - 2)
+            size.checked_shr(losses - forgiven)
                 .unwrap_or(0)
                 .max(least)
                 .min(space_left / 32)
@@ -59,6 +61,26 @@ fn cap_after(losses: u32, size: u64, space_left: u64) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_more_loads_a_space_has_room_for_the_more_losses_it_forgives() {
+        for (loads_left, losses, cap) in [
+            (3, 1, None),
+            (3, 2, Some(750)),
+            (50, 2, None),
+            (50, 3, Some(500)),
+            (100, 3, None),
+            (300, 6, None),
+            (300, 7, Some(500)),
+            (1_000_000, 8, Some(250)),
+        ] {
+            assert_eq!(
+                cap_after(losses, 1000, loads_left * 1000),
+                cap,
+                "{losses} of {loads_left}"
+            );
+        }
+    }
 
     #[test]
     fn a_loss_each_second_all_day_leaves_a_good_part_of_the_space() {
