@@ -113,3 +113,17 @@ fn init_refuses_a_store_that_ignores_or_rejects_create_if_absent() {
     minio.proxy.set(|_| Act::Pass);
     env.run("refill").exits(4).says("no archive");
 }
+
+#[test]
+#[ignore = "needs MinIO"]
+fn a_write_that_hangs_is_sent_again_and_its_late_arrival_changes_nothing() {
+    let minio = Minio::start();
+    let env = shop_on(&minio);
+    env.ok("init");
+    minio.proxy.once("batch-000001", 0, Act::Hold);
+    env.ok("refill");
+    assert_eq!(minio.proxy.acted(), 1);
+    minio.proxy.release();
+    env.ok("refill --size 2000");
+    assert!(env.list() == minio.archived());
+}

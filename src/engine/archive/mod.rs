@@ -4,6 +4,7 @@ mod batch;
 mod contents;
 mod header;
 mod ledger;
+mod outage;
 mod probe;
 mod records;
 mod salvage;

@@ -1,26 +1,38 @@
 //! A folder or a bucket, behind blocking calls.
 
+use super::outage::{self, Size};
 use crate::error::{Error, Result};
 use crate::job::Location;
+use crate::lock;
 use bytes::Bytes;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, future::select, stream};
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey, S3ConditionalPut};
 use object_store::{
     ClientConfigKey, GetOptions, GetRange, ObjectStore, ObjectStoreExt, PutMode, RetryConfig,
     local::LocalFileSystem, path::Path, prefix::PrefixStore,
 };
-use std::sync::{Arc, OnceLock};
+use std::pin::pin;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 use tokio::runtime::Runtime;
 
 /// A hung mount must not hang the refill.
 const IO_TIMEOUT: Duration = Duration::from_secs(120);
-const READS_AT_ONCE: usize = 16;
+/// Each read of a folder takes a thread, and has no round trip to hide.
+const FILES_AT_ONCE: usize = 2;
+const OBJECTS_AT_ONCE: usize = 16;
+/// A write of up to this many bytes is quick on any working link.
+const SMALL_WRITE: usize = 1 << 20;
+/// How long a thread that has read or written a file waits for more.
+const IDLE_THREAD_LIFE: Duration = Duration::from_secs(1);
+
+pub(super) type Client = Arc<dyn ObjectStore>;
 
 #[derive(Clone)]
 pub struct Store {
     pub location: Location,
-    inner: Arc<dyn ObjectStore>,
+    /// Replaced if its connections turn out to be dead.
+    client: Arc<Mutex<Client>>,
 }
 
 #[derive(Default)]
@@ -35,6 +47,7 @@ pub fn runtime() -> Result<&'static Runtime> {
     let built = RUNTIME.get_or_init(|| {
         tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
+            .thread_keep_alive(IDLE_THREAD_LIFE)
             .enable_all()
             .build()
     });
@@ -46,7 +59,7 @@ pub fn runtime() -> Result<&'static Runtime> {
 impl Store {
     /// `None` for a folder that does not exist.
     pub fn open(location: &Location) -> Result<Option<Self>> {
-        let inner: Arc<dyn ObjectStore> = match location {
+        let client: Client = match location {
             Location::Folder(path) => {
                 if !path.try_exists().map_err(|cause| failed(location, cause))? {
                     return Ok(None);
@@ -69,8 +82,36 @@ impl Store {
         };
         Ok(Some(Self {
             location: location.clone(),
-            inner,
+            client: Arc::new(Mutex::new(client)),
         }))
+    }
+
+    fn client(&self) -> Client {
+        lock(&self.client).clone()
+    }
+
+    /// Waits for a request that is safe to send twice. One that hangs is sent again on a new
+    /// connection, as soon as the bucket answers there.
+    fn request<T>(
+        &self,
+        size: Size,
+        send: impl AsyncFn(Client) -> object_store::Result<T>,
+    ) -> Result<T> {
+        let Location::S3 { bucket, prefix } = &self.location else {
+            return self.wait(send(self.client()));
+        };
+        let second_try = async {
+            let client = outage::wait_to_resend(size, || s3(bucket, prefix)).await?;
+            *lock(&self.client) = client.clone();
+            send(client).await
+        };
+        let first_try = send(self.client());
+        self.wait(async {
+            select(pin!(first_try), pin!(second_try))
+                .await
+                .factor_first()
+                .0
+        })
     }
 
     fn wait<T>(&self, work: impl Future<Output = object_store::Result<T>>) -> Result<T> {
@@ -80,7 +121,10 @@ impl Store {
     }
 
     pub fn list(&self, folder: &str) -> Result<Listing> {
-        let found = self.wait(self.inner.list_with_delimiter(Some(&Path::from(folder))))?;
+        let folder = Path::from(folder);
+        let found = self.request(Size::Small, async |client| {
+            client.list_with_delimiter(Some(&folder)).await
+        })?;
         let name = |path: &Path| path.filename().unwrap_or_default().to_owned();
         let mut listing = Listing {
             files: found
@@ -95,42 +139,36 @@ impl Store {
         Ok(listing)
     }
 
-    async fn fetch(
-        &self,
-        path: &str,
-        range: Option<GetRange>,
-    ) -> object_store::Result<Option<Bytes>> {
-        let options = GetOptions {
-            range,
-            ..GetOptions::default()
-        };
-        match self.inner.get_opts(&Path::from(path), options).await {
-            Ok(found) => found.bytes().await.map(Some),
-            Err(object_store::Error::NotFound { .. }) => Ok(None),
-            Err(error) => Err(error),
-        }
-    }
-
     pub fn get(&self, path: &str) -> Result<Option<Bytes>> {
-        self.wait(self.fetch(path, None))
+        self.request(Size::Small, async |client| fetch(&client, path, None).await)
     }
 
     /// Reads several files, or only their last `tail` bytes.
     pub fn get_all(&self, paths: &[String], tail: Option<u64>) -> Result<Vec<Option<Bytes>>> {
-        let reads = paths
-            .iter()
-            .map(|path| self.fetch(path, tail.map(GetRange::Suffix)));
-        self.wait(stream::iter(reads).buffered(READS_AT_ONCE).try_collect())
+        let at_once = match self.location {
+            Location::Folder(_) => FILES_AT_ONCE,
+            Location::S3 { .. } => OBJECTS_AT_ONCE,
+        };
+        self.request(Size::Large, async |client| {
+            let reads = paths
+                .iter()
+                .map(|path| fetch(&client, path, tail.map(GetRange::Suffix)));
+            stream::iter(reads).buffered(at_once).try_collect().await
+        })
     }
 
     /// Publishes a file whole and durably, unless the name is taken. Returns whether the file
     /// there is this one. Callers that race put a random id in it.
     pub fn create(&self, path: &str, bytes: Bytes) -> Result<bool> {
-        let (to, payload) = (Path::from(path), bytes.clone().into());
-        let created = self.wait(async {
-            match self
-                .inner
-                .put_opts(&to, payload, PutMode::Create.into())
+        let to = Path::from(path);
+        let size = if bytes.len() <= SMALL_WRITE {
+            Size::Small
+        } else {
+            Size::Large
+        };
+        let created = self.request(size, async |client| {
+            match client
+                .put_opts(&to, bytes.clone().into(), PutMode::Create.into())
                 .await
             {
                 Err(object_store::Error::AlreadyExists { .. }) => Ok(false),
@@ -142,15 +180,31 @@ impl Store {
     }
 
     pub fn rename(&self, from: &str, to: &str) -> Result<()> {
-        self.wait(self.inner.rename(&Path::from(from), &Path::from(to)))
+        self.wait(self.client().rename(&Path::from(from), &Path::from(to)))
     }
 
     pub fn delete(&self, path: &str) -> Result<()> {
-        self.wait(self.inner.delete(&Path::from(path)))
+        self.wait(self.client().delete(&Path::from(path)))
     }
 }
 
-fn s3(bucket: &str, prefix: &str) -> object_store::Result<Arc<dyn ObjectStore>> {
+async fn fetch(
+    client: &Client,
+    path: &str,
+    range: Option<GetRange>,
+) -> object_store::Result<Option<Bytes>> {
+    let options = GetOptions {
+        range,
+        ..GetOptions::default()
+    };
+    match client.get_opts(&Path::from(path), options).await {
+        Ok(found) => found.bytes().await.map(Some),
+        Err(object_store::Error::NotFound { .. }) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+fn s3(bucket: &str, prefix: &str) -> object_store::Result<Client> {
     let retry = RetryConfig {
         max_retries: 3,
         retry_timeout: Duration::from_secs(10),
