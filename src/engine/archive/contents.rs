@@ -43,13 +43,18 @@ impl Contents {
 
     pub fn formats(&self) -> Result<Vec<Format>> {
         let mut formats = Vec::new();
+        // The files are numbered, so several can be asked for at once, in ever larger groups.
         loop {
-            let path = format_path(formats.len());
-            let Some(Registered { format }) = self.store.record(&path)? else {
-                return Ok(formats);
-            };
-            let format = Format::new(format);
-            formats.push(format.map_err(|cause| self.store.damaged(&path).caused_by(cause))?);
+            let places = formats.len()..2 * formats.len() + 2;
+            let paths: Vec<String> = places.map(format_path).collect();
+            for (path, json) in paths.iter().zip(self.store.get_all(&paths, None)?) {
+                let Some(json) = json else {
+                    return Ok(formats);
+                };
+                let Registered { format } = self.store.decode(path, &json)?;
+                let format = Format::new(format);
+                formats.push(format.map_err(|cause| self.store.damaged(path).caused_by(cause))?);
+            }
         }
     }
 

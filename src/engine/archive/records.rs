@@ -48,7 +48,7 @@ impl Store {
         .hint("Restore it from a backup, or see docs/operations.md#lost-archive.")
     }
 
-    fn decode<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> Result<T> {
+    pub(super) fn decode<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> Result<T> {
         from_json(&format!("{path} in the archive"), json)?.ok_or_else(|| self.damaged(path))
     }
 
