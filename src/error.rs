@@ -89,6 +89,12 @@ impl Error {
         self.source = Some(source.into().into());
         self
     }
+
+    /// The typed cause, if it is a `T`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn cause_of_type<T: std::error::Error + 'static>(&self) -> Option<&T> {
+        self.source.as_deref()?.downcast_ref()
+    }
 }
 
 impl fmt::Display for Error {

@@ -15,8 +15,7 @@ impl<T> ForFlag for Result<T> {
 }
 
 pub fn with_flags(error: Error) -> Error {
-    let source = std::error::Error::source(&error);
-    let advice = match source.and_then(|source| source.downcast_ref()) {
+    let advice = match error.cause_of_type() {
         None => return error,
         Some(Obstacle::WrongArchive) => "--archive names the archive to use.".to_owned(),
         Some(Obstacle::UnclearColumn) => "--column names the column, by heading or number.".into(),

@@ -3,12 +3,13 @@
 mod advice;
 mod app;
 mod commands;
+mod job_files;
 mod json;
 mod log;
 mod terminal;
+mod verdict;
 
 use crate::clock::Clock;
-use crate::error::ErrorKind;
 use app::{App, Global};
 use clap::Parser;
 use commands::Command;
@@ -24,7 +25,8 @@ Exit codes:
   1  Redis or the archive could not be reached, or failed: trying again may help
   2  A wrong flag, job file or input: nothing was written
   3  Short of codes: a pool is low, empty or stale, the space ran out, or a code is not ours
-  4  Refused, so that no code is issued twice: a person must look";
+  4  Refused, so that no code is issued twice: a person must look
+With several jobs, it is the highest of theirs.";
 
 /// Draws short codes ahead of time, records them in Parquet and loads them into Redis, so that
 /// none is issued twice.
@@ -46,10 +48,5 @@ pub fn run_command_line(clock: Clock) -> ExitCode {
         return ExitCode::SUCCESS;
     };
     app.terminal.error(&error);
-    ExitCode::from(match error.kind() {
-        ErrorKind::Unreachable => 1,
-        ErrorKind::Input => 2,
-        ErrorKind::Empty | ErrorKind::Stale => 3,
-        ErrorKind::Refused => 4,
-    })
+    ExitCode::from(verdict::exit_code(&error))
 }

@@ -85,6 +85,13 @@ impl Terminal {
         }
     }
 
+    /// A note that is shown each time.
+    pub fn news(&self, message: &str) {
+        if !self.quiet {
+            self.tell(message);
+        }
+    }
+
     pub fn error(&self, error: &Error) {
         self.say(format!("error: {}", advice::with_flags(error.clone())));
     }
@@ -108,6 +115,23 @@ impl Terminal {
             Ok(())
         } else if self.clear().is_logging {
             log::result(&text());
+            Ok(())
+        } else {
+            self.print(&text())
+        }
+    }
+
+    /// As [`Self::report`] for many jobs: a line of JSON for each, or one text for all.
+    pub fn report_each(
+        &self,
+        reports: &[impl serde::Serialize],
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
+        if self.json {
+            reports
+                .iter()
+                .try_for_each(|report| self.print(&to_json(report)))
+        } else if self.quiet || reports.is_empty() {
             Ok(())
         } else {
             self.print(&text())

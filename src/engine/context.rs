@@ -76,6 +76,17 @@ impl JobContext {
         Unread::new(archive, &self.job.format, space, marks, &self.clock)
     }
 
+    /// Whether the two jobs have their marks and their list of open pools in common.
+    pub fn shares_format_with(&self, other: &Self) -> bool {
+        self.redis.is_same(&other.redis) && self.job.format.name() == other.job.format.name()
+    }
+
+    /// Whether the two jobs are pooled, with one archive and one Redis.
+    pub fn shares_archive_with(&self, other: &Self) -> bool {
+        let are_pooled = !self.job.is_on_demand() && !other.job.is_on_demand();
+        are_pooled && self.redis.is_same(&other.redis) && self.job.archive == other.job.archive
+    }
+
     pub fn require_pooled(&self, command: &str) -> Result<()> {
         if !self.job.is_on_demand() {
             return Ok(());

@@ -2,7 +2,7 @@
 
 use super::JobContext;
 use super::archive::{Export, Header, Ledger, MAX_BATCH};
-use super::claim::Unread;
+use super::claim::{Drawn, Unread};
 use super::console::Progress;
 use super::model::{Kind, Obstacle, Origin, random_id};
 use super::pools::Marks;
@@ -72,7 +72,7 @@ pub fn claim(
     };
     while record.count < count {
         let size = MAX_BATCH.min((count - record.count) as usize);
-        let Some(claimed) = claimer.draw(&origin, size, &filter)? else {
+        let Drawn::Batch(claimed) = claimer.draw(&origin, size, &filter, || Ok(true))? else {
             break;
         };
         record.count += claimed.codes.len() as u64;

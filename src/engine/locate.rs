@@ -10,6 +10,7 @@ use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Initialized {
+    pub job: String,
     pub archive: String,
     /// False if it was there already.
     pub created: bool,
@@ -34,6 +35,7 @@ impl JobContext {
         let archive = Archive::create(&location)?;
         archive.contents.check_format(&self.job.format)?;
         Ok(Initialized {
+            job: self.job.name.clone(),
             archive: location.to_string(),
             created,
         })

@@ -3,6 +3,7 @@
 //!
 //! A module uses only those listed before it. `tests/it/layout.rs` holds it to that.
 
+mod groups;
 mod numbers;
 mod threads;
 
@@ -23,6 +24,8 @@ pub mod tabular;
 mod context;
 
 mod locate;
+
+mod silence;
 
 mod stale;
 
@@ -49,3 +52,4 @@ pub use crate::period::DateSpec;
 pub use console::Console;
 pub use context::JobContext;
 pub use numbers::{amount, mebibytes};
+pub use silence::SilentServers;

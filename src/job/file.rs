@@ -39,7 +39,7 @@ struct WithTable {
     format: Definition,
 }
 
-pub fn read(path: &Path) -> Result<Job> {
+pub fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path)
         .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
@@ -59,7 +59,7 @@ pub fn read(path: &Path) -> Result<Job> {
         Ok(length) if length as u64 > LARGEST_FILE => Err(Error::input(format!(
             "{shown} is over 1 MiB, too large for a job file"
         ))),
-        Ok(_) => parse(&encoding_rs::UTF_8.decode(&bytes).0, path),
+        Ok(_) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
     }
 }
 

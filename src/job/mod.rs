@@ -1,6 +1,6 @@
 //! Jobs: a named configuration, validated.
 
-mod file;
+pub mod file;
 mod location;
 #[cfg(feature = "cli")]
 mod schedule;
@@ -90,13 +90,19 @@ pub enum Mode {
     OnDemand,
 }
 
+/// The job file of the built-in job with this name.
+pub fn built_in_text(name: &Path) -> Option<&'static str> {
+    let job = BUILT_IN.iter().find(|(own, _)| name.as_os_str() == *own);
+    job.map(|(_, text)| *text)
+}
+
 impl Job {
     /// Loads a built-in job (`verify`, `short`, `long` or `coupon`) or a job file.
     pub fn load(name_or_file: impl AsRef<Path>) -> Result<Self> {
         let path = name_or_file.as_ref();
-        match BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name) {
-            Some((name, text)) => file::parse(text, Path::new(name)),
-            None => file::read(path),
+        match built_in_text(path) {
+            Some(text) => file::parse(text, path),
+            None => file::parse(&file::read_text(path)?, path),
         }
     }
 

@@ -16,7 +16,7 @@ use std::time::Duration;
 const SENTINEL_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Connector {
-    url: Url,
+    pub url: Url,
     /// Present if the URL asks for TLS.
     certificates: Option<TlsCertificates>,
 }

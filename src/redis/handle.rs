@@ -64,6 +64,21 @@ impl Redis {
         })
     }
 
+    /// Whether the two share their connections.
+    #[cfg(feature = "cli")]
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+
+    /// Names the database, whatever the login and the options.
+    #[cfg(feature = "cli")]
+    pub fn place(&self) -> String {
+        let Url {
+            seeds, master, db, ..
+        } = &self.shared.connector.url;
+        format!("{seeds:?} {master:?} {db}")
+    }
+
     /// Whether a script's keys must share a slot.
     pub fn is_cluster(&self) -> Result<bool> {
         // Connecting is what finds out.

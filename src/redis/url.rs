@@ -10,13 +10,13 @@ use std::{fmt, time::Duration};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct Login {
     pub user: Option<String>,
     pub password: Option<String>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Url {
     /// The server, some nodes of a cluster, or the sentinels.
     pub(super) seeds: Vec<Address>,

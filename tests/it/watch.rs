@@ -88,7 +88,9 @@ fn it_rolls_over_at_midnight_and_logs_the_time() {
             .parse::<jiff::Timestamp>()
             .unwrap()
     };
-    let times: Vec<_> = env.read("log").lines().map(time_of).collect();
+    let log = env.read("log");
+    let first_lines = log.lines().filter(|line| !line.starts_with(' '));
+    let times: Vec<_> = first_lines.map(time_of).collect();
     assert_eq!(
         times[times.len() - 1].duration_since(times[0]).as_hours(),
         24

@@ -1,8 +1,8 @@
 use crate::cli::App;
 use crate::cli::json::name_of;
 use crate::cli::terminal::refuse_to_wait_for_typing;
-use crate::engine::inspect::{self, Finding, MAX_CODES};
-use crate::engine::tabular;
+use crate::engine::inspect::{Finding, Inspection, MAX_CODES};
+use crate::engine::{Console, tabular};
 use crate::error::{Error, Result};
 
 pub const EXAMPLES: &str = "Example:\n  pool inspect k8lc-28xp";
@@ -15,7 +15,10 @@ pub struct Flags {
 }
 
 pub fn run(app: &App, Flags { mut codes }: Flags) -> Result<()> {
-    let context = app.context()?;
+    let (contexts, mut verdict) = app.contexts()?;
+    if contexts.is_empty() {
+        return verdict.finish(&app.terminal);
+    }
     if codes.is_empty() {
         refuse_to_wait_for_typing("a code")?;
     }
@@ -26,17 +29,25 @@ pub fn run(app: &App, Flags { mut codes }: Flags) -> Result<()> {
     if codes.is_empty() {
         return Err(Error::input("there are no codes on standard input"));
     }
-    let findings = inspect::inspect(&context, &codes)?;
+    let mut inspection = Inspection::new(&codes);
+    for context in &contexts {
+        verdict.note(&context.job.name, inspection.ask(context));
+    }
+    let findings = inspection.findings;
     for finding in &findings {
         app.terminal.report(finding, || text(finding))?;
     }
-    match findings.iter().filter(|finding| !finding.is_ours()).count() {
-        0 => Ok(()),
-        strangers => Err(Error::empty(format!(
+    let strangers = findings.iter().filter(|finding| !finding.is_ours()).count();
+    if strangers > 0 && verdict.is_good() {
+        return Err(Error::empty(format!(
             "not ours: {strangers} of {}",
             findings.len()
-        ))),
+        )));
+    } else if strangers > 0 {
+        let warning = "a code that was not found may be of a job that could not be asked";
+        app.terminal.warn(warning);
     }
+    verdict.finish(&app.terminal)
 }
 
 fn text(finding: &Finding) -> String {

@@ -1,6 +1,6 @@
 //! What a batch says of itself, in its footer.
 
-use crate::engine::model::Origin;
+use crate::engine::model::{Kind, Loss, Origin};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,6 +23,17 @@ pub struct Header {
     pub created: i64,
     #[serde(flatten)]
     pub origin: Origin,
+}
+
+impl Header {
+    /// What a ledger with these batches still lacks.
+    pub fn latest_loss<'a>(headers: impl DoubleEndedIterator<Item = &'a Self>) -> Loss {
+        let loss_of = |header: &Self| match header.origin.kind {
+            Kind::Recovered(loss) => Some(loss),
+            _ => None,
+        };
+        headers.rev().find_map(loss_of).unwrap_or_default()
+    }
 }
 
 fn none_as_empty<S: Serializer>(text: &Option<String>, to: S) -> Result<S::Ok, S::Error> {

@@ -3,7 +3,7 @@
 use super::Header;
 use super::batch::{self, Batch, FOOTER_BYTES, MAX_BATCH};
 use super::store::Store;
-use crate::engine::model::{Codes, Kind, Loss, Mark, Origin, random_id};
+use crate::engine::model::{Codes, Loss, Mark, Origin, random_id};
 use crate::error::{Error, Result};
 use crate::format::Space;
 use rayon::prelude::*;
@@ -80,11 +80,7 @@ impl Ledger {
 
     /// What the last recovery could not find again.
     pub fn loss(&self) -> Loss {
-        let loss_of = |header: &Header| match header.origin.kind {
-            Kind::Recovered(loss) => Some(loss),
-            _ => None,
-        };
-        self.headers().rev().find_map(loss_of).unwrap_or_default()
+        Header::latest_loss(self.headers())
     }
 
     /// The codes ever drawn, the missing ones included.

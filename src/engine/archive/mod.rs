@@ -68,6 +68,12 @@ impl Archive {
         identify(&prepare(location)?)
     }
 
+    /// False if it has been unmounted or replaced since it was opened.
+    pub fn is_still_there(&self) -> Result<bool> {
+        let identity = self.contents.store.record(IDENTITY)?;
+        Ok(identity.is_some_and(|Identity { id }| id == self.id))
+    }
+
     pub fn location(&self) -> &Location {
         &self.contents.store.location
     }

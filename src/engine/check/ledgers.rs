@@ -19,14 +19,19 @@ const LEDGERS_AT_ONCE: usize = 16;
 /// Ledgers with more codes than this take turns, as each is held in memory.
 const LARGE_LEDGER: u64 = 500_000;
 
+/// `jobs` are one or more that have this archive and one Redis.
 pub fn check_ledgers(
-    context: &JobContext,
+    jobs: &[&JobContext],
     archive: &Archive,
     format: &Format,
     report: &mut Report,
 ) -> Result<()> {
+    let has_format = |context: &&JobContext| context.job.format.name() == format.name();
+    let own_jobs: Vec<_> = jobs.iter().copied().filter(has_format).collect();
+    let context = own_jobs.first().unwrap_or(&jobs[0]);
     let checker = Checker {
         context,
+        own_jobs: &own_jobs,
         archive,
         format,
         marks: Marks::new(&context.redis, format.name()),
@@ -50,6 +55,8 @@ pub fn check_ledgers(
 
 struct Checker<'a> {
     context: &'a JobContext,
+    /// Those of the format. Their pools are checked even if the list of open pools is lost.
+    own_jobs: &'a [&'a JobContext],
     archive: &'a Archive,
     format: &'a Format,
     /// Another job's format may be served by another Redis. This one then has no marks of it.
@@ -66,12 +73,9 @@ impl Checker<'_> {
         let (job, now) = (&context.job, context.clock.now());
         let open = OpenPools::new(&context.redis, format.name(), &job.zone).all()?;
         let mut pools: BTreeSet<_> = open.into_iter().map(|pool| pool.keys).collect();
-        if format.name() == job.format.name() {
-            pools.extend(
-                job.horizon(now)?
-                    .into_iter()
-                    .map(|period| context.pool(period).keys),
-            );
+        for own in self.own_jobs {
+            let horizon = own.job.horizon(now)?;
+            pools.extend(horizon.into_iter().map(|period| own.pool(period).keys));
         }
 
         let mut names = self.archive.contents.ledger_names(format.name())?;

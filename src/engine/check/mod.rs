@@ -5,12 +5,14 @@ mod ledgers;
 mod lists;
 mod settings;
 
-use super::JobContext;
+use super::archive::Archive;
+use super::{JobContext, SilentServers};
 use crate::error::{Error, ErrorKind, Result};
 use serde::Serialize;
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Report {
+    pub job: String,
     /// How much was checked.
     pub ledgers: u64,
     pub batches: u64,
@@ -23,20 +25,59 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-pub fn check(context: &JobContext) -> Result<Report> {
-    let mut report = Report::default();
+/// Returns a report for each job. An archive is read once, however many of them it serves, and
+/// what is found there is in the report of each.
+pub fn check(jobs: &[JobContext]) -> Vec<Result<Report>> {
+    let mut silent = SilentServers::default();
+    let mut archives = CheckedArchives {
+        jobs,
+        checked: Vec::new(),
+    };
+    let check_one = |context| silent.attempt(context, || check_job(context, &mut archives));
+    jobs.iter().map(check_one).collect()
+}
+
+fn check_job<'a>(context: &'a JobContext, archives: &mut CheckedArchives<'a>) -> Result<Report> {
+    let mut report = Report {
+        job: context.job.name.clone(),
+        ..Report::default()
+    };
     settings::check_server(context, &mut report)?;
     settings::check_job(context, &mut report)?;
     if context.job.is_on_demand() {
         return Ok(report);
     }
-    let Some(archive) = report.note_refusal(context.archive())?.flatten() else {
-        return Ok(report);
-    };
+    if let Some(archive) = report.note_refusal(context.archive())?.flatten() {
+        report.add(archives.report_on(context, &archive)?);
+    }
+    Ok(report)
+}
+
+struct CheckedArchives<'a> {
+    jobs: &'a [JobContext],
+    /// Each by the first job that has it.
+    checked: Vec<(&'a JobContext, Result<Report>)>,
+}
+
+impl<'a> CheckedArchives<'a> {
+    fn report_on(&mut self, context: &'a JobContext, archive: &Archive) -> Result<Report> {
+        let shares_it = |other: &JobContext| other.shares_archive_with(context);
+        if let Some((_, report)) = self.checked.iter().find(|(first, _)| shares_it(first)) {
+            return report.clone();
+        }
+        let jobs: Vec<_> = self.jobs.iter().filter(|job| shares_it(job)).collect();
+        let report = check_archive(&jobs, archive);
+        self.checked.push((context, report.clone()));
+        report
+    }
+}
+
+fn check_archive(jobs: &[&JobContext], archive: &Archive) -> Result<Report> {
+    let mut report = Report::default();
     settings::check_privacy(archive.location(), &mut report);
     let formats = report.note_refusal(archive.contents.formats())?;
     for format in formats.unwrap_or_default() {
-        ledgers::check_ledgers(context, &archive, &format, &mut report)?;
+        ledgers::check_ledgers(jobs, archive, &format, &mut report)?;
     }
     Ok(report)
 }
@@ -68,7 +109,7 @@ impl Report {
         }
     }
 
-    pub fn into_result(self) -> Result<()> {
+    pub fn to_result(&self) -> Result<()> {
         match self.problems.len() {
             0 => Ok(()),
             count => Err(Error::refused(format!(

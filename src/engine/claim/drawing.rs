@@ -3,7 +3,7 @@
 use super::{Claimer, Unread};
 use crate::engine::archive::Ledger;
 use crate::engine::draw::Supply;
-use crate::engine::model::{Claimed, Origin};
+use crate::engine::model::{Claimed, Codes, Origin, Spent};
 use crate::error::{Error, Result};
 use crate::format::CompiledFilter;
 use crate::text::commas;
@@ -15,24 +15,45 @@ impl Unread {
     }
 }
 
+pub enum Drawn {
+    Batch(Claimed),
+    SpaceRanOut,
+    /// The caller no longer wanted the codes, and none were claimed.
+    CalledOff,
+}
+
 impl Claimer<Supply> {
-    /// Draws and claims up to `count` fresh codes. `None` if the space has no more.
+    /// Draws and claims up to `count` fresh codes. `is_wanted` is asked before each attempt, as
+    /// the one before may have taken long.
     pub fn draw(
         &mut self,
         origin: &Origin,
         count: usize,
         filter: &CompiledFilter,
-    ) -> Result<Option<Claimed>> {
+        is_wanted: impl Fn() -> Result<bool>,
+    ) -> Result<Drawn> {
         loop {
+            let mut is_called_off = false;
             let claimed = self.claim(origin, |ledger, supply| {
                 refuse_if_sealed(ledger)?;
-                supply.draw(count, filter)
+                is_called_off = !is_wanted()?;
+                match is_called_off {
+                    true => Ok(Codes::new(ledger.space.width())),
+                    false => supply.draw(count, filter),
+                }
             })?;
-            match self.known.successor_for(count as u64) {
-                Some(wanted) if claimed.is_none() => self.restock(wanted)?,
-                _ => return Ok(claimed),
+            match (claimed, self.larger_supply_for(count as u64)) {
+                (Some(claimed), _) => return Ok(Drawn::Batch(claimed)),
+                _ if is_called_off => return Ok(Drawn::CalledOff),
+                (None, Some(wanted)) => self.restock(wanted)?,
+                (None, None) => return Ok(Drawn::SpaceRanOut),
             }
         }
+    }
+
+    /// If a draw of `count` would have to read the ledger again: the draw to read it for.
+    pub fn larger_supply_for(&self, count: u64) -> Option<u64> {
+        self.known.successor_for(count)
     }
 
     /// Reads the ledger again, for a larger supply.
@@ -64,5 +85,6 @@ fn refuse_if_sealed(ledger: &Ledger) -> Result<()> {
         .hint(
             "`pool recover` shows the odds and the ways on: \
                see docs/operations.md#lost-archive.",
-        ))
+        )
+        .caused_by(Spent::Sealed))
 }

@@ -5,6 +5,8 @@
 
 mod drawing;
 
+pub use drawing::Drawn;
+
 use crate::clock::Clock;
 use crate::engine::archive::{Archive, Ledger, MAX_BATCH, Salvage};
 use crate::engine::draw::{Known, Taken};
@@ -116,6 +118,15 @@ impl<K: Known> Claimer<K> {
     /// Reads what others have claimed since, and checks the ledger against Redis again.
     pub fn catch_up(&mut self) -> Result<()> {
         self.catch_up_with(read_witness(self.marks.as_ref(), &self.ledger)?)
+    }
+
+    /// As [`Self::catch_up`], but it leaves the archive alone if Redis tells of nothing new.
+    pub fn follow_mark(&mut self) -> Result<()> {
+        let witness = read_witness(self.marks.as_ref(), &self.ledger)?;
+        if witness.mark == self.verified_mark {
+            return self.archive.expect_id(witness.archive_id.as_deref());
+        }
+        self.catch_up_with(witness)
     }
 
     fn catch_up_with(&mut self, witness: Witness) -> Result<()> {

@@ -78,6 +78,10 @@ impl History {
             .map_or(0, |header| header.recorded_total)
     }
 
+    pub fn is_sealed(&self) -> bool {
+        Header::latest_loss(self.headers.iter()).sealed
+    }
+
     /// Reads the ledger, which must be unread, and tells the state of each code that is wanted.
     pub fn find(
         &self,

@@ -43,6 +43,12 @@ impl Finding {
     pub fn is_ours(&self) -> bool {
         !matches!(self.about.state, CodeState::Unknown | CodeState::Malformed)
     }
+
+    /// Sorts two jobs' answers about one code.
+    fn usefulness(&self) -> impl Ord {
+        let is_well_formed = self.about.state != CodeState::Malformed;
+        (self.is_ours(), self.suggestions.len(), is_well_formed)
+    }
 }
 
 impl About {
@@ -59,7 +65,54 @@ impl About {
     }
 }
 
-pub fn inspect(context: &JobContext, typed: &[String]) -> Result<Vec<Finding>> {
+/// What several jobs know of the same codes.
+pub struct Inspection<'a> {
+    typed: &'a [String],
+    asked: Vec<&'a JobContext>,
+    /// One for each code, once any job has been asked.
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Inspection<'a> {
+    pub fn new(typed: &'a [String]) -> Self {
+        Self {
+            typed,
+            asked: Vec::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    /// Asks a job about the codes that no job before it has known.
+    pub fn ask(&mut self, context: &'a JobContext) -> Result<()> {
+        // An archive answers for all of its jobs.
+        if self
+            .asked
+            .iter()
+            .any(|asked| asked.shares_archive_with(context))
+        {
+            return Ok(());
+        }
+        if self.findings.is_empty() {
+            self.findings = inspect(context, self.typed)?;
+        } else if !self.findings.iter().all(Finding::is_ours) {
+            let strangers: Vec<_> = self
+                .findings
+                .iter_mut()
+                .filter(|old| !old.is_ours())
+                .collect();
+            let typed: Vec<_> = strangers.iter().map(|old| old.input.clone()).collect();
+            for (old, new) in strangers.into_iter().zip(inspect(context, &typed)?) {
+                if new.usefulness() > old.usefulness() {
+                    *old = new;
+                }
+            }
+        }
+        self.asked.push(context);
+        Ok(())
+    }
+}
+
+fn inspect(context: &JobContext, typed: &[String]) -> Result<Vec<Finding>> {
     let mut inspector = Inspector::new(context)?;
     let formats = inspector.formats()?;
     let mut findings: Vec<_> = typed

@@ -2,10 +2,10 @@
 
 mod server;
 
-pub use server::serve;
+pub use server::{ServedJobs, serve};
 
 use super::JobContext;
-use super::status::{self, Health, PoolStatus};
+use super::status::{Health, PoolStatus, Report};
 use crate::error::Result;
 use crate::period::Period;
 use prometheus_client::metrics::{family::Family, gauge::Gauge};
@@ -23,7 +23,7 @@ struct PoolGauge {
     needs_list: bool,
 }
 
-const POOL_GAUGES: [PoolGauge; 8] = [
+const POOL_GAUGES: [PoolGauge; 9] = [
     PoolGauge {
         name: "codes_waiting",
         help: "Codes that can be issued from the pool",
@@ -55,6 +55,12 @@ const POOL_GAUGES: [PoolGauge; 8] = [
         needs_list: true,
     },
     PoolGauge {
+        name: "deferred",
+        help: "1 if refills leave the pool short until its period is near, to save its codes",
+        read: |pool| f64::from(pool.held_until.is_some()),
+        needs_list: true,
+    },
+    PoolGauge {
         name: "space_codes",
         help: "Codes that the period has in all",
         read: |pool| pool.capacity,
@@ -74,43 +80,48 @@ const POOL_GAUGES: [PoolGauge; 8] = [
     },
 ];
 
-/// The metrics, and how the status went. If Redis is away, there is only `pool_up 0`.
-pub fn render(context: &JobContext, periods: Option<Vec<Period>>) -> (String, Result<()>) {
-    let job = &context.job;
-    let readings = status::status(context, periods)
-        .and_then(|report| Ok((report, context.marks.hash.last_refill(&job.name)?)));
+/// `statuses` has one for each job. A job whose Redis is away has only `pool_up 0`.
+pub fn render(jobs: &[&JobContext], statuses: &[Result<Report>]) -> String {
     let mut registry = Registry::with_prefix("pool");
-    let mut register = |name, help| {
+    let mut register = |name, help, readings: Vec<(Labels, f64)>| {
         let gauges = Gauges::default();
-        registry.register(name, help, gauges.clone());
-        gauges
+        if !readings.is_empty() {
+            registry.register(name, help, gauges.clone());
+        }
+        for (labels, value) in readings {
+            gauges.get_or_create(&labels).set(value);
+        }
     };
 
-    let up = register("up", "1 if Redis answered");
-    up.get_or_create(&job_labels(context))
-        .set(f64::from(readings.is_ok()));
-    if let Ok((report, last_refill)) = &readings {
-        if !job.is_on_demand() {
-            let help = "When a refill last ended without a fault";
-            let gauges = register("last_refill_timestamp_seconds", help);
-            // 0 sets off the alert for a refill that is overdue.
-            gauges
-                .get_or_create(&job_labels(context))
-                .set(last_refill.unwrap_or(0) as f64);
-        }
-        let applies = |gauge: &&PoolGauge| !(gauge.needs_list && job.is_on_demand());
-        for gauge in POOL_GAUGES.iter().filter(applies) {
-            let gauges = register(gauge.name, gauge.help);
-            for pool in &report.pools {
-                gauges
-                    .get_or_create(&pool_labels(context, pool.period))
-                    .set((gauge.read)(pool));
+    let all = || jobs.iter().copied().zip(statuses);
+    let up = all().map(|(context, status)| (job_labels(context), f64::from(status.is_ok())));
+    register("up", "1 if Redis answered", up.collect());
+
+    let answered = || all().filter_map(|(context, status)| Some((context, status.as_ref().ok()?)));
+    let pooled = answered().filter(|(context, _)| !context.job.is_on_demand());
+    // 0 sets off the alert for a refill that is overdue.
+    let last_refills = pooled
+        .map(|(context, report)| (job_labels(context), report.last_refill.unwrap_or(0) as f64));
+    let help = "When a refill last ended without a fault";
+    register(
+        "last_refill_timestamp_seconds",
+        help,
+        last_refills.collect(),
+    );
+
+    for gauge in &POOL_GAUGES {
+        let mut readings = Vec::new();
+        for (context, report) in answered() {
+            let applies = !(gauge.needs_list && context.job.is_on_demand());
+            for pool in report.pools.iter().filter(|_| applies) {
+                readings.push((pool_labels(context, pool.period), (gauge.read)(pool)));
             }
         }
+        register(gauge.name, gauge.help, readings);
     }
     let mut text = String::new();
     encode(&mut text, &registry).expect("a string takes any text");
-    (text, readings.and_then(|(report, _)| report.into_result()))
+    text
 }
 
 fn job_labels(context: &JobContext) -> Labels {

@@ -3,20 +3,39 @@
 use super::render;
 use crate::engine::JobContext;
 use crate::engine::archive::runtime;
+use crate::engine::status::status;
 use crate::error::{Error, Result};
+use crate::lock;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::{Router, routing::get};
 use std::net::{SocketAddr, TcpListener};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 const CONTENT_TYPE: &str = "text/plain; version=0.0.4";
 /// A client that connects and stays silent must not keep its socket for ever.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// The jobs that a scrape tells of. Its copies share them.
+#[derive(Clone, Default)]
+pub struct ServedJobs(Arc<Mutex<Vec<Arc<JobContext>>>>);
+
+impl ServedJobs {
+    pub fn set(&self, jobs: &[Arc<JobContext>]) {
+        *lock(&self.0) = jobs.to_vec();
+    }
+
+    fn render(&self) -> String {
+        let jobs = lock(&self.0).clone();
+        let jobs: Vec<_> = jobs.iter().map(Arc::as_ref).collect();
+        render(&jobs, &status(&jobs, None))
+    }
+}
+
 /// Serves `/metrics` in the background, and returns the address.
-pub fn serve(context: &JobContext, address: SocketAddr) -> Result<SocketAddr> {
+pub fn serve(jobs: &ServedJobs, address: SocketAddr) -> Result<SocketAddr> {
     let failed = |cause: std::io::Error| {
         Error::input(format!("cannot listen on {address}: {cause}")).caused_by(cause)
     };
@@ -26,7 +45,7 @@ pub fn serve(context: &JobContext, address: SocketAddr) -> Result<SocketAddr> {
     let routes = Router::new()
         .route("/metrics", get(scrape))
         .fallback((StatusCode::NOT_FOUND, "only /metrics is here\n"))
-        .with_state(context.clone());
+        .with_state(jobs.clone());
 
     let runtime = runtime()?;
     let _inside_runtime = runtime.enter();
@@ -36,8 +55,8 @@ pub fn serve(context: &JobContext, address: SocketAddr) -> Result<SocketAddr> {
     Ok(bound)
 }
 
-async fn scrape(State(context): State<JobContext>) -> impl IntoResponse {
-    let text = tokio::task::spawn_blocking(move || render(&context, None).0).await;
+async fn scrape(State(jobs): State<ServedJobs>) -> impl IntoResponse {
+    let text = tokio::task::spawn_blocking(move || jobs.render()).await;
     // Scrapes are seconds apart, so no connection is kept between them.
     let headers = [
         (header::CONTENT_TYPE, CONTENT_TYPE),

@@ -14,7 +14,7 @@ pub use codes::{Claimed, Codes};
 pub use evidence::Evidence;
 pub use generation::{End, Generation, Pushed};
 pub use mark::{Attempt, Mark};
-pub use obstacle::Obstacle;
+pub use obstacle::{Obstacle, Spent};
 pub use origin::{Kind, Loss, Origin};
 pub use trail::Trail;
 

@@ -17,3 +17,12 @@ pub enum Obstacle {
     #[error("a ledger is sealed")]
     Sealed,
 }
+
+/// The source of an error that lasts for as long as a ledger's mark stays as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Spent {
+    #[error("the ledger is sealed")]
+    Sealed,
+    #[error("the ledger's space has run out")]
+    RanOut,
+}

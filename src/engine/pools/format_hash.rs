@@ -146,6 +146,31 @@ impl FormatHash {
         self.set(&field::refilled(job), &now.to_string())
     }
 
+    /// Whether a watcher has lately said that it serves the job.
+    pub fn has_watcher(&self, job: &str) -> Result<bool> {
+        let until: Option<i64> = self.get(&field::watcher(job))?;
+        Ok(until > Some(self.redis_now()?))
+    }
+
+    /// Says that a watcher serves these jobs, for the next `seconds`.
+    pub fn announce_watcher(&self, jobs: &[&str], seconds: i64) -> Result<()> {
+        let until = self.redis_now()? + seconds;
+        let fields: Vec<_> = jobs
+            .iter()
+            .map(|job| (field::watcher(job), until))
+            .collect();
+        let hash = &self.keys.hash;
+        self.redis
+            .call(hash, redis::cmd("HSET").arg(hash).arg(fields))
+    }
+
+    /// In Unix seconds.
+    pub fn redis_now(&self) -> Result<i64> {
+        let (seconds, _micros): (i64, i64) =
+            self.redis.call(&self.keys.hash, &redis::cmd("TIME"))?;
+        Ok(seconds)
+    }
+
     fn get<T: redis::FromRedisValue>(&self, field: &str) -> Result<Option<T>> {
         let hash = &self.keys.hash;
         self.redis.call(hash, redis::cmd("HGET").arg((hash, field)))

@@ -22,18 +22,18 @@ impl PushLease {
     /// How long it runs unless renewed, and so how long a killed refill holds up the next.
     pub const DURATION_MS: u64 = 1200;
 
-    /// Does nothing if the lease is lost. The next push finds that out.
-    pub fn renew(&self) -> Result<()> {
+    /// Returns false if the lease is lost.
+    pub fn renew(&self) -> Result<bool> {
         self.act("renew", None)
     }
 
     /// Holds the pool to `cap` codes until the Unix second `until`.
     pub fn set_cap(&self, cap: u64, until: i64) -> Result<()> {
-        self.act("cap", Some((cap, until)))
+        self.act("cap", Some((cap, until))).map(drop)
     }
 
     pub fn lift_cap(&self) -> Result<()> {
-        self.act("cap", None)
+        self.act("cap", None).map(drop)
     }
 
     /// Lets the next refill start at once. If this fails, the lease runs out instead.
@@ -41,7 +41,7 @@ impl PushLease {
         self.act("release", None).ok();
     }
 
-    fn act(&self, action: &str, cap: Option<(u64, i64)>) -> Result<()> {
+    fn act(&self, action: &str, cap: Option<(u64, i64)>) -> Result<bool> {
         let args = (&self.id, action, Self::DURATION_MS, cap);
         self.pool.redis.eval(&LEASE, &[&self.pool.keys.state], args)
     }

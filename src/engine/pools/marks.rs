@@ -10,6 +10,10 @@ use std::sync::{Arc, Mutex};
 /// How often evidence is put back while other processes keep changing it.
 const MAX_RESTORE_ATTEMPTS: usize = 50;
 
+/// What a process has seen of one format in one Redis. Its copies share it.
+#[derive(Clone, Default)]
+pub struct Memory(Arc<Mutex<Evidence>>);
+
 #[derive(Clone)]
 pub struct Marks {
     /// Redis alone, without the memory.
@@ -28,10 +32,10 @@ impl Marks {
 
     /// A handle that remembers all it reads. If Redis then forgets the archive's id or goes back
     /// on a mark, the next read puts it back, so a wrong archive is still refused on every host.
-    pub fn remembering(&self) -> Self {
+    pub fn remembering(&self, memory: Memory) -> Self {
         Self {
             hash: self.hash.clone(),
-            memory: Some(Arc::default()),
+            memory: Some(memory.0),
         }
     }
 

@@ -100,6 +100,10 @@ pub mod format_hash {
     pub fn refilled(job: &str) -> String {
         format!("refilled:{job}")
     }
+
+    pub fn watcher(job: &str) -> String {
+        format!("watcher:{job}")
+    }
 }
 
 /// The hash `pool:job:<name>`. The Java client reads it.

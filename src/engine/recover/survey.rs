@@ -7,7 +7,7 @@ use crate::engine::archive::{Archive, Contents, Ledger};
 use crate::engine::claim::FoundCodes;
 use crate::engine::draw::{Known, Taken};
 use crate::engine::model::{Attempt, Codes, Kind, Mark};
-use crate::engine::pools::{Entry, PoolCondition};
+use crate::engine::pools::{Entry, Memory, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
 use crate::engine::tabular::{self, Found as CodesOfLedger, Source};
 use crate::error::Result;
@@ -29,7 +29,7 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     };
 
     // The marks are read before the archive, so the right archive is never behind them.
-    let marks = context.marks.remembering();
+    let marks = context.marks.remembering(Memory::default());
     let evidence = marks.restore_and_read_all()?;
     let archive_id = Archive::open(&location)?.map(|archive| archive.id);
     let contents = Contents::open(&location)?;

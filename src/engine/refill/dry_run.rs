@@ -3,7 +3,7 @@
 use super::load::ran_out;
 use super::plan::Level;
 use super::report::Estimate;
-use super::{Options, Outcome};
+use super::{Allowance, Options, Outcome};
 use crate::engine::JobContext;
 use crate::engine::pools::{Pool, bytes_per_code};
 use crate::error::Result;
@@ -30,11 +30,16 @@ pub fn estimate(
     };
 
     let is_skipped = options.if_low && !Level::of(job, &summary, summary.cap).is_low();
-    let wanted = if is_skipped {
+    let mut wanted = if is_skipped {
         0
     } else {
         job.size.saturating_sub(summary.waiting())
     };
+    let allowance = Allowance::of(job, pool.period(), &space, drawn, context.clock.now());
+    if let Some(allowance) = allowance.filter(|_| options.if_low && !is_skipped) {
+        wanted = wanted.min(allowance.codes);
+        outcome.held_until = allowance.held_until();
+    }
     outcome.added = wanted.min(space.left(drawn));
     outcome.waiting = summary.waiting() + outcome.added;
     outcome.burned = summary.stale_codes();

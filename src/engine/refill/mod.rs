@@ -1,64 +1,105 @@
 //! Topping pools up.
 //!
-//! For each pool, `round` finds out whether it needs codes and opens its ledger, `load` takes the
-//! pool's lease, `plan` decides how many codes to add, and `pipeline` claims and pushes them.
+//! `refiller` goes through a job's pools. For each, `top_up` finds out whether it needs codes and
+//! opens its ledger, `load` takes the pool's lease, `plan` decides how many codes to add, and
+//! `pipeline` claims and pushes them.
 
+mod allowance;
 mod backoff;
 mod close;
 mod describe;
 mod dry_run;
+mod ledgers;
 mod load;
 mod pipeline;
 mod plan;
+mod refiller;
 mod report;
-mod round;
+mod top_up;
 
+pub use allowance::{Allowance, LEAD_MINUTES};
+pub use ledgers::OpenLedgers;
+pub use refiller::Refiller;
 pub use report::{Outcome, Report};
-pub use round::Refiller;
 
-use super::stale::set_aside_stale_lists;
-use super::{DateSpec, JobContext};
+use super::groups::groups_by;
+use super::pools::Memory;
+use super::stale::sweep;
+use super::{DateSpec, JobContext, SilentServers};
 use crate::error::Result;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 #[derive(Clone, Copy)]
 pub struct Options {
     /// Without it: the current period and the days ahead.
     pub date: Option<DateSpec>,
     /// Leaves pools that are not low alone. It also marks the refill as unattended, so that it
-    /// holds back while Redis keeps losing codes.
+    /// spares a period's codes: see `allowance` and `backoff`.
     pub if_low: bool,
 }
 
-#[derive(Clone, Copy)]
-pub enum Role<'a> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
     /// Runs once, so it waits for other refills and starts again if it is interrupted.
     OneOff,
-    /// Comes round again soon, so it waits for nothing and keeps its ledgers in memory.
-    Watcher { stop: &'a AtomicBool },
+    /// Comes round again soon, so it waits for nothing and keeps the current ledger in memory.
+    Watcher,
 }
 
-impl Role<'_> {
-    fn is_watcher(self) -> bool {
-        matches!(self, Self::Watcher { .. })
+/// Refills pooled jobs, and returns a report for each. Every stale list is set aside first, and
+/// every current pool is filled before any later one.
+pub fn refill(jobs: &[&JobContext], options: Options) -> Vec<Report> {
+    let mut silent = SilentServers::default();
+    let mut reachable = Vec::new();
+    let mut reports: Vec<Report> = jobs.iter().map(|_| Report::default()).collect();
+    for (&context, report) in jobs.iter().zip(&mut reports) {
+        let current = context.pool(context.current_period());
+        match silent.attempt(context, || current.set_aside_if_stale()) {
+            Ok(_) => reachable.push((context, report)),
+            Err(error) => report.errors.push(error),
+        }
+    }
+    let contexts: Vec<_> = reachable.iter().map(|(context, _)| *context).collect();
+    let mut sweep_failures = Vec::new();
+    for group in groups_by(&contexts, |one, other| one.shares_format_with(other)) {
+        sweep_failures.extend(sweep(&group).failure.map(|failure| (group[0], failure)));
     }
 
-    fn must_stop(self) -> bool {
-        matches!(self, Self::Watcher { stop } if stop.load(Ordering::Relaxed))
+    let mut refillers = Vec::new();
+    for (context, report) in reachable {
+        let (memory, ledgers) = (Memory::default(), OpenLedgers::default());
+        let refiller = Refiller::new(context, options, Role::OneOff, memory, ledgers);
+        let current = context.current_period();
+        refiller.fill_current(current, report);
+        refillers.push((refiller, current, report));
     }
-}
-
-pub fn refill(context: &JobContext, options: Options) -> Result<Report> {
-    let mut refiller = Refiller::new(context, options, Role::OneOff)?;
-    let sweep = set_aside_stale_lists(context)?;
-    refiller.round(sweep)
+    for (refiller, current, report) in refillers {
+        if !report.met_an_outage() {
+            refiller.fill_later(current, report);
+        }
+        let own = sweep_failures
+            .iter()
+            .filter(|(job, _)| job.shares_format_with(&refiller.context));
+        report
+            .errors
+            .splice(..0, own.map(|(_, failure)| failure.clone()));
+        refiller.tidy_up(report);
+        if report.errors.is_empty() {
+            refiller.record_success();
+        }
+    }
+    reports
 }
 
 /// Says what a refill would do, and writes nothing.
 pub fn dry_run(context: &JobContext, options: Options) -> Result<Report> {
-    context.require_pooled("refill")?;
-    let periods = round::periods_to_fill(context, options)?;
-    Ok(Report::of_each(context, &periods, |pool, outcome| {
+    let mut periods = refiller::periods_asked_for(context, options)?;
+    let current = context.current_period();
+    if !periods.contains(&current) && refiller::must_mend_unasked(context, current)? {
+        periods.insert(0, current);
+    }
+    let mut report = Report::default();
+    report.add_each(context, &periods, |pool, outcome| {
         dry_run::estimate(context, pool, options, outcome)
-    }))
+    });
+    Ok(report)
 }

@@ -2,20 +2,35 @@
 
 use super::load::Loader;
 use crate::engine::archive::MAX_BATCH;
-use crate::engine::claim::Claimer;
+use crate::engine::claim::Drawn;
 use crate::engine::console::Progress;
-use crate::engine::draw::Supply;
-use crate::engine::model::{Claimed, Origin};
+use crate::engine::model::Origin;
 use crate::engine::pools::{PushEnd, PushLease};
 use crate::error::Result;
+use crate::lock;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 /// Batches start small and double, so that the first codes are in Redis within milliseconds.
 const FIRST_BATCH: usize = MAX_BATCH / 8;
 const RENEWAL_INTERVAL: Duration = Duration::from_millis(PushLease::DURATION_MS / 4);
-/// A refill that has had no batch for this long lets its lease run out, so that another can go on.
-const STALLED: Duration = Duration::from_secs(30);
+const MIN_PATIENCE: Duration = Duration::from_secs(1);
+const MAX_PATIENCE: Duration = Duration::from_secs(30);
+
+/// How long a refill renews its lease while it waits for a batch. After that the lease runs out,
+/// so that another refill can go on. It follows the last claim's time: on a store that is slow for
+/// everyone, two refills would otherwise take the lease from each other for ever.
+#[derive(Default)]
+pub struct Patience {
+    last_claim: Mutex<Duration>,
+}
+
+impl Patience {
+    fn limit(&self) -> Duration {
+        (3 * *lock(&self.last_claim)).clamp(MIN_PATIENCE, MAX_PATIENCE)
+    }
+}
 
 pub struct Pipeline<'a> {
     pub loader: &'a Loader<'a>,
@@ -40,45 +55,52 @@ pub enum Stop {
     LeaseLost,
 }
 
-/// What the claiming thread hands over: a batch, or `None` if the space has run out.
-type Draw = Result<Option<Claimed>>;
-
 impl Pipeline<'_> {
-    pub fn run(&self, claimer: &mut Claimer<Supply>) -> (Tally, Result<Stop>) {
+    pub fn run(&self) -> (Tally, Result<Stop>) {
         let mut tally = Tally::default();
         // With no buffer, claiming is at most one batch ahead, which is all that a failure burns.
         let (outbox, inbox) = mpsc::sync_channel(0);
         let stop = std::thread::scope(|scope| {
-            scope.spawn(|| self.claim_all(claimer, outbox, &mut tally.claimed));
+            scope.spawn(|| self.claim_all(outbox, &mut tally.claimed));
             self.push_all(inbox, &mut tally.pushed)
         });
         (tally, stop)
     }
 
-    fn claim_all(
-        &self,
-        claimer: &mut Claimer<Supply>,
-        outbox: SyncSender<Draw>,
-        claimed: &mut u64,
-    ) {
+    fn claim_all(&self, outbox: SyncSender<Result<Drawn>>, claimed: &mut u64) {
         let mut batch_size = FIRST_BATCH;
-        while *claimed < self.count && !self.loader.role.must_stop() {
-            let size = batch_size.min((self.count - *claimed) as usize);
-            let draw = claimer.draw(&self.origin, size, self.loader.filter);
-            let Ok(Some(batch)) = &draw else {
-                outbox.send(draw).ok();
+        while *claimed < self.count && !self.loader.refiller.is_stopped() {
+            let drawn = self.claim(batch_size.min((self.count - *claimed) as usize));
+            let Ok(Drawn::Batch(batch)) = &drawn else {
+                outbox.send(drawn).ok();
                 return;
             };
             *claimed += batch.codes.len() as u64;
-            if outbox.send(draw).is_err() {
+            if outbox.send(drawn).is_err() {
                 return;
             }
             batch_size = MAX_BATCH.min(batch_size * 2);
         }
     }
 
+    fn claim(&self, size: usize) -> Result<Drawn> {
+        let Loader {
+            refiller,
+            claimer,
+            filter,
+            ..
+        } = self.loader;
+        let start = Instant::now();
+        // Codes that are claimed without the lease would only be burned.
+        let drawn = lock(claimer).draw(&self.origin, size, filter, || self.lease.renew())?;
+        if matches!(drawn, Drawn::Batch(_)) {
+            *lock(&refiller.patience.last_claim) = start.elapsed();
+        }
+        Ok(drawn)
+    }
+
     /// Returning drops the inbox, which stops the claiming.
-    fn push_all(&self, inbox: Receiver<Draw>, pushed: &mut u64) -> Result<Stop> {
+    fn push_all(&self, inbox: Receiver<Result<Drawn>>, pushed: &mut u64) -> Result<Stop> {
         let mut last_renewal = Instant::now();
         let mut renew_if_due = || {
             if last_renewal.elapsed() >= RENEWAL_INTERVAL {
@@ -89,12 +111,13 @@ impl Pipeline<'_> {
         let mut last_push = Instant::now();
         loop {
             let batch = match inbox.recv_timeout(RENEWAL_INTERVAL / 2) {
-                Ok(Ok(Some(batch))) => batch,
-                Ok(Ok(None)) => return Ok(Stop::SpaceRanOut),
+                Ok(Ok(Drawn::Batch(batch))) => batch,
+                Ok(Ok(Drawn::SpaceRanOut)) => return Ok(Stop::SpaceRanOut),
+                Ok(Ok(Drawn::CalledOff)) => return Ok(Stop::LeaseLost),
                 Ok(Err(error)) => return Err(error),
                 Err(RecvTimeoutError::Disconnected) => return Ok(Stop::Done),
                 Err(RecvTimeoutError::Timeout) => {
-                    if last_push.elapsed() < STALLED {
+                    if last_push.elapsed() < self.loader.refiller.patience.limit() {
                         renew_if_due();
                     }
                     continue;
@@ -113,9 +136,10 @@ impl Pipeline<'_> {
     }
 
     fn show_progress(&self, done: u64) {
-        let Loader { context, pool, .. } = self.loader;
+        let Loader { refiller, pool, .. } = self.loader;
         let total = self.count;
-        context
+        refiller
+            .context
             .console
             .progress(&pool.keys.list, Progress::Part { done, total });
     }

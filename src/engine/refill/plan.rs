@@ -1,5 +1,6 @@
 //! Deciding how many codes to add to a pool. Nothing here does I/O.
 
+use super::Allowance;
 use crate::engine::pools::Summary;
 use crate::job::Job;
 
@@ -50,11 +51,12 @@ impl Level {
     }
 
     /// `room` is how many codes Redis has memory for, if it refuses writes when it is full.
-    pub fn plan(self, if_low: bool, room: Option<u64>) -> LoadPlan {
+    pub fn plan(self, if_low: bool, allowance: Option<Allowance>, room: Option<u64>) -> LoadPlan {
         let wanted = match if_low && !self.is_low() {
             true => 0,
             false => self.target().saturating_sub(self.waiting),
         };
+        let wanted = allowance.map_or(wanted, |allowance| allowance.codes.min(wanted));
         let count = room.map_or(wanted, |room| room.min(wanted));
         LoadPlan {
             count,
@@ -114,7 +116,7 @@ mod tests {
                 cap,
             };
             assert_eq!(
-                level.plan(if_low, room),
+                level.plan(if_low, None, room),
                 LoadPlan {
                     count,
                     without_room

@@ -1,6 +1,8 @@
 //! What a refill did.
 
 use crate::engine::JobContext;
+use crate::engine::groups::groups_by;
+use crate::engine::model::Spent;
 use crate::engine::pools::Pool;
 use crate::error::{Error, ErrorKind, Result};
 use crate::period::Period;
@@ -31,12 +33,11 @@ pub struct Outcome {
     pub seconds: f64,
     /// The size that the pool is held to, while Redis keeps losing codes.
     pub held_to: Option<u64>,
+    /// The pool is low, but is left so until this Unix second, to save its period's codes.
+    pub held_until: Option<i64>,
     /// Only in a dry run.
     #[serde(flatten)]
     pub estimate: Option<Estimate>,
-    /// Another refill has the lease, and this one did not wait.
-    #[serde(skip)]
-    pub is_busy: bool,
 }
 
 #[derive(Serialize)]
@@ -47,14 +48,23 @@ pub struct Estimate {
 }
 
 impl Report {
+    /// For work that touched no pool.
+    pub fn of_failure(error: Option<Error>) -> Self {
+        Self {
+            pools: Vec::new(),
+            errors: Vec::from_iter(error),
+        }
+    }
+
     /// Does `work` on each period's pool. One pool's trouble does not stop the others, unless Redis
     /// or the archive is away. `work` fills in its outcome as it goes, as it may fail halfway.
-    pub(super) fn of_each(
+    pub(super) fn add_each(
+        &mut self,
         context: &JobContext,
         periods: &[Period],
         mut work: impl FnMut(&Pool, &mut Outcome) -> Result<()>,
-    ) -> Self {
-        let mut report = Self::default();
+    ) {
+        let mut spent = Vec::new();
         for period in periods {
             let pool = context.pool(*period);
             let mut outcome = Outcome::new(&pool);
@@ -62,14 +72,17 @@ impl Report {
             let result = work(&pool, &mut outcome);
             outcome.seconds = start.elapsed().as_secs_f64();
             if result.is_ok() || outcome.changed_something() {
-                report.pools.push(outcome);
+                self.pools.push(outcome);
             }
-            report.errors.extend(result.err());
-            if report.met_an_outage() {
+            match result {
+                Err(error) if error.cause_of_type::<Spent>().is_some() => spent.push(error),
+                result => self.errors.extend(result.err()),
+            }
+            if self.met_an_outage() {
                 break;
             }
         }
-        report
+        self.errors.splice(..0, one_of_each_kind(&spent));
     }
 
     pub fn met_an_outage(&self) -> bool {
@@ -77,6 +90,19 @@ impl Report {
             .iter()
             .any(|error| error.kind() == ErrorKind::Unreachable)
     }
+}
+
+/// An hourly job can have dozens of spent ledgers, and each would say the same.
+fn one_of_each_kind(spent: &[Error]) -> impl Iterator<Item = Error> {
+    let groups = groups_by(spent, |one, other| {
+        one.cause_of_type::<Spent>() == other.cause_of_type()
+    });
+    groups.into_iter().map(|group| match group.len() - 1 {
+        0 => group[0].clone(),
+        more => group[0]
+            .clone()
+            .hint(format!("The same holds for {more} later pool(s).")),
+    })
 }
 
 impl Outcome {
@@ -91,8 +117,8 @@ impl Outcome {
             space_left: None,
             seconds: 0.0,
             held_to: None,
+            held_until: None,
             estimate: None,
-            is_busy: false,
         }
     }
 

@@ -1,67 +1,151 @@
-//! The watcher: refills what is low, round after round.
+//! The watcher: keeps the pools of any number of jobs full.
+//!
+//! Each Redis has two threads, so one that hangs holds up no other. The `scheduler` polls the
+//! current pools, and starts each job's tasks on threads of their own when its `timetable` says
+//! so. The `sweeper` sets stale lists aside and remembers the marks. Neither waits for the archive.
 
-mod evidence;
+mod job;
+mod scheduler;
+mod sweeper;
+mod timetable;
 
-use super::refill::{Options, Refiller, Report, Role};
-use super::stale::set_aside_stale_lists;
+pub use timetable::Task;
+
+use super::groups::groups_by;
+use super::pools::Memory;
+use super::refill::{OpenLedgers, Options, Refiller, Report, Role};
 use super::{DateSpec, JobContext};
 use crate::error::Result;
-use evidence::EvidenceKeeper;
-use std::sync::atomic::{AtomicBool, Ordering};
+use crate::redis::Redis;
+use job::WatchedJob;
+use scheduler::Scheduler;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
-const USUAL_INTERVAL: Duration = Duration::from_secs(1);
-/// While Redis or the archive is away, as services will be waiting when it is back.
-const OUTAGE_INTERVAL: Duration = Duration::from_millis(250);
-/// While a pool is held small, or waits for another refill's lease to end.
-const SHORT_INTERVAL: Duration = Duration::from_millis(100);
-const STOP_POLL: Duration = Duration::from_millis(25);
+/// More than this are dropped, so that a log that nobody reads stops no refill.
+const MAX_UNREAD_EVENTS: usize = 4096;
+/// Ending the process in the middle of a load is safe. It only burns a batch or two.
+const MAX_WAIT_TO_STOP: Duration = Duration::from_secs(2);
 
-/// Goes on until `stop` is set. Only a wrong input at the start ends it sooner.
-pub fn watch(
-    context: &JobContext,
-    date: Option<DateSpec>,
-    stop: &AtomicBool,
-    mut on_round: impl FnMut(Report),
-) -> Result<()> {
-    let options = Options { date, if_low: true };
-    let mut refiller = Refiller::new(context, options, Role::Watcher { stop })?;
-    let job = &context.job;
-    job.filters
-        .prepare(&job.format.space(context.current_period())?)?;
+/// How a piece of work for a job went.
+pub struct Event {
+    pub job: String,
+    pub work: Work,
+    pub report: Report,
+}
 
-    let mut keeper = EvidenceKeeper::default();
-    while !stop.load(Ordering::Relaxed) {
-        let start = Instant::now();
-        let report = round(&mut refiller, &mut keeper).unwrap_or_else(|error| Report {
-            pools: Vec::new(),
-            errors: vec![error],
-        });
-        let interval = interval_after(&report);
-        on_round(report);
-        while start.elapsed() < interval && !stop.load(Ordering::Relaxed) {
-            std::thread::sleep(STOP_POLL);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Work {
+    Refill(Task),
+    Sweep,
+}
+
+pub struct Watcher {
+    options: Options,
+    servers: Vec<Server>,
+    /// By database and format. They outlive a change of job file, or of password.
+    memories: HashMap<(String, String), Memory>,
+    outbox: SyncSender<Event>,
+    events: Receiver<Event>,
+}
+
+/// A Redis, and the jobs that use it.
+struct Server {
+    redis: Redis,
+    jobs: Vec<Arc<WatchedJob>>,
+    ledgers: OpenLedgers,
+    scheduler: scheduler::Handle,
+}
+
+impl Watcher {
+    /// It has no jobs yet. Without `date`, it refills the current period and the days ahead.
+    pub fn new(date: Option<DateSpec>) -> Self {
+        let (outbox, events) = mpsc::sync_channel(MAX_UNREAD_EVENTS);
+        Self {
+            options: Options { date, if_low: true },
+            servers: Vec::new(),
+            memories: HashMap::new(),
+            outbox,
+            events,
         }
     }
-    Ok(())
+
+    /// Watches these pooled jobs from now on. One that was given before, in the same `Arc`, goes
+    /// on undisturbed.
+    pub fn set_jobs(&mut self, jobs: &[Arc<JobContext>]) -> Result<()> {
+        let mut former = std::mem::take(&mut self.servers);
+        for group in groups_by(jobs, |one, other| one.redis.is_same(&other.redis)) {
+            let redis = &group[0].redis;
+            let mut server = match former.iter().position(|known| known.redis.is_same(redis)) {
+                Some(index) => former.swap_remove(index),
+                None => Server::start(redis, self.outbox.clone())?,
+            };
+            let watched = group.iter().map(|context| self.watch(context, &server));
+            let watched = watched.collect();
+            server.set_jobs(watched);
+            self.servers.push(server);
+        }
+        Ok(())
+    }
+
+    fn watch(&mut self, context: &Arc<JobContext>, server: &Server) -> Arc<WatchedJob> {
+        let is_unchanged = |job: &&Arc<WatchedJob>| Arc::ptr_eq(&job.context, context);
+        if let Some(known) = server.jobs.iter().find(is_unchanged) {
+            return known.clone();
+        }
+        let key = (context.redis.place(), context.job.format.name().to_owned());
+        let memory = self.memories.entry(key).or_default().clone();
+        let ledgers = server.ledgers.clone();
+        Arc::new(WatchedJob {
+            refiller: Refiller::new(context, self.options, Role::Watcher, memory, ledgers),
+            context: context.clone(),
+        })
+    }
+
+    /// `None` if nothing happens within `limit`.
+    pub fn next_event(&self, limit: Duration) -> Option<Event> {
+        self.events.recv_timeout(limit).ok()
+    }
+
+    /// Has the loads end after the batch in hand, and returns the last events. It does not wait
+    /// for a request that hangs.
+    pub fn stop(self) -> impl Iterator<Item = Event> {
+        let deadline = Instant::now() + MAX_WAIT_TO_STOP;
+        // The rest is dropped, so the channel closes when the last thread has ended.
+        let events = self.events;
+        std::iter::from_fn(move || {
+            let time_left = deadline.checked_duration_since(Instant::now())?;
+            events.recv_timeout(time_left).ok()
+        })
+    }
 }
 
-fn round(refiller: &mut Refiller<'_>, keeper: &mut EvidenceKeeper) -> Result<Report> {
-    let sweep = set_aside_stale_lists(&refiller.context)?;
-    keeper.exchange(&refiller.context, &sweep)?;
-    refiller.round(sweep)
+impl Server {
+    fn start(redis: &Redis, events: SyncSender<Event>) -> Result<Self> {
+        Ok(Self {
+            redis: redis.clone(),
+            jobs: Vec::new(),
+            ledgers: OpenLedgers::default(),
+            scheduler: Scheduler::start(redis, events)?,
+        })
+    }
+
+    fn set_jobs(&mut self, jobs: Vec<Arc<WatchedJob>>) {
+        for former in &self.jobs {
+            if !jobs.iter().any(|job| Arc::ptr_eq(job, former)) {
+                former.refiller.stop();
+            }
+        }
+        self.scheduler.set_jobs(jobs.clone());
+        self.jobs = jobs;
+    }
 }
 
-fn interval_after(report: &Report) -> Duration {
-    if report.met_an_outage() {
-        OUTAGE_INTERVAL
-    } else if report
-        .pools
-        .iter()
-        .any(|pool| pool.is_busy || pool.held_to.is_some())
-    {
-        SHORT_INTERVAL
-    } else {
-        USUAL_INTERVAL
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.set_jobs(Vec::new());
+        self.scheduler.stop();
     }
 }

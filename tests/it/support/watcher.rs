@@ -22,8 +22,8 @@ impl Watcher {
         }
     }
 
-    /// Waits for a whole round that begins after this call. A round starts by listing all open
-    /// pools, and ends by listing those that are due for closing.
+    /// Waits until the watcher has done all of its routine work, from the start. A sweep lists all
+    /// open pools, and the task for later pools ends by listing those that are due for closing.
     pub fn wait_for_round(&self) {
         let (sender, listings) = mpsc::channel();
         self.proxy.set(move |piece| {
@@ -32,11 +32,16 @@ impl Watcher {
             }
             Act::Pass
         });
-        wait_for("a round to start", || {
-            listings.try_iter().any(|lists_all| lists_all)
-        });
-        wait_for("the round to end", || {
-            listings.try_iter().any(|lists_all| !lists_all)
+        let (mut sweeps, mut closings) = (0, 0);
+        wait_for("a whole round", || {
+            for lists_all in listings.try_iter() {
+                *if lists_all {
+                    &mut sweeps
+                } else {
+                    &mut closings
+                } += 1;
+            }
+            sweeps >= 2 && closings >= 2
         });
     }
 }

@@ -1,11 +1,14 @@
 //! How full each pool is, and what became of its codes.
 
-use super::JobContext;
+mod remedy;
+
 use super::archive::Archive;
 use super::history::{Accounts, History};
 use super::pools::{IssuedOnDemand, PoolCondition};
-use crate::error::{Error, Result};
-use crate::period::Period;
+use super::refill::Allowance;
+use super::{JobContext, SilentServers};
+use crate::error::Result;
+use crate::period::{DateSpec, Period};
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -24,6 +27,11 @@ pub enum Health {
 #[derive(Serialize)]
 pub struct Report {
     pub job: String,
+    /// Whether a watcher has lately said that it serves the job. A job on demand needs none.
+    pub watcher_alive: Option<bool>,
+    /// When a refill last ended without a fault.
+    #[serde(skip)]
+    pub last_refill: Option<i64>,
     pub pools: Vec<PoolStatus>,
 }
 
@@ -35,7 +43,10 @@ pub struct PoolStatus {
     pub waiting: u64,
     pub size: u64,
     pub low_water: u64,
+    /// The size that the pool is held to, while Redis keeps losing codes.
     pub held_to: Option<u64>,
+    /// Unattended refills leave the pool short until this Unix second, to save its period's codes.
+    pub held_until: Option<i64>,
     pub capacity: f64,
     pub space_left: f64,
     /// Since the last top-up.
@@ -44,22 +55,42 @@ pub struct PoolStatus {
     pub dry_in_seconds: Option<u64>,
     #[serde(flatten)]
     pub accounts: Option<Accounts>,
+    /// Whether a refill without a date covers it.
+    #[serde(skip)]
+    is_due: bool,
+    /// This is known only with the accounts.
+    #[serde(skip)]
+    is_sealed: bool,
 }
 
-/// Reads only Redis. Without `periods`, it shows the pools that should be loaded.
-pub fn status(context: &JobContext, periods: Option<Vec<Period>>) -> Result<Report> {
+/// A report for each job. It reads only Redis. Without `date`, it shows the pools that should be
+/// loaded.
+pub fn status(jobs: &[&JobContext], date: Option<DateSpec>) -> Vec<Result<Report>> {
+    let mut silent = SilentServers::default();
+    let status_of = |context: &&JobContext| silent.attempt(context, || job_status(context, date));
+    jobs.iter().map(status_of).collect()
+}
+
+fn job_status(context: &JobContext, date: Option<DateSpec>) -> Result<Report> {
     let (job, now) = (&context.job, context.clock.now());
     let horizon = job.horizon(now)?;
-    let periods = match periods {
-        Some(periods) => periods,
+    let periods = match date {
+        Some(date) => job.periods(date, now)?,
         None if job.is_on_demand() => vec![job.period_at(now)],
         None => horizon.clone(),
     };
     let status_of = |period| pool_status(context, period, horizon.contains(&period), now);
-    Ok(Report {
+    let mut report = Report {
         job: job.name.clone(),
+        watcher_alive: None,
+        last_refill: None,
         pools: periods.into_iter().map(status_of).collect::<Result<_>>()?,
-    })
+    };
+    if !job.is_on_demand() {
+        report.watcher_alive = Some(context.marks.hash.has_watcher(&job.name)?);
+        report.last_refill = context.marks.hash.last_refill(&job.name)?;
+    }
+    Ok(report)
 }
 
 fn pool_status(context: &JobContext, period: Period, is_due: bool, now: i64) -> Result<PoolStatus> {
@@ -88,6 +119,7 @@ fn pool_status(context: &JobContext, period: Period, is_due: bool, now: i64) -> 
             .map_or(0, |mark| mark.total())
     };
 
+    let allowance = Allowance::of(job, period, &space, drawn, now).filter(|_| health.is_short());
     let period_start = job.zone.span(period).map(|span| span.start);
     let per_second = summary
         .rate(period_start)
@@ -104,6 +136,7 @@ fn pool_status(context: &JobContext, period: Period, is_due: bool, now: i64) -> 
         size: job.size,
         low_water: job.low_water(),
         held_to: summary.cap,
+        held_until: allowance.and_then(Allowance::held_until),
         capacity: space.capacity(),
         space_left: (space.capacity() - drawn as f64).max(0.0),
         per_second,
@@ -113,7 +146,15 @@ fn pool_status(context: &JobContext, period: Period, is_due: bool, now: i64) -> 
             issued: drawn,
             ..Accounts::default()
         }),
+        is_due,
+        is_sealed: false,
     })
+}
+
+impl Health {
+    fn is_short(self) -> bool {
+        matches!(self, Self::Low | Self::Empty | Self::Stale)
+    }
 }
 
 impl Report {
@@ -138,24 +179,6 @@ impl Report {
             }
         }
     }
-
-    /// An error if a pool that should be loaded is low, empty or stale.
-    pub fn into_result(self) -> Result<()> {
-        let mut short = self.pools.iter().filter_map(|pool| match pool.state {
-            Health::Low => Some((pool, "low")),
-            Health::Empty => Some((pool, "empty")),
-            Health::Stale => Some((pool, "stale")),
-            _ => None,
-        });
-        let Some((first, trouble)) = short.next() else {
-            return Ok(());
-        };
-        let others = match short.count() {
-            0 => String::new(),
-            more => format!(", and {more} more need a refill"),
-        };
-        Err(Error::empty(format!("{} is {trouble}{others}", first.key)).hint("Run `pool refill`."))
-    }
 }
 
 impl PoolStatus {
@@ -166,6 +189,7 @@ impl PoolStatus {
             .ledger(&job.format, &job.format.space(self.period)?);
         let history = History::read(&ledger, ledger.read_headers()?, context)?;
         self.accounts = Some(history.accounts(&job.name, self.period));
+        self.is_sealed = history.is_sealed();
         // Redis may have lost the mark.
         self.space_left = self.space_left.min(self.capacity - history.total() as f64);
         Ok(())

@@ -1,0 +1,56 @@
+mod tables;
+
+use crate::cli::App;
+use crate::cli::advice::ForFlag;
+use crate::engine::{DateSpec, metrics, status};
+use crate::error::Result;
+
+pub const EXAMPLES: &str = "Examples:\n  pool status\n  pool status --job /etc/pool/jobs\n  \
+                            pool status --date -7..yesterday";
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// A day, or a range such as 2026-12-01..yesterday [default: the pools that should be loaded]
+    #[arg(long, value_name = "D[..D]", allow_hyphen_values = true)]
+    date: Option<DateSpec>,
+    /// Print metrics for node_exporter's textfile collector
+    #[arg(long)]
+    prometheus: bool,
+}
+
+pub fn run(app: &App, flags: Flags) -> Result<()> {
+    let (mut contexts, mut verdict) = app.contexts()?;
+    contexts.retain(|context| {
+        let periods = flags
+            .date
+            .map(|date| context.job.periods(date, app.clock.now()));
+        verdict
+            .note(&context.job.name, periods.transpose().for_flag("--date"))
+            .is_some()
+    });
+    let contexts: Vec<_> = contexts.iter().collect();
+    let results = status::status(&contexts, flags.date);
+    if flags.prometheus && !contexts.is_empty() {
+        app.terminal.print(&metrics::render(&contexts, &results))?;
+    }
+
+    let mut reports = Vec::new();
+    for (context, result) in contexts.into_iter().zip(results) {
+        let Some(mut report) = verdict.note(&context.job.name, result) else {
+            continue;
+        };
+        if !flags.prometheus {
+            report.add_accounts(context);
+        }
+        // Its message names the pool, and so the job.
+        report
+            .to_result()
+            .unwrap_or_else(|error| verdict.add_general(error));
+        reports.push(report);
+    }
+    if !flags.prometheus {
+        app.terminal
+            .report_each(&reports, || tables::text(&reports))?;
+    }
+    verdict.finish(&app.terminal)
+}
