@@ -5,7 +5,7 @@ use crate::support::*;
 pub const SERVER_ERROR: &str =
     "HTTP/1.1 500 Internal Server Error\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
 
-fn shop_on(minio: &Minio) -> TestEnv {
+pub fn shop_on(minio: &Minio) -> TestEnv {
     let mut env = TestEnv::new();
     env.variables.extend(minio.variables());
     env

@@ -91,7 +91,17 @@ pub fn refill(jobs: &[&JobContext], options: Options) -> Vec<Report> {
 }
 
 /// Says what a refill would do, and writes nothing.
-pub fn dry_run(context: &JobContext, options: Options) -> Result<Report> {
+pub fn dry_run(jobs: &[&JobContext], options: Options) -> Vec<Report> {
+    let mut silent = SilentServers::default();
+    let estimate = |context: &&JobContext| {
+        let answer = silent.attempt(context, || context.pool(context.current_period()).summary());
+        let report = answer.and_then(|_| estimate_job(context, options));
+        report.unwrap_or_else(|error| Report::of_failure(Some(error)))
+    };
+    jobs.iter().map(estimate).collect()
+}
+
+fn estimate_job(context: &JobContext, options: Options) -> Result<Report> {
     let mut periods = refiller::periods_asked_for(context, options)?;
     let current = context.current_period();
     if !periods.contains(&current) && refiller::must_mend_unasked(context, current)? {

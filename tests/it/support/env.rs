@@ -64,6 +64,11 @@ impl Output {
             .unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
     }
 
+    pub fn json_lines(&self) -> Vec<Value> {
+        let parse = |line| serde_json::from_str(line).expect(line);
+        self.out.lines().map(parse).collect()
+    }
+
     /// The first pool of a JSON report.
     pub fn pool(&self) -> Value {
         self.json()["pools"][0].clone()

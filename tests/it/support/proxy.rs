@@ -11,6 +11,7 @@ pub enum Act {
     Pass,
     /// Keeps the bytes back until `release`.
     Hold,
+    Delay(Duration),
     /// Passes half of the bytes and closes.
     Cut,
     /// Passes everything, but closes instead of passing the next reply.
@@ -129,6 +130,9 @@ fn relay(mut client: &TcpStream, mut server: &TcpStream, shared: &Shared) -> std
                 .fetch_add(usize::from(!matches!(act, Act::Pass)), SeqCst);
             while matches!(act, Act::Hold) && !shared.released.load(SeqCst) {
                 std::thread::sleep(Duration::from_millis(2));
+            }
+            if let Act::Delay(delay) = act {
+                std::thread::sleep(delay);
             }
             mute.fetch_or(matches!(act, Act::LoseReply), SeqCst);
             let sent = match &act {

@@ -186,6 +186,16 @@ impl Server {
         self.start_again();
     }
 
+    /// Gives it a new replication id, as a failover does, and keeps its data.
+    pub fn fail_over(&self) {
+        let mut commands = redis::pipe();
+        commands.cmd("REPLICAOF").arg(("127.0.0.1", free_port()));
+        commands.cmd("REPLICAOF").arg(("NO", "ONE"));
+        let before = self.info("master_replid");
+        commands.exec(&mut self.connect()).unwrap();
+        assert_ne!(self.info("master_replid"), before);
+    }
+
     pub fn url(&self) -> String {
         format!("redis://127.0.0.1:{}", self.port)
     }

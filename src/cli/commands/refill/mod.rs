@@ -5,7 +5,7 @@ mod watch_log;
 use crate::cli::App;
 use crate::cli::advice::ForFlag;
 use crate::engine::refill::{self, Options, Outcome, Report};
-use crate::engine::{Console, DateSpec, JobContext, SilentServers, amount, mebibytes};
+use crate::engine::{Console, DateSpec, JobContext, amount, mebibytes};
 use crate::error::{ErrorKind, Result};
 use crate::text::{commas, parse_count};
 use serde_json::json;
@@ -89,15 +89,10 @@ impl Flags {
             date: self.date,
             if_low: self.if_low,
         };
-        if !self.dry_run {
-            return refill::refill(contexts, options);
+        match self.dry_run {
+            true => refill::dry_run(contexts, options),
+            false => refill::refill(contexts, options),
         }
-        let mut silent = SilentServers::default();
-        let estimate = |context: &&JobContext| {
-            let report = silent.attempt(context, || refill::dry_run(context, options));
-            report.unwrap_or_else(|error| Report::of_failure(Some(error)))
-        };
-        contexts.iter().map(estimate).collect()
     }
 }
 
