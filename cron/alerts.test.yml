@@ -67,7 +67,7 @@ tests:
               summary: "The current pool of stale is stale, so a plain LPOP may repeat codes. Run `pool refill`."
       - {alertname: PoolLow, eval_time: 10m, exp_alerts: []}
 
-  - name: tomorrow fires once for any of its hours, and not for a late refill or an undated job
+  - name: tomorrow fires once for any of its hours, and not for a late refill, a deferred pool or an undated job
     interval: 1m
     input_series:
       - {series: 'pool_codes_waiting{pool_job="daily", when="tomorrow", instance="a"}', values: 0x30}
@@ -76,6 +76,9 @@ tests:
       - {series: 'pool_codes_waiting{pool_job="hourly", when="tomorrow", period="2026-12-26T01"}', values: 0x30}
       - {series: 'pool_codes_waiting{pool_job="hourly", when="tomorrow", period="2026-12-26T23"}', values: 0x30}
       - {series: 'pool_codes_waiting{pool_job="late", when="tomorrow"}', values: 0x5 200x24}
+      - {series: 'pool_deferred{pool_job="daily", when="tomorrow", instance="a"}', values: 0x30}
+      - {series: 'pool_codes_waiting{pool_job="deferred", when="tomorrow"}', values: 0x30}
+      - {series: 'pool_deferred{pool_job="deferred", when="tomorrow"}', values: 1x30}
       - {series: 'pool_codes_waiting{pool_job="undated", when="current", period="all"}', values: 0x30}
     alert_rule_test:
       - {alertname: PoolTomorrowMissing, eval_time: 14m, exp_alerts: []}

@@ -30,9 +30,10 @@ groups:
         annotations:
           summary: "The current pool of {{ $labels.pool_job }} is stale, so a plain LPOP may repeat codes. Run `pool refill`."
 
-      # A stale pool counts as empty. An undated job has no such series.
+      # A stale pool counts as empty. An undated job has no such series. A deferred pool is empty
+      # on purpose, and is filled in time.
       - alert: PoolTomorrowMissing
-        expr: min by (pool_job) (pool_codes_waiting{when="tomorrow"}) == 0
+        expr: min by (pool_job) (pool_codes_waiting{when="tomorrow"} unless pool_deferred == 1) == 0
         for: 15m
         labels:
           severity: warning

@@ -6,6 +6,7 @@ metadata:
     app.kubernetes.io/name: pool
 data:
   # The Redis URL and the AWS_* settings are in the Secret `pool`: see docs/deployment.md.
+  # Each entry here is a job.
   verify.toml: |
     format = "verify"
     # Keep this the same as the CronJob's timeZone.

@@ -44,13 +44,13 @@ spec:
               args: [refill, --date, tomorrow]
               env:
                 - name: POOL_JOB
-                  value: /etc/pool/verify.toml
+                  value: /etc/pool/jobs
               envFrom:
                 - secretRef:
                     name: pool
               volumeMounts:
                 - name: job
-                  mountPath: /etc/pool
+                  mountPath: /etc/pool/jobs
                   readOnly: true
               resources:
                 requests:

@@ -45,13 +45,13 @@ spec:
           args: [refill, --watch, --metrics, "0.0.0.0:9464"]
           env:
             - name: POOL_JOB
-              value: /etc/pool/verify.toml
+              value: /etc/pool/jobs
           envFrom:
             - secretRef:
                 name: pool
           volumeMounts:
             - name: job
-              mountPath: /etc/pool
+              mountPath: /etc/pool/jobs
               readOnly: true
           resources:
             requests:
@@ -67,7 +67,7 @@ spec:
           ports:
             - name: metrics
               containerPort: 9464
-          # Stops a rollout with a wrong job file. It does not ask Redis: a watcher outlives outages.
+          # Stops a rollout with no usable job file. It does not ask Redis: a watcher outlives outages.
           readinessProbe:
             tcpSocket:
               port: metrics
