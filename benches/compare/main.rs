@@ -3,11 +3,13 @@
 mod chart;
 mod failover;
 mod issuing;
+mod large_ledgers;
 mod loading;
 mod reserve;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
+mod watcher;
 
 use std::process::Command;
 use std::time::Instant;
@@ -17,12 +19,16 @@ const ROUNDS: usize = 5;
 
 type Part = (&'static str, fn());
 
-const PARTS: [Part; 12] = [
+const PARTS: [Part; 16] = [
     ("refill", loading::refill),
     ("file", loading::to_a_file),
     ("threads", loading::threads),
     ("scale", loading::scale),
     ("topup", loading::top_up),
+    ("ledgers", large_ledgers::top_up_and_export),
+    ("waits", watcher::waits::on_a_folder),
+    ("waits-s3", watcher::waits::on_s3),
+    ("upkeep", watcher::upkeep::costs),
     ("support", loading::support),
     ("issue", issuing::rates),
     ("reserve", reserve::rates),
@@ -59,11 +65,17 @@ fn java(main_class: &str) -> Command {
 /// Seconds, and peak memory in MiB.
 type Cost = [f64; 2];
 
-/// Runs a command under GNU time.
 fn measure(env: &TestEnv, command: &Command) -> Cost {
+    let start = Instant::now();
+    let [_, memory] = measure_cpu(env, command);
+    [start.elapsed().as_secs_f64(), memory]
+}
+
+/// Runs a command under GNU time. The seconds are those of all cores together.
+fn measure_cpu(env: &TestEnv, command: &Command) -> Cost {
     let mut timed = Command::new("time");
     timed
-        .args(["-f", "%M", "-o", "peak"])
+        .args(["-f", "%U %S %M", "-o", "usage"])
         .arg(command.get_program())
         .args(command.get_args());
     timed
@@ -73,12 +85,13 @@ fn measure(env: &TestEnv, command: &Command) -> Cost {
                 .filter_map(|(name, value)| Some((name, value?))),
         )
         .current_dir(&env.folder);
-    let start = Instant::now();
     TestEnv::output(&mut timed).exits(0);
-    [
-        start.elapsed().as_secs_f64(),
-        env.read("peak").trim().parse::<f64>().unwrap() / 1024.0,
-    ]
+    let usage = env.read("usage");
+    let figures: Vec<f64> = usage
+        .split_whitespace()
+        .map(|figure| figure.parse().unwrap())
+        .collect();
+    [figures[0] + figures[1], figures[2] / 1024.0]
 }
 
 /// Runs each contender in turn, several times, and returns the median of each of its figures.
