@@ -127,3 +127,28 @@ fn a_write_that_hangs_is_sent_again_and_its_late_arrival_changes_nothing() {
     env.ok("refill --size 2000");
     assert!(env.list() == minio.archived());
 }
+
+#[test]
+#[ignore = "needs MinIO"]
+fn a_read_that_hangs_is_sent_again() {
+    let minio = Minio::start();
+    let env = shop_on(&minio);
+    env.ok("init");
+    env.ok("refill");
+    let (sender, reads) = std::sync::mpsc::channel();
+    let mut is_first = true;
+    minio.proxy.set(move |piece| {
+        if piece.starts_with("HEAD") {
+            sender.send(()).ok();
+        }
+        let is_read = piece.starts_with("GET") && piece.contains("batch-000001");
+        if is_read && std::mem::take(&mut is_first) {
+            Act::Hold
+        } else {
+            Act::Pass
+        }
+    });
+    env.ok("refill --size 2000");
+    // Waiting for the read to time out would take a probe each second for half a minute.
+    assert!(minio.proxy.acted() == 1 && reads.try_iter().count() < 15);
+}

@@ -16,7 +16,7 @@ pub use header::Header;
 pub use ledger::Ledger;
 pub use records::Export;
 pub use salvage::{BrokenTail, Salvage};
-pub use store::runtime;
+pub use store::{is_outage, runtime};
 
 use crate::engine::model::{Obstacle, random_id};
 use crate::error::{Error, Result};

@@ -1,7 +1,7 @@
 //! A folder or a bucket, behind blocking calls.
 
 use super::outage::{self, Size};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::job::Location;
 use crate::lock;
 use bytes::Bytes;
@@ -90,15 +90,23 @@ impl Store {
         lock(&self.client).clone()
     }
 
-    /// Waits for a request that is safe to send twice. One that hangs is sent again on a new
-    /// connection, as soon as the bucket answers there.
+    /// Waits for a request that is safe to send twice.
     fn request<T>(
         &self,
         size: Size,
         send: impl AsyncFn(Client) -> object_store::Result<T>,
     ) -> Result<T> {
+        self.wait(self.resending(size, send))
+    }
+
+    /// A request that hangs is sent again on a new connection, as soon as the bucket answers there.
+    async fn resending<T>(
+        &self,
+        size: Size,
+        send: impl AsyncFn(Client) -> object_store::Result<T>,
+    ) -> object_store::Result<T> {
         let Location::S3 { bucket, prefix } = &self.location else {
-            return self.wait(send(self.client()));
+            return send(self.client()).await;
         };
         let second_try = async {
             let client = outage::wait_to_resend(size, || s3(bucket, prefix)).await?;
@@ -106,12 +114,10 @@ impl Store {
             send(client).await
         };
         let first_try = send(self.client());
-        self.wait(async {
-            select(pin!(first_try), pin!(second_try))
-                .await
-                .factor_first()
-                .0
-        })
+        select(pin!(first_try), pin!(second_try))
+            .await
+            .factor_first()
+            .0
     }
 
     fn wait<T>(&self, work: impl Future<Output = object_store::Result<T>>) -> Result<T> {
@@ -140,7 +146,7 @@ impl Store {
     }
 
     pub fn get(&self, path: &str) -> Result<Option<Bytes>> {
-        self.request(Size::Small, async |client| fetch(&client, path, None).await)
+        self.request(Size::Large, async |_| self.fetch(path, None).await)
     }
 
     /// Reads several files, or only their last `tail` bytes.
@@ -149,12 +155,30 @@ impl Store {
             Location::Folder(_) => FILES_AT_ONCE,
             Location::S3 { .. } => OBJECTS_AT_ONCE,
         };
-        self.request(Size::Large, async |client| {
+        self.request(Size::Large, async |_| {
             let reads = paths
                 .iter()
-                .map(|path| fetch(&client, path, tail.map(GetRange::Suffix)));
+                .map(|path| self.fetch(path, tail.map(GetRange::Suffix)));
             stream::iter(reads).buffered(at_once).try_collect().await
         })
+    }
+
+    async fn fetch(
+        &self,
+        path: &str,
+        range: Option<GetRange>,
+    ) -> object_store::Result<Option<Bytes>> {
+        let options = GetOptions {
+            range,
+            ..GetOptions::default()
+        };
+        let open = async |client: Client| client.get_opts(&Path::from(path), options.clone()).await;
+        // However large the file, its answer should begin at once.
+        match self.resending(Size::Small, open).await {
+            Ok(found) => found.bytes().await.map(Some),
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// Publishes a file whole and durably, unless the name is taken. Returns whether the file
@@ -188,22 +212,6 @@ impl Store {
     }
 }
 
-async fn fetch(
-    client: &Client,
-    path: &str,
-    range: Option<GetRange>,
-) -> object_store::Result<Option<Bytes>> {
-    let options = GetOptions {
-        range,
-        ..GetOptions::default()
-    };
-    match client.get_opts(&Path::from(path), options).await {
-        Ok(found) => found.bytes().await.map(Some),
-        Err(object_store::Error::NotFound { .. }) => Ok(None),
-        Err(error) => Err(error),
-    }
-}
-
 fn s3(bucket: &str, prefix: &str) -> object_store::Result<Client> {
     let retry = RetryConfig {
         max_retries: 3,
@@ -230,6 +238,15 @@ fn s3(bucket: &str, prefix: &str) -> object_store::Result<Client> {
         builder.build()?,
         Path::parse(prefix)?,
     )))
+}
+
+/// Whether a store has failed, or has not answered.
+pub fn is_outage(error: &Error) -> bool {
+    let has_failed = error.cause_of_type::<object_store::Error>().is_some();
+    let has_timed_out = error
+        .cause_of_type::<tokio::time::error::Elapsed>()
+        .is_some();
+    error.kind() == ErrorKind::Unreachable && (has_failed || has_timed_out)
 }
 
 pub fn failed(
