@@ -52,4 +52,4 @@ pub use crate::period::DateSpec;
 pub use console::Console;
 pub use context::JobContext;
 pub use numbers::{amount, mebibytes};
-use silence::SilentServers;
+pub use silence::SilentServers;

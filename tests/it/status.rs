@@ -36,6 +36,11 @@ fn it_knows_whether_a_watcher_is_alive_and_then_advises_no_refill() {
     assert!(!is_watched());
     let mut watcher = env.spawn("refill --watch");
     wait_for("a sign of life", is_watched);
+    watcher.signal(rustix::process::Signal::TERM);
+    assert_eq!((watcher.exit_code(), is_watched()), (Some(0), false));
+
+    let mut watcher = env.spawn("refill --watch");
+    wait_for("a sign of life", is_watched);
     watcher.kill();
     env.drain();
     let status = env.run("status").exits(3);

@@ -1,4 +1,5 @@
 use crate::cli::App;
+use crate::engine::SilentServers;
 use crate::error::Result;
 use std::collections::HashSet;
 
@@ -7,8 +8,10 @@ pub const EXAMPLES: &str = "Example:\n  pool init --archive /var/lib/pool/archiv
 pub fn run(app: &App) -> Result<()> {
     let (contexts, mut verdict) = app.contexts()?;
     let mut archives = HashSet::new();
+    let mut silent = SilentServers::default();
     for context in &contexts {
-        let Some(done) = verdict.note(&context.job.name, context.init_archive()) else {
+        let result = silent.attempt(context, || context.init_archive());
+        let Some(done) = verdict.note(&context.job.name, result) else {
             continue;
         };
         let outcome = if done.created {

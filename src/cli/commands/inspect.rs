@@ -2,7 +2,7 @@ use crate::cli::App;
 use crate::cli::json::name_of;
 use crate::cli::terminal::refuse_to_wait_for_typing;
 use crate::engine::inspect::{Finding, Inspection, MAX_CODES};
-use crate::engine::{Console, tabular};
+use crate::engine::{Console, SilentServers, tabular};
 use crate::error::{Error, Result};
 
 pub const EXAMPLES: &str = "Example:\n  pool inspect k8lc-28xp";
@@ -30,8 +30,12 @@ pub fn run(app: &App, Flags { mut codes }: Flags) -> Result<()> {
         return Err(Error::input("there are no codes on standard input"));
     }
     let mut inspection = Inspection::new(&codes);
+    let mut silent = SilentServers::default();
     for context in &contexts {
-        verdict.note(&context.job.name, inspection.ask(context));
+        verdict.note(
+            &context.job.name,
+            silent.attempt(context, || inspection.ask(context)),
+        );
     }
     let findings = inspection.findings;
     for finding in &findings {

@@ -151,7 +151,7 @@ impl Checker<'_> {
             );
         }
 
-        let waiting = lists::check_against_ledger(&lists, claimer.taken(), report);
+        let waiting = lists::check_against_ledger(&lists, claimer.taken(), report)?;
         if waiting.count() > 0 {
             lists::check_none_is_spent(ledger, &waiting, pools, report)?;
         }

@@ -2,7 +2,7 @@
 
 use super::Report;
 use crate::engine::archive::Ledger;
-use crate::engine::draw::Taken;
+use crate::engine::draw::{Known, Taken, require_room};
 use crate::engine::history::History;
 use crate::engine::model::Kind;
 use crate::engine::pools::{Pool, PoolCondition};
@@ -32,7 +32,12 @@ impl<'a> List<'a> {
                 "Run `pool refill` for its job.",
             );
         }
+        let bytes = summary.length * space.width() as u64;
+        require_room(space, summary.length, bytes)?;
         let entries = pool.scan(|entries: &mut Entries, entry| {
+            if entries.codes.is_empty() {
+                entries.codes.reserve_exact(bytes as usize);
+            }
             if entry.code.len() == space.width() {
                 entries.codes.extend(entry.code);
             } else {
@@ -44,13 +49,17 @@ impl<'a> List<'a> {
 }
 
 /// Returns the waiting codes that the ledger has.
-pub fn check_against_ledger(lists: &[List<'_>], ledger: &Taken, report: &mut Report) -> Taken {
+pub fn check_against_ledger(
+    lists: &[List<'_>],
+    ledger: &Taken,
+    report: &mut Report,
+) -> Result<Taken> {
     let mut waiting = Taken::new(ledger.space.clone());
     for List { pool, entries } in lists {
         let codes = entries.codes.chunks_exact(ledger.space.width());
         report.lists += u64::from(codes.len() > 0);
         report.waiting += codes.len() as u64;
-        waiting.reserve(codes.len() as u64);
+        waiting.make_room(codes.len() as u64)?;
         let mut strangers = entries.of_other_length;
         let mut repeats = 0;
         for code in codes {
@@ -73,7 +82,7 @@ pub fn check_against_ledger(lists: &[List<'_>], ledger: &Taken, report: &mut Rep
             ));
         }
     }
-    waiting
+    Ok(waiting)
 }
 
 /// Finds waiting codes that were imported or exported. The ledger must have been read.

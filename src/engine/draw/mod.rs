@@ -8,6 +8,7 @@ mod taken;
 #[cfg(test)]
 mod tests;
 
+pub use memory::require_room;
 pub use sampler::Sampler;
 pub use supply::Supply;
 pub use taken::Taken;

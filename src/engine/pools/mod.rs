@@ -25,7 +25,7 @@ pub use lease::PushLease;
 pub use marks::{Marks, Memory};
 pub use on_demand::IssuedOnDemand;
 pub use open::Opened;
-pub use poll::{Fingerprint, poll};
+pub use poll::{Fingerprint, FormatReading, poll_formats, poll_pools};
 pub use push::PushEnd;
 pub use registry::OpenPools;
 pub use scan::Entry;

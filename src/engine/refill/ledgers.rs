@@ -71,13 +71,15 @@ impl OpenLedger {
         let Some(shared) = lock(&self.claimer).clone() else {
             return self.open(context, wanted).map(drop);
         };
-        let larger_supply = {
-            let mut claimer = lock(&shared);
-            claimer.follow_mark()?;
-            claimer.larger_supply_for(wanted)
-        };
-        if let Some(wanted) = larger_supply {
-            // No lock is held meanwhile, so top-ups go on from what is left of the old supply.
+        lock(&shared).follow_mark()?;
+        self.grow_for(context, wanted)
+    }
+
+    /// If the supply in memory has too few for a draw of `wanted`, reads a larger one. No lock is
+    /// held meanwhile, so top-ups go on from what is left of the old one.
+    pub fn grow_for(&self, context: &JobContext, wanted: u64) -> Result<()> {
+        let shared = lock(&self.claimer).clone();
+        if let Some(wanted) = shared.and_then(|shared| lock(&shared).larger_supply_for(wanted)) {
             let restocked = self.read(context, wanted)?;
             *lock(&self.claimer) = Some(restocked);
         }

@@ -69,12 +69,15 @@ pub fn refill(jobs: &[&JobContext], options: Options) -> Vec<Report> {
         let (memory, ledgers) = (Memory::default(), OpenLedgers::default());
         let refiller = Refiller::new(context, options, Role::OneOff, memory, ledgers);
         let current = context.current_period();
-        refiller.fill_current(current, report);
+        report.add_unless_silent(&mut silent, context, |part| {
+            refiller.fill_current(current, part)
+        });
         refillers.push((refiller, current, report));
     }
     for (refiller, current, report) in refillers {
         if !report.met_an_outage() {
-            refiller.fill_later(current, report);
+            let fill = |part: &mut Report| refiller.fill_later(current, part);
+            report.add_unless_silent(&mut silent, &refiller.context, fill);
         }
         let own = sweep_failures
             .iter()
@@ -94,22 +97,24 @@ pub fn refill(jobs: &[&JobContext], options: Options) -> Vec<Report> {
 pub fn dry_run(jobs: &[&JobContext], options: Options) -> Vec<Report> {
     let mut silent = SilentServers::default();
     let estimate = |context: &&JobContext| {
-        let answer = silent.attempt(context, || context.pool(context.current_period()).summary());
-        let report = answer.and_then(|_| estimate_job(context, options));
-        report.unwrap_or_else(|error| Report::of_failure(Some(error)))
+        let mut report = Report::default();
+        report.add_unless_silent(&mut silent, context, |part| {
+            let failure = estimate_job(context, options, part).err();
+            part.errors.extend(failure);
+        });
+        report
     };
     jobs.iter().map(estimate).collect()
 }
 
-fn estimate_job(context: &JobContext, options: Options) -> Result<Report> {
+fn estimate_job(context: &JobContext, options: Options, report: &mut Report) -> Result<()> {
     let mut periods = refiller::periods_asked_for(context, options)?;
     let current = context.current_period();
     if !periods.contains(&current) && refiller::must_mend_unasked(context, current)? {
         periods.insert(0, current);
     }
-    let mut report = Report::default();
     report.add_each(context, &periods, |pool, outcome| {
         dry_run::estimate(context, pool, options, outcome)
     });
-    Ok(report)
+    Ok(())
 }

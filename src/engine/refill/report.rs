@@ -1,9 +1,9 @@
 //! What a refill did.
 
-use crate::engine::JobContext;
 use crate::engine::groups::groups_by;
 use crate::engine::model::Spent;
 use crate::engine::pools::Pool;
+use crate::engine::{JobContext, SilentServers};
 use crate::error::{Error, ErrorKind, Result};
 use crate::period::Period;
 use serde::Serialize;
@@ -85,11 +85,32 @@ impl Report {
         self.errors.splice(..0, one_of_each_kind(&spent));
     }
 
-    pub fn met_an_outage(&self) -> bool {
+    /// Has `work` add to this report, unless a server that it needs is known to be silent.
+    pub(super) fn add_unless_silent(
+        &mut self,
+        silent: &mut SilentServers,
+        context: &JobContext,
+        work: impl FnOnce(&mut Self),
+    ) {
+        let mut part = Self::default();
+        let outage = silent.attempt(context, || {
+            work(&mut part);
+            part.errors
+                .pop_if(|error| is_outage(error))
+                .map_or(Ok(()), Err)
+        });
+        self.pools.extend(part.pools);
         self.errors
-            .iter()
-            .any(|error| error.kind() == ErrorKind::Unreachable)
+            .extend(part.errors.into_iter().chain(outage.err()));
     }
+
+    pub fn met_an_outage(&self) -> bool {
+        self.errors.iter().any(is_outage)
+    }
+}
+
+fn is_outage(error: &Error) -> bool {
+    error.kind() == ErrorKind::Unreachable
 }
 
 /// An hourly job can have dozens of spent ledgers, and each would say the same.

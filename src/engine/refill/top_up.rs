@@ -125,6 +125,10 @@ impl Refiller {
             shared: self.ledgers.get(&self.context, space),
             filter: self.context.job.filters.prepare(space)?,
         });
+        // Its supply may have been made for a smaller job, which must not be left without.
+        ledger
+            .shared
+            .grow_for(&self.context, self.context.job.size)?;
         if self.role == Role::Watcher && period == self.context.current_period() {
             lock(&self.kept).current = Some(ledger.clone());
         }

@@ -159,7 +159,7 @@ impl Health {
 
 impl Report {
     /// Adds the accounts from the archive. Trouble with the archive is only a warning.
-    pub fn add_accounts(&mut self, context: &JobContext) {
+    pub fn add_accounts(&mut self, context: &JobContext, silent: &mut SilentServers) {
         if context.job.is_on_demand() {
             return;
         }
@@ -168,7 +168,7 @@ impl Report {
                 .console
                 .warn(&format!("there are no accounts, because {error}"))
         };
-        let archive = match context.archive() {
+        let archive = match silent.attempt(context, || context.archive()) {
             Ok(archive) => archive,
             Err(error) => return warn(error),
         };

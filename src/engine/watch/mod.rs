@@ -7,8 +7,10 @@
 mod job;
 mod scheduler;
 mod sweeper;
+mod takeover;
 mod timetable;
 
+pub use takeover::may_take_over;
 pub use timetable::Task;
 
 use super::groups::groups_by;

@@ -4,11 +4,12 @@ use super::job::WatchedJob;
 use super::sweeper::{self, Sweeper};
 use super::timetable::{Ending, Task, Timetable, routine_interval};
 use super::{Event, Work};
-use crate::engine::pools::poll;
+use crate::engine::pools::poll_pools;
 use crate::engine::refill::Report;
 use crate::engine::threads::in_background;
 use crate::error::Result;
 use crate::redis::Redis;
+use crate::redis::keys::PoolKeys;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, Instant};
@@ -52,6 +53,8 @@ pub struct Scheduler {
 
 struct Entry {
     job: Arc<WatchedJob>,
+    /// The current one, as of the last poll.
+    pool: PoolKeys,
     timetable: Timetable,
 }
 
@@ -64,7 +67,7 @@ impl Scheduler {
             routine_interval: routine_interval(0),
             tasks_running: 0,
             own_address: address.clone(),
-            sweeper: Sweeper::start(events.clone())?,
+            sweeper: Sweeper::start(redis, events.clone())?,
             events,
         };
         in_background(move || scheduler.run(&inbox))?;
@@ -109,18 +112,25 @@ impl Scheduler {
                 Some(index) => former.swap_remove(index).timetable,
                 None => Timetable::new(Instant::now()),
             };
-            self.entries.push(Entry { job, timetable });
+            let pool = job.current_pool();
+            self.entries.push(Entry {
+                job,
+                pool,
+                timetable,
+            });
         }
     }
 
     fn poll_current_pools(&mut self) {
         let is_polled = |entry: &&mut Entry| entry.timetable.is_polled;
-        let entries: Vec<_> = self.entries.iter_mut().filter(is_polled).collect();
-        let pools: Vec<_> = entries
-            .iter()
-            .map(|entry| entry.job.current_pool())
-            .collect();
-        let readings = poll(&self.redis, &pools);
+        let mut entries: Vec<_> = self.entries.iter_mut().filter(is_polled).collect();
+        for Entry { job, pool, .. } in &mut entries {
+            if pool.period != job.context.current_period() {
+                *pool = job.current_pool();
+            }
+        }
+        let pools: Vec<_> = entries.iter().map(|entry| &entry.pool).collect();
+        let readings = poll_pools(&self.redis, &pools);
 
         let now = Instant::now();
         let mut may_be_stale = false;
@@ -151,7 +161,7 @@ impl Scheduler {
     fn start_where_room(&mut self, task: Task, limit: usize, delay: Duration, now: Instant) {
         let mut due = Vec::new();
         let mut archives_in_use = Vec::new();
-        for (index, Entry { job, timetable }) in self.entries.iter().enumerate() {
+        for (index, Entry { job, timetable, .. }) in self.entries.iter().enumerate() {
             let since = timetable
                 .due_since(task, now)
                 .filter(|&since| now - since >= delay);
@@ -176,7 +186,7 @@ impl Scheduler {
     }
 
     fn start_task(&mut self, index: usize, task: Task, now: Instant) {
-        let Entry { job, timetable } = &mut self.entries[index];
+        let Entry { job, timetable, .. } = &mut self.entries[index];
         timetable.started(task, now);
         self.tasks_running += 1;
         let (job, current_ending) = (job.clone(), timetable.current_ending);

@@ -11,6 +11,8 @@ const MAX_PAUSE: Duration = Duration::from_secs(30);
 const PAUSE_PER_POOL: Duration = Duration::from_millis(30);
 /// A task that fails may have read a whole ledger first. It rests this many times as long.
 const REST_AFTER_FAILURE: u32 = 10;
+/// Nothing in Redis may show that a person has mended the cause.
+const MAX_REST_OF_CURRENT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Task {
@@ -107,7 +109,7 @@ impl Timetable {
         let pause = match (task, ending) {
             (Task::Current, Ending::Done) => return,
             (Task::Current, Ending::Outage) => RETRY_AFTER_OUTAGE,
-            (Task::Current, Ending::Failed) => rest,
+            (Task::Current, Ending::Failed) => rest.min(MAX_REST_OF_CURRENT),
             (Task::Later, Ending::Done | Ending::Outage) => routine,
             (Task::Later, Ending::Failed) => rest.max(routine),
         };

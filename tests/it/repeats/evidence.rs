@@ -136,3 +136,35 @@ fn export_heeds_the_default_redis_as_refill_does() {
     env.ok("export --count 5 --out b.txt")
         .says("can't be detected");
 }
+
+#[test]
+fn a_watcher_of_many_pools_learns_the_mark_of_a_new_pool_between_its_sweeps() {
+    let env = TestEnv::new();
+    env.write("shop.toml", "size = 10\nahead = 300");
+    env.ok("refill");
+    let proxy = Proxy::to(env.redis.port);
+    let _watcher = env.spawn(&format!("refill --watch --redis {}", proxy.url()));
+    wait_for("a sweep", || {
+        env.redis.get("HEXISTS pool:format:{verify} watcher:shop")
+    });
+
+    // A sweep or a reading of all marks may happen to come first, but not each time.
+    let is_learnt_in_between = |day| {
+        let (sender, requests) = std::sync::mpsc::channel();
+        let (mark, pool) = (
+            format!("mark:{}", env.day(day)),
+            format!("{}}}", env.day(day)),
+        );
+        proxy.set(move |piece| {
+            let is_routine =
+                piece.contains(&pool) || piece.contains("HGETALL\r\n$20\r\npool:format");
+            if is_routine || piece.contains(&mark) {
+                sender.send(is_routine).ok();
+            }
+            Act::Pass
+        });
+        env.ok(&format!("refill --date +{day}"));
+        requests.recv_timeout(std::time::Duration::from_secs(60)) == Ok(false)
+    };
+    assert!((310..314).any(is_learnt_in_between));
+}

@@ -50,7 +50,8 @@ fn it_takes_up_added_changed_and_removed_files_and_serves_all_their_metrics() {
 
 #[test]
 fn whatever_breaks_a_file_its_last_good_version_goes_on() {
-    let env = shop_with_three_jobs();
+    let mut env = shop_with_three_jobs();
+    env.unset("POOL_ARCHIVE");
     env.job("jobs/never-good", "size = -1");
     let _watcher = env.spawn("refill --watch");
     wait_for_line(&env, "jobs/never-good.toml line 3");
@@ -65,6 +66,10 @@ fn whatever_breaks_a_file_its_last_good_version_goes_on() {
     still_goes_on("has become empty");
     env.job("jobs/b", "name = 'a'");
     still_goes_on("has a job named a too");
+    env.job("jobs/b", "format = 'short'");
+    still_goes_on("the format of the job b has changed");
+    env.job("jobs/b", "archive = 'mistyped'");
+    still_goes_on("jobs/b.toml: there is no archive");
     std::fs::rename(env.path("jobs"), env.path("unmounted")).unwrap();
     still_goes_on("cannot read the folder");
 

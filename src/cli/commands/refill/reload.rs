@@ -6,9 +6,14 @@ use crate::cli::app::{Names, no_job_files};
 use crate::cli::job_files::{JobFile, Source, without_repeats};
 use crate::cli::verdict::Verdict;
 use crate::engine::JobContext;
+use crate::engine::watch::may_take_over;
 use crate::error::{Error, Result};
 use crate::text::quoted;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// A file may have been turned down only because its Redis or archive was away.
+const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct LiveJobs<'a> {
     app: &'a App,
@@ -17,6 +22,7 @@ pub struct LiveJobs<'a> {
     last_read: Vec<Vec<JobFile>>,
     /// Whether `jobs` and `faults` are those of `last_read`.
     is_up_to_date: bool,
+    last_taken_up: Instant,
     jobs: Vec<LiveJob>,
     /// What is wrong with the files as they are now.
     pub faults: Vec<Error>,
@@ -37,6 +43,7 @@ impl<'a> LiveJobs<'a> {
             flags,
             last_read: app.sources.iter().map(Source::read).collect(),
             is_up_to_date: true,
+            last_taken_up: Instant::now(),
             jobs: Vec::new(),
             faults: Vec::new(),
         };
@@ -67,14 +74,20 @@ impl<'a> LiveJobs<'a> {
                 *before = now;
             }
         }
-        let is_due = is_settled && !self.is_up_to_date;
+        let has_changed = is_settled && !self.is_up_to_date;
+        let is_retry_due =
+            !self.faults.is_empty() && self.last_taken_up.elapsed() >= RETRY_INTERVAL;
         self.is_up_to_date = is_settled;
-        if is_due {
-            let former = self.jobs.clone();
-            self.take_up_files();
-            self.note_changes(&former);
+        if has_changed {
+            // A file that breaks again in the same way is reported again.
+            self.app.terminal.forget_errors();
+        } else if !(is_settled && is_retry_due) {
+            return false;
         }
-        is_due
+        let former = self.jobs.clone();
+        self.take_up_files();
+        self.last_taken_up = Instant::now();
+        self.note_changes(&former)
     }
 
     fn take_up_files(&mut self) {
@@ -124,6 +137,11 @@ impl<'a> LiveJobs<'a> {
             )));
         }
         let context = self.prepare(file)?;
+        let is_predecessor = |job: &&LiveJob| job.context.job.name == context.job.name;
+        if let Some(former) = index.map(|index| &self.jobs[index]).filter(is_predecessor) {
+            let verdict = may_take_over(&former.context, &context);
+            verdict.map_err(|error| error.at(file.path.to_string_lossy()))?;
+        }
         let mut names = Names::default();
         for other in self.jobs.iter().filter(|job| job.file.path != file.path) {
             names.take(&other.context, &other.file.path)?;
@@ -155,24 +173,26 @@ impl<'a> LiveJobs<'a> {
         })
     }
 
-    fn note_changes(&self, former: &[LiveJob]) {
-        let terminal = &self.app.terminal;
+    /// Returns whether there were any.
+    fn note_changes(&self, former: &[LiveJob]) -> bool {
         let named = |jobs: &[LiveJob], wanted: &LiveJob| {
             let mut contexts = jobs.iter().map(|job| job.context.clone());
             contexts.find(|context| context.job.name == wanted.context.job.name)
         };
-        for job in former.iter().filter(|job| named(&self.jobs, job).is_none()) {
-            terminal.news(&format!("removed the job {}", job.context.job.name));
-        }
+        let removed = former.iter().filter(|job| named(&self.jobs, job).is_none());
+        let mut changes: Vec<_> = removed.map(|job| ("removed", job)).collect();
         for job in &self.jobs {
-            let change = match named(former, job) {
-                None => "added",
-                Some(before) if Arc::ptr_eq(&before, &job.context) => continue,
-                Some(_) => "reloaded",
-            };
-            terminal.news(&format!("{change} the job {}", job.context.job.name));
+            match named(former, job) {
+                None => changes.push(("added", job)),
+                Some(before) if Arc::ptr_eq(&before, &job.context) => {}
+                Some(_) => changes.push(("reloaded", job)),
+            }
         }
-        // A file that breaks again in the same way is reported again.
-        terminal.forget_errors();
+        for (change, job) in &changes {
+            self.app
+                .terminal
+                .news(&format!("{change} the job {}", job.context.job.name));
+        }
+        !changes.is_empty()
     }
 }

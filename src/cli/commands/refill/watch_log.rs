@@ -60,7 +60,9 @@ impl<'a> WatchLog<'a> {
         self.show_if_new(&key, &spent);
         if !others.is_empty() {
             self.failing.insert(key, Trouble::OfJob(job));
-        } else if let Some(trouble) = self.failing.remove(&key) {
+        } else if let Some(trouble) = self.failing.remove(&key)
+            && (trouble == Trouble::Outage || spent.is_empty())
+        {
             self.note_if_over(&trouble);
         }
     }

@@ -2,7 +2,7 @@ mod tables;
 
 use crate::cli::App;
 use crate::cli::advice::ForFlag;
-use crate::engine::{DateSpec, metrics, status};
+use crate::engine::{DateSpec, SilentServers, metrics, status};
 use crate::error::Result;
 
 pub const EXAMPLES: &str = "Examples:\n  pool status\n  pool status --job /etc/pool/jobs\n  \
@@ -34,13 +34,14 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
         app.terminal.print(&metrics::render(&contexts, &results))?;
     }
 
+    let mut silent = SilentServers::default();
     let mut reports = Vec::new();
     for (context, result) in contexts.into_iter().zip(results) {
         let Some(mut report) = verdict.note(&context.job.name, result) else {
             continue;
         };
         if !flags.prometheus {
-            report.add_accounts(context);
+            report.add_accounts(context, &mut silent);
         }
         // Its message names the pool, and so the job.
         report
