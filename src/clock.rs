@@ -27,6 +27,11 @@ impl Clock {
     pub fn now(&self) -> i64 {
         unix_seconds(self.time())
     }
+
+    pub fn now_ms(&self) -> i64 {
+        let since = self.time().duration_since(UNIX_EPOCH);
+        since.unwrap_or_default().as_millis() as i64
+    }
 }
 
 pub fn unix_seconds(time: SystemTime) -> i64 {

@@ -30,7 +30,8 @@ pub struct Global {
     /// [env: POOL_REDIS_URL]
     #[arg(long, global = true, value_name = "URL")]
     redis: Option<String>,
-    /// A folder or s3://bucket/prefix [default: the user's data folder] [env: POOL_ARCHIVE]
+    /// A folder, or a bucket and a prefix on s3://, oss://, cos://, gs:// or az://
+    /// [default: the user's data folder] [env: POOL_ARCHIVE]
     #[arg(long, global = true, value_name = "DIR|URL")]
     archive: Option<String>,
     /// Print results as JSON
@@ -110,16 +111,16 @@ impl App {
     pub fn context_of(&self, job_file: &JobFile) -> Result<JobContext> {
         let flags = &self.global;
         let mut job = file::parse(&job_file.text.clone()?, &job_file.path)?;
-        if let Some(archive) = flags.archive.clone().or_else(|| variable("POOL_ARCHIVE")) {
-            job.archive = Some(Location::parse(&archive, Path::new("")).for_flag("--archive")?);
+        if let Some((archive, source)) = setting(&flags.archive, "--archive", "POOL_ARCHIVE") {
+            job.archive = Some(Location::parse(&archive, Path::new("")).for_flag(source)?);
         }
 
         let mut named_url = None;
         if let Some(setting) = &job.redis {
             named_url = Some(Url::parse(&setting.url).map_err(|error| error.at(&setting.place))?);
         }
-        if let Some(url) = flags.redis.clone().or_else(|| variable("POOL_REDIS_URL")) {
-            named_url = Some(Url::parse(&url).for_flag("--redis")?);
+        if let Some((url, source)) = setting(&flags.redis, "--redis", "POOL_REDIS_URL") {
+            named_url = Some(Url::parse(&url).for_flag(source)?);
         }
         let is_named = named_url.is_some();
         let url = match named_url {
@@ -178,6 +179,12 @@ impl Names {
 pub fn no_job_files() -> Error {
     Error::input("there are no job files in the folder that --job names")
         .hint("A job file's name ends in .toml.")
+}
+
+/// The value of a flag or else of its variable, and which of the two it came from.
+fn setting<'a>(value: &Option<String>, flag: &'a str, name: &'a str) -> Option<(String, &'a str)> {
+    let from_flag = value.clone().map(|value| (value, flag));
+    from_flag.or_else(|| Some((variable(name)?, name)))
 }
 
 /// An empty variable, as templates leave behind, counts as unset.

@@ -1,8 +1,9 @@
 //! Issuing codes from a service.
 
 use super::MAX_CODES_PER_CALL;
+use super::condemn::{AFTERMATH, condemn};
 use super::on_demand::OnDemand;
-use super::pop::Pop;
+use super::pop::{Level, Pop};
 use super::reserve::{MAX_LENGTH, Reserve, ReserveStatus, Stock};
 use crate::clock::Clock;
 use crate::error::{Error, ErrorKind, Result};
@@ -41,7 +42,8 @@ pub struct Client {
     job: Arc<Job>,
     pub(super) redis: Redis,
     clock: Clock,
-    pop: Pop,
+    level: Level,
+    is_plain: bool,
     wait: Duration,
     on_demand: Arc<OnDemand>,
     reserve: Option<Arc<Reserve>>,
@@ -67,7 +69,8 @@ impl Client {
             job: Arc::new(job),
             redis,
             clock: Clock::system(),
-            pop: Pop::Guarded,
+            level: Level::Guarded,
+            is_plain: false,
             wait: Duration::ZERO,
             on_demand: Arc::default(),
             reserve: None,
@@ -77,8 +80,20 @@ impl Client {
     /// Uses a plain `LPOP`, which repeats codes after Redis rolls back, until the next refill.
     #[must_use]
     pub fn plain(mut self) -> Self {
-        self.pop = Pop::Plain;
+        self.is_plain = true;
         self
+    }
+
+    /// Also issues from a Redis that shows scripts no replication id, where the guard can't work.
+    ///
+    /// Run `pool refill --watch`, which replaces the pool after a rollback. Codes can repeat until it
+    /// has, so keep a unique index and call [`Self::report_repeat`]. Where the id is shown, this
+    /// changes nothing.
+    #[must_use]
+    pub fn accept_watched(mut self) -> Self {
+        self.level = Level::Watched;
+        let length = self.stock().map_or(Duration::ZERO, |stock| stock.length);
+        self.reserve(length)
     }
 
     /// Keeps trying for this long while the pool is empty or stale, or Redis is unreachable.
@@ -114,6 +129,7 @@ impl Client {
                 redis,
                 clock,
                 length.min(MAX_LENGTH),
+                self.level,
             )))
         });
         self
@@ -153,6 +169,32 @@ impl Client {
         }
     }
 
+    /// Call this when a unique index refuses `code`, and then pop another.
+    ///
+    /// It drops the reserve and makes the code's pool stale, so that no service issues from it until
+    /// a refill has replaced it. Reports that follow within two seconds count as the same one.
+    /// The Redis user needs `+hset +hdel`.
+    pub fn report_repeat(&self, code: &str) -> Result<()> {
+        let parsed = self.job.parse(code).map_err(|fault| {
+            Error::input(format!(
+                "that is no code of the job {}: {fault}",
+                self.job.name
+            ))
+        })?;
+        self.stock().inspect(|stock| stock.drop_codes());
+        let period = parsed
+            .period()
+            .unwrap_or(self.job.period_at(self.clock.now()));
+        condemn(
+            &self.redis,
+            &PoolKeys::new(&self.job.name, period),
+            AFTERMATH,
+        )?;
+        // The reserve's thread may have fetched more meanwhile.
+        self.stock().inspect(|stock| stock.drop_codes());
+        Ok(())
+    }
+
     /// How long to pause before another try, if there should be one.
     pub(crate) fn pause_after<T>(&self, result: &Result<T>, start: Instant) -> Option<Duration> {
         match result.as_ref().err()?.kind() {
@@ -163,6 +205,13 @@ impl Client {
                 .checked_sub(start.elapsed())
                 .map(|left| left.min(POLL)),
             ErrorKind::Input | ErrorKind::Refused => None,
+        }
+    }
+
+    fn kind_of_pop(&self) -> Pop {
+        match self.is_plain {
+            true => Pop::Plain,
+            false => Pop::Guarded(self.level),
         }
     }
 
@@ -185,9 +234,9 @@ impl Client {
         if let Some(codes) = stock.take(count, count) {
             return Ok(codes);
         }
-        let popped = match self.pop {
-            Pop::Guarded => stock.pop_directly(count),
-            Pop::Plain => without_reserve(),
+        let popped = match self.is_plain {
+            false => stock.pop_directly(count),
+            true => without_reserve(),
         };
         // The reserve makes up what Redis could not give, as far as it can.
         match popped {
@@ -204,7 +253,7 @@ impl Client {
         match self.job.mode {
             Mode::Pooled => {
                 let pool = PoolKeys::new(&self.job.name, period);
-                self.pop.take(&self.redis, &pool, count)
+                self.kind_of_pop().take(&self.redis, &pool, count)
             }
             Mode::OnDemand => self.on_demand.issue(&self.job, &self.redis, period, count),
         }
@@ -223,7 +272,7 @@ impl std::fmt::Debug for Client {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Client")
             .field("job", &self.job.name)
-            .field("pop", &self.pop)
+            .field("pop", &self.kind_of_pop())
             .finish_non_exhaustive()
     }
 }

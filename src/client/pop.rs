@@ -8,15 +8,32 @@ use crate::redis::{Redis, Script};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-/// The Lua source of the guarded pop, for `EVAL <script> 2 <list> <state> [count]`.
+/// The Lua source of the guarded pop, for `EVAL <script> 2 <list> <state> [count [watched]]`.
 pub const POP_SCRIPT: &str = include_str!("pop.lua");
 
 static POP: LazyLock<Script> = LazyLock::new(|| Script::new(&[POP_SCRIPT]));
 
+/// The lowest level of protection that the guarded pop accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Guarded,
+    Watched,
+}
+
+impl Level {
+    /// As the scripts know it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Guarded => "guarded",
+            Self::Watched => "watched",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pop {
     /// Refuses a list that Redis may have rolled back.
-    Guarded,
+    Guarded(Level),
     Plain,
 }
 
@@ -25,7 +42,9 @@ impl Pop {
     pub fn take(self, redis: &Redis, pool: &PoolKeys, count: usize) -> Result<Vec<String>> {
         let list = &pool.list;
         let codes: Vec<String> = match self {
-            Self::Guarded => redis.eval(&POP, &[list, &pool.state], count)?,
+            Self::Guarded(level) => {
+                redis.eval(&POP, &[list, &pool.state], (count, level.name()))?
+            }
             Self::Plain => redis.call(list, redis::cmd("LPOP").arg(list).arg(count))?,
         };
         if codes.is_empty() {

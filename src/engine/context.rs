@@ -3,7 +3,7 @@
 use super::Console;
 use super::archive::Archive;
 use super::claim::Unread;
-use super::pools::{Marks, OpenPools, Pool, Summary};
+use super::pools::{CLOSING_DELAY, Marks, OpenPools, Pool, Summary};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::format::Space;
@@ -11,6 +11,7 @@ use crate::job::Job;
 use crate::period::Period;
 use crate::redis::Redis;
 use crate::redis::keys::PoolKeys;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -60,6 +61,25 @@ impl JobContext {
         OpenPools::new(&self.redis, self.job.format.name(), &self.job.zone)
     }
 
+    /// This job's pools that services may have popped or may yet, the current one first.
+    pub fn unclosed_pools(&self) -> Result<Vec<Pool>> {
+        let mut periods =
+            BTreeSet::from_iter(self.job.unclosed_periods(self.clock.now(), CLOSING_DELAY));
+        let open = self.open_pools().all()?;
+        periods.extend(
+            open.iter()
+                .filter(|pool| pool.keys.job == self.job.name)
+                .map(Pool::period),
+        );
+        let current = self.current_period();
+        periods.remove(&current);
+        Ok([current]
+            .into_iter()
+            .chain(periods)
+            .map(|period| self.pool(period))
+            .collect())
+    }
+
     /// Every job's open pools whose codes come from one space.
     pub fn open_pools_of(&self, space: &Space) -> Result<Vec<Pool>> {
         let mut pools = self.open_pools().all()?;
@@ -100,13 +120,18 @@ impl JobContext {
 
     /// Warns of what makes a pool less safe than it looks.
     pub fn warn_about(&self, pool: &Pool, summary: &Summary) {
-        if !summary.detects_rollbacks {
+        let has_watcher = || self.marks.hash.has_watcher(&self.job.name).unwrap_or(false);
+        if !summary.detects_rollbacks && !has_watcher() {
             self.console.warn(
-                "this Redis shows no replication id, so a rollback can't be detected\n  \
-                 Only a plain LPOP works here. After a restart or failover, delete each pool's \
-                 list and state, and refill.",
+                "this Redis shows no replication id to go by, so a rollback can't be detected\n  \
+                 Run a watcher, or replace the pools after each restart or failover: see \
+                 docs/servers.md.",
             );
         }
+        self.warn_of_other_zone(pool, summary);
+    }
+
+    pub fn warn_of_other_zone(&self, pool: &Pool, summary: &Summary) {
         if let Some((zone, end)) = &summary.opened_in
             && pool.end != Some(*end)
         {

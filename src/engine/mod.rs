@@ -5,6 +5,7 @@
 
 mod groups;
 mod numbers;
+mod protection;
 mod threads;
 
 pub mod model;
@@ -52,4 +53,5 @@ pub use crate::period::DateSpec;
 pub use console::Console;
 pub use context::JobContext;
 pub use numbers::{amount, mebibytes};
+pub use protection::Protection;
 pub use silence::SilentServers;

@@ -1,7 +1,7 @@
 //! Issuing codes from the command line.
 
 use super::JobContext;
-use crate::client::{Client, MAX_CODES_PER_CALL};
+use crate::client::{Client, Level, MAX_CODES_PER_CALL, Pop};
 use crate::error::{ErrorKind, Result};
 use crate::period::Period;
 use crate::text::commas;
@@ -11,13 +11,17 @@ pub fn pop(
     context: &JobContext,
     period: Period,
     count: u64,
-    plain: bool,
+    kind: Pop,
     mut deliver: impl FnMut(Vec<String>) -> Result<()>,
 ) -> Result<()> {
     let mut client = Client::on(context.job.clone(), context.redis.clone());
-    if plain {
-        client = client.plain();
-        warn_if_unsafe(context, period);
+    match kind {
+        Pop::Guarded(Level::Guarded) => {}
+        Pop::Guarded(Level::Watched) => client = client.accept_watched(),
+        Pop::Plain => client = client.plain(),
+    }
+    if kind != Pop::Guarded(Level::Guarded) {
+        warn_if_unsafe(context, period, kind);
     }
     let mut issued = 0;
     while issued < count {
@@ -35,14 +39,14 @@ pub fn pop(
     Ok(())
 }
 
-fn warn_if_unsafe(context: &JobContext, period: Period) {
+fn warn_if_unsafe(context: &JobContext, period: Period, kind: Pop) {
     let pool = context.pool(period);
     // A service's user may not be allowed to look.
     let Ok(summary) = pool.summary() else {
         return;
     };
     context.warn_about(&pool, &summary);
-    if summary.length > summary.waiting() {
+    if kind == Pop::Plain && summary.length > summary.waiting() {
         let warning = format!("{pool} is stale, so these codes may have been issued before");
         context.console.warn(&warning);
     }

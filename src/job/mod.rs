@@ -6,6 +6,8 @@ mod location;
 mod schedule;
 
 pub use location::Location;
+#[cfg(feature = "cli")]
+pub use location::{Bucket, Service};
 
 use crate::error::{Error, Result};
 use crate::format::{Code, Fault, FilterConfig, Format};

@@ -1,15 +1,16 @@
 //! Opening a connection to one server or sentinel.
 
 use super::address::Address;
-use super::failure::Failure;
+use super::failure::{Failure, FailureKind};
 use super::info::Info;
 use super::url::{Login, Url};
-use crate::error::{Error, Result};
-use redis::io::tcp::TcpSettings;
-use redis::{
-    ClientTlsConfig, Cmd, Connection, ConnectionAddr, FromRedisValue, IntoConnectionInfo,
-    RedisConnectionInfo, RedisResult, TlsCertificates, Value,
-};
+use super::{Connection, tls};
+use crate::error::Result;
+use redis::{Cmd, FromRedisValue, RedisError, RedisResult, Value};
+use rustls::ClientConfig;
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// There are other sentinels to ask, so a silent one gets little time.
@@ -17,8 +18,8 @@ const SENTINEL_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Connector {
     pub url: Url,
-    /// Present if the URL asks for TLS.
-    certificates: Option<TlsCertificates>,
+    /// Present if the URL asks for TLS. It is never changed.
+    tls: AssertUnwindSafe<Option<Arc<ClientConfig>>>,
 }
 
 pub struct Connected {
@@ -30,17 +31,36 @@ pub struct Connected {
 impl Connector {
     /// Reads the certificates that the URL names.
     pub fn new(url: Url) -> Result<Self> {
-        let certificates = url.tls.then(|| read_certificates(&url)).transpose()?;
-        Ok(Self { url, certificates })
+        let config = url.tls.then(|| tls::client_config(&url)).transpose()?;
+        let tls = AssertUnwindSafe(config.map(Arc::new));
+        Ok(Self { url, tls })
     }
 
     pub fn to_server(&self, address: &Address) -> Result<Connected, Failure> {
         let url = &self.url;
-        let mut connection = self.open(address, &url.login, url.db, url.timeout())?;
-        let info: String = if_allowed(&mut connection, redis::cmd("INFO").arg("server"))?;
-        let info = Info::parse(&info);
+        let open = || self.open(address, &url.login, url.db, url.timeout());
+        let mut connection = open()?;
+        let info = match ask_info(&mut connection, "server") {
+            Err(failure) if failure.kind == FailureKind::Disconnected => {
+                connection = open()?;
+                connection.survives_info = false;
+                Info::default()
+            }
+            info => info?,
+        };
         if let Some(version) = info.unsupported_version() {
-            return Err(Failure::too_old(version));
+            return Err(Failure::new(
+                FailureKind::TooOld,
+                format!("version {version}"),
+            ));
+        } else if info.is_sentinel() {
+            let url = self.sentinel_url(&mut connection, address);
+            return Err(Failure::new(FailureKind::IsSentinel, url));
+        } else if url.master.is_some() && connection.survives_info {
+            // The sentinel that named this server may not have heard of the last failover.
+            if ask_info(&mut connection, "replication")?.get("role") == Some("slave") {
+                return Err(Failure::new(FailureKind::ReadOnly, "it is a replica"));
+            }
         }
         let cluster_nodes = match info.is_cluster() {
             true => Some(cluster_nodes(&mut connection, address)?),
@@ -52,7 +72,7 @@ impl Connector {
         })
     }
 
-    pub fn to_sentinel(&self, address: &Address) -> RedisResult<Connection> {
+    pub fn to_sentinel(&self, address: &Address) -> Result<Connection, Failure> {
         let timeout = self.url.timeout().min(SENTINEL_TIMEOUT);
         self.open(address, &self.url.sentinel_login, 0, timeout)
     }
@@ -63,39 +83,49 @@ impl Connector {
         login: &Login,
         db: i64,
         timeout: Duration,
-    ) -> RedisResult<Connection> {
-        let mut session = RedisConnectionInfo::default()
-            .set_db(db)
-            .set_skip_set_lib_name();
-        if let Some(user) = &login.user {
-            session = session.set_username(user).set_password("");
+    ) -> Result<Connection, Failure> {
+        let opened = Connection::open(address, self.tls.as_ref(), timeout);
+        let mut connection = opened.map_err(|cause| {
+            match cause.get_ref().and_then(|inner| inner.downcast_ref()) {
+                Some(rustls::Error::InvalidCertificate(_)) => {
+                    Failure::new(FailureKind::Untrusted, cause.to_string())
+                }
+                _ => RedisError::from(cause).into(),
+            }
+        })?;
+        if login.user.is_some() || login.password.is_some() {
+            let password = login.password.as_deref().unwrap_or_default();
+            let answer = redis::cmd("AUTH")
+                .arg(&login.user)
+                .arg(password)
+                .exec(&mut connection);
+            answer.map_err(Failure::of_login)?;
         }
-        if let Some(password) = &login.password {
-            session = session.set_password(password);
+        if db != 0 {
+            redis::cmd("SELECT").arg(db).exec(&mut connection)?;
         }
-        let address = match address.clone() {
-            Address::Unix(path) => ConnectionAddr::Unix(path),
-            Address::Tcp(host, port) if self.url.tls => ConnectionAddr::TcpTls {
-                host,
-                port,
-                insecure: false,
-                tls_params: None,
-            },
-            Address::Tcp(host, port) => ConnectionAddr::Tcp(host, port),
-        };
-        let settings = address
-            .into_connection_info()?
-            .set_redis_settings(session)
-            .set_tcp_settings(TcpSettings::default().set_nodelay(true));
-        let client = match &self.certificates {
-            Some(certificates) => redis::Client::build_with_tls(settings, certificates.clone())?,
-            None => redis::Client::open(settings)?,
-        };
-        let connection = client.get_connection_with_timeout(timeout)?;
-        connection.set_read_timeout(Some(timeout))?;
-        connection.set_write_timeout(Some(timeout))?;
         Ok(connection)
     }
+
+    /// The URL for the master of a sentinel that was taken for a server.
+    fn sentinel_url(&self, connection: &mut Connection, address: &Address) -> String {
+        let masters: RedisResult<Vec<HashMap<String, String>>> =
+            redis::cmd("SENTINEL").arg("masters").query(connection);
+        let name = match masters.as_deref() {
+            Ok([only]) => only.get("name").cloned(),
+            _ => None,
+        };
+        let scheme = if self.url.tls { "rediss" } else { "redis" };
+        format!(
+            "{scheme}+sentinel://{address}/{}",
+            name.unwrap_or("MASTER".into())
+        )
+    }
+}
+
+fn ask_info(connection: &mut Connection, section: &str) -> Result<Info, Failure> {
+    let text: String = if_allowed(connection, redis::cmd("INFO").arg(section))?;
+    Ok(Info::parse(&text))
 }
 
 fn cluster_nodes(connection: &mut Connection, own: &Address) -> RedisResult<Vec<Address>> {
@@ -121,30 +151,4 @@ fn if_allowed<T: FromRedisValue + Default>(
         Err(refusal) if refusal.code().is_some() => Ok(T::default()),
         answer => answer,
     }
-}
-
-fn read_certificates(url: &Url) -> Result<TlsCertificates> {
-    // This fails only if the program has chosen a provider already.
-    rustls::crypto::aws_lc_rs::default_provider()
-        .install_default()
-        .ok();
-    let read = |path: &String| {
-        std::fs::read(path).map_err(|cause| {
-            Error::input(format!(
-                "cannot read {path:?}, named in the Redis URL: {cause}"
-            ))
-            .caused_by(cause)
-        })
-    };
-    let client_tls = match (&url.cert, &url.key) {
-        (Some(cert), Some(key)) => Some(ClientTlsConfig {
-            client_cert: read(cert)?,
-            client_key: read(key)?,
-        }),
-        _ => None,
-    };
-    Ok(TlsCertificates {
-        client_tls,
-        root_cert: url.ca.as_ref().map(read).transpose()?,
-    })
 }

@@ -28,9 +28,14 @@ pub enum FailureKind {
     Moved(Node),
     /// The key's slot is being moved, and this key is on the other node already.
     Ask(Node),
-    /// The server is loading its data, or moving some of the keys.
+    /// The slot is being moved, and the node has only some of the command's keys. One that does not
+    /// exist counts as missing.
+    KeysApart,
+    /// The server is loading its data.
     Busy,
     ClusterDown,
+    /// A replica that has lost its master, and serves nothing meanwhile.
+    MasterDown,
     ReadOnly,
     ScriptNotCached,
 
@@ -40,11 +45,17 @@ pub enum FailureKind {
     OutOfMemory,
     WrongType,
     TooOld,
+    IsSentinel,
+    /// Its certificate is not trusted.
+    Untrusted,
+    /// It does not know a command, or takes no script like ours.
+    Unsupported,
 
     // What our own scripts answer.
     NoReplicationId,
     Stale,
     NewerState,
+    NoTimeInScripts,
     PeriodEnded,
     OtherFormat,
     ServedFromPools,
@@ -56,9 +67,12 @@ pub enum FailureKind {
 pub type Node = (String, u16);
 
 /// Words that tell a reply's kind. The first that is found counts.
-const WORDS: [(&str, FailureKind); 19] = [
+const WORDS: [(&str, FailureKind); 30] = [
     ("NOSCRIPT", FailureKind::ScriptNotCached),
-    ("TRYAGAIN", FailureKind::Busy),
+    ("TRYAGAIN", FailureKind::KeysApart),
+    ("non local key", FailureKind::KeysApart),
+    ("slot is not stable", FailureKind::KeysApart),
+    ("MASTERDOWN", FailureKind::MasterDown),
     ("LOADING", FailureKind::Busy),
     ("CLUSTERDOWN", FailureKind::ClusterDown),
     ("NOAUTH", FailureKind::PasswordNeeded),
@@ -72,10 +86,18 @@ const WORDS: [(&str, FailureKind); 19] = [
     ("can't run", FailureKind::Denied),
     ("can't access", FailureKind::Denied),
     ("permission", FailureKind::Denied),
+    ("NOTIME", FailureKind::NoTimeInScripts),
     ("NEWER", FailureKind::NewerState),
     ("ENDED", FailureKind::PeriodEnded),
     ("FORMAT", FailureKind::OtherFormat),
     ("POOLED", FailureKind::ServedFromPools),
+    ("unknown command", FailureKind::Unsupported),
+    ("Unknown Redis command", FailureKind::Unsupported),
+    ("not allowed from script", FailureKind::Unsupported),
+    ("unsupported command", FailureKind::Unsupported),
+    ("not support", FailureKind::Unsupported),
+    ("bad lua script", FailureKind::Unsupported),
+    ("Lua scripting support disabled", FailureKind::Unsupported),
 ];
 
 impl From<RedisError> for Failure {
@@ -101,8 +123,6 @@ fn kind_of(error: &RedisError) -> FailureKind {
         return FailureKind::ConnectionRefused;
     } else if error.is_io_error() {
         return FailureKind::Disconnected;
-    } else if error.kind() == redis::ErrorKind::AuthenticationFailed {
-        return FailureKind::WrongPassword;
     }
     let Some(code) = error.code() else {
         return FailureKind::Garbled;
@@ -140,12 +160,28 @@ pub fn out_of_memory() -> Error {
 }
 
 impl Failure {
-    pub(super) fn too_old(version: &str) -> Self {
-        Self {
-            kind: FailureKind::TooOld,
-            text: format!("version {version}"),
-            io: None,
+    pub(super) fn new(kind: FailureKind, text: impl Into<String>) -> Self {
+        let (text, io) = (text.into(), None);
+        Self { kind, text, io }
+    }
+
+    /// Servers have many ways to refuse `AUTH`, and some quote the password.
+    pub(super) fn of_login(error: RedisError) -> Self {
+        let is_full = error
+            .detail()
+            .is_some_and(|text| text.contains("number of clients"));
+        match error.code() {
+            Some(_) if !is_full => Self::new(FailureKind::WrongPassword, "AUTH was refused"),
+            _ => error.into(),
         }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn is_of_a_moving_slot(&self) -> bool {
+        matches!(
+            self.kind,
+            FailureKind::Moved(_) | FailureKind::Ask(_) | FailureKind::KeysApart
+        )
     }
 
     /// Whether the connection that this came from can be used again.
@@ -168,10 +204,19 @@ impl Failure {
                 .hint("Put the right user and password in its URL: redis://user:password@host."),
             Denied => failed(&format!("denied a command: {text}"))
                 .hint("docs/operations.md#least-acl lists what the user needs."),
-            ReadOnly => failed("is a read-only replica")
+            ReadOnly | MasterDown => failed("is a read-only replica")
                 .hint("Give the URL of the master, or a redis+sentinel:// URL."),
             TooOld => failed(&format!("is {text}, which is too old"))
                 .hint("pool needs Redis 6.2 or later, or Valkey."),
+            IsSentinel => Error::input(format!("{address} is a sentinel, not a Redis server"))
+                .hint(format!("Use the URL {text}")),
+            Untrusted => failed(&format!("has a certificate that is not trusted: {text}"))
+                .hint("Add ?ca=FILE to its URL, with the certificate of its CA or its own.")
+                .hint("If it has none that can be verified, add ?insecure=true."),
+            Unsupported => Error::refused(format!("Redis at {address} can't run pool: {text}"))
+                .hint("It must allow EVAL, and scripts on lists and hashes: see docs/servers.md."),
+            KeysApart => failed(&format!("is moving the slot of {key}"))
+                .hint("Try again, or finish the migration if it has stopped halfway."),
             OutOfMemory => out_of_memory(),
             WrongType => Error::refused(format!(
                 "{key}, or a key that goes with it, holds the wrong type of value"
@@ -181,7 +226,8 @@ impl Failure {
             NoReplicationId => Error::refused(format!(
                 "Redis at {address} shows no replication id, so a rollback can't be detected"
             ))
-            .hint("Give this user +info. If the server hides the id, use the plain pop."),
+            .hint("Give this user +info. If the server hides the id, run a watcher, and tell the client \
+                 to accept the level `watched`: see docs/servers.md."),
             Stale => stale(key),
             NewerState => Error::newer(&format!("the state of {key} in Redis")),
             PeriodEnded => Error::input(format!(
@@ -195,7 +241,7 @@ impl Failure {
                     .hint("Issuing on demand too could repeat a code.")
                     .hint("Change modes from a period that no refill has loaded.")
             }
-            Garbled | Moved(_) | Ask(_) | Busy | ClusterDown | ScriptNotCached | Other => {
+            Garbled | Moved(_) | Ask(_) | Busy | ClusterDown | ScriptNotCached | NoTimeInScripts | Other => {
                 failed(&format!("failed: {text}"))
             }
         };
@@ -233,7 +279,7 @@ mod tests {
             ("STALE Redis may have rolled back", FailureKind::Stale),
             (
                 "ERR unknown command 'x', with args beginning with: 'ZOOM'",
-                FailureKind::Other,
+                FailureKind::Unsupported,
             ),
         ] {
             assert_eq!(failure(reply).kind, kind, "{reply}");

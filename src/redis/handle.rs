@@ -2,20 +2,22 @@
 
 use super::address::Address;
 use super::connection::Connector;
-use super::failure::Failure;
+use super::failure::{Failure, FailureKind};
 use super::idle::IdleConnections;
-use super::retry::{self, Next};
+use super::retry::{self, Next, Resend};
 use super::routes::Routes;
-use super::{Script, Url, sentinel};
+use super::{Connection, Script, Url, sentinel};
 use crate::error::Result;
 use crate::lock;
-use redis::{Cmd, Connection, FromRedisValue, RedisResult, ToRedisArgs};
+use redis::{Cmd, FromRedisValue, RedisResult, ToRedisArgs};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// A redirection and an uncached script are routine. Only later tries are spaced out.
 const TRIES_WITHOUT_PAUSE: usize = 4;
 const PAUSE: Duration = Duration::from_millis(20);
+/// After a sentinel has named a replica, a failover is likely to be under way.
+const SENTINEL_PAUSE: Duration = Duration::from_millis(200);
 
 /// One server, a Sentinel group or a Cluster. Threads can share it. It connects when first used.
 #[derive(Clone)]
@@ -23,6 +25,7 @@ pub struct Redis {
     /// How long a command may take.
     pub timeout: Duration,
     shared: Arc<Shared>,
+    idle: Arc<IdleConnections>,
 }
 
 struct Shared {
@@ -30,7 +33,18 @@ struct Shared {
     /// The name that the sentinels know the master by, if there are sentinels.
     master_name: Option<String>,
     routes: Mutex<Routes>,
-    idle: IdleConnections,
+    #[cfg(feature = "cli")]
+    quirks: Mutex<Quirks>,
+}
+
+/// What the server has been found not to allow. To heed these is safe on any server.
+#[cfg(feature = "cli")]
+#[derive(Default)]
+pub struct Quirks {
+    /// Its scripts may not ask for the time.
+    pub needs_time: bool,
+    /// When it last took no script in a transaction.
+    pub refused_transaction: Option<Instant>,
 }
 
 impl Redis {
@@ -39,16 +53,24 @@ impl Redis {
         let shared = Arc::new(Shared {
             master_name: url.master.clone(),
             routes: Mutex::new(Routes::new(url.seeds.clone())),
-            idle: IdleConnections::default(),
+            #[cfg(feature = "cli")]
+            quirks: Mutex::default(),
             connector: Connector::new(url)?,
         });
-        Ok(Self { timeout, shared })
+        let idle = Arc::default();
+        Ok(Self {
+            timeout,
+            shared,
+            idle,
+        })
     }
 
     /// Runs a command on the server that has `key`. It may be sent more than once, so it must be
     /// safe to repeat. A pop is: a lost reply only burns codes.
     pub fn call<T: FromRedisValue>(&self, key: &str, command: &Cmd) -> Result<T> {
-        self.with_retries(key, |connection, _| command.query(connection))
+        self.with_retries(key, Resend::Always, |connection, _| {
+            command.query(connection)
+        })
     }
 
     /// Runs a script on the server that has its keys. It too may be sent more than once.
@@ -58,38 +80,34 @@ impl Redis {
         keys: &[&str],
         args: impl ToRedisArgs,
     ) -> Result<T> {
-        self.with_retries(keys[0], |connection, in_full| match in_full {
+        self.eval_with(Resend::Always, script, keys, args)
+    }
+
+    pub fn eval_with<T: FromRedisValue>(
+        &self,
+        resend: Resend,
+        script: &Script,
+        keys: &[&str],
+        args: impl ToRedisArgs,
+    ) -> Result<T> {
+        self.with_retries(keys[0], resend, |connection, in_full| match in_full {
             true => script.in_full(keys, &args).query(connection),
             false => script.by_hash(keys, &args).query(connection),
         })
     }
 
-    /// Whether the two share their connections.
-    #[cfg(feature = "cli")]
-    pub fn is_same(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.shared, &other.shared)
-    }
-
-    /// Names the database, whatever the login and the options.
-    #[cfg(feature = "cli")]
-    pub fn place(&self) -> String {
-        let Url {
-            seeds, master, db, ..
-        } = &self.shared.connector.url;
-        format!("{seeds:?} {master:?} {db}")
-    }
-
     /// Whether a script's keys must share a slot.
     pub fn is_cluster(&self) -> Result<bool> {
         // Connecting is what finds out.
-        self.call::<()>("", &redis::cmd("TIME"))?;
+        self.with_retries("", Resend::Always, |_, _| Ok(()))?;
         Ok(lock(&self.shared.routes).is_cluster)
     }
 
     /// `send` is told whether the server has asked for a script in full.
-    fn with_retries<T>(
+    pub fn with_retries<T>(
         &self,
         key: &str,
+        resend: Resend,
         send: impl Fn(&mut Connection, bool) -> RedisResult<T>,
     ) -> Result<T> {
         let deadline = Instant::now() + self.timeout;
@@ -115,8 +133,11 @@ impl Redis {
             };
 
             if retry::blames_server(&failure.kind) {
-                self.shared.idle.close_all_to(&address);
+                self.idle.close_all_to(&address);
                 lock(&self.shared.routes).distrust(&address);
+            }
+            if !resend.allows(&failure.kind) {
+                return Err(failure.explain(&address, key));
             }
             let servers_known = lock(&self.shared.routes).nodes.len();
             match retry::route(&failure.kind, servers_left, servers_known) {
@@ -126,7 +147,12 @@ impl Redis {
                 Next::AskOnce((host, port)) => importing_node = Some(address.peer(&host, port)),
                 Next::SendScriptInFull => script_in_full = true,
                 Next::SendAgain => {}
-                Next::LeaveServer => servers_left += 1,
+                Next::LeaveServer => {
+                    servers_left += 1;
+                    if self.shared.master_name.is_some() && failure.kind == FailureKind::ReadOnly {
+                        std::thread::sleep(SENTINEL_PAUSE);
+                    }
+                }
                 Next::GiveUp => return Err(failure.explain(&address, key)),
             }
             if Instant::now() >= deadline {
@@ -166,13 +192,13 @@ impl Redis {
         address: &Address,
         work: impl FnOnce(&mut Connection) -> RedisResult<RedisResult<T>>,
     ) -> Result<T, Failure> {
-        let mut connection = match self.shared.idle.take(address) {
+        let mut connection = match self.idle.take(address) {
             Some(connection) => connection,
             None => self.connect(address)?,
         };
         let reply = work(&mut connection)?.map_err(Failure::from);
         if reply.as_ref().err().is_none_or(Failure::spares_connection) {
-            self.shared.idle.put(address, connection);
+            self.idle.put(address, connection);
         }
         reply
     }
@@ -183,5 +209,38 @@ impl Redis {
             lock(&self.shared.routes).learn_cluster(nodes);
         }
         Ok(connected.connection)
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Redis {
+    /// Whether the two were made from one URL.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+
+    /// Names the database, whatever the login and the options.
+    pub fn place(&self) -> String {
+        let Url {
+            seeds, master, db, ..
+        } = &self.shared.connector.url;
+        format!("{seeds:?} {master:?} {db}")
+    }
+
+    pub fn quirks(&self) -> std::sync::MutexGuard<'_, Quirks> {
+        lock(&self.shared.quirks)
+    }
+
+    /// Whether the URL accepts any certificate.
+    pub fn is_insecure(&self) -> bool {
+        self.shared.connector.url.is_insecure
+    }
+
+    /// The same Redis, through connections that nobody else uses.
+    pub fn with_own_connections(&self) -> Self {
+        Self {
+            idle: Arc::default(),
+            ..self.clone()
+        }
     }
 }

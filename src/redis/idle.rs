@@ -1,8 +1,8 @@
 //! Connections that are open and not in use.
 
+use super::Connection;
 use super::address::Address;
 use crate::lock;
-use redis::Connection;
 use std::sync::Mutex;
 
 const MAX_IDLE: usize = 128;

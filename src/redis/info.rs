@@ -18,13 +18,24 @@ impl Info {
     }
 
     pub fn is_cluster(&self) -> bool {
+        self.mode() == Some("cluster")
+    }
+
+    pub fn is_sentinel(&self) -> bool {
+        self.mode() == Some("sentinel")
+    }
+
+    fn mode(&self) -> Option<&str> {
         // Valkey renamed the field.
-        [self.get("redis_mode"), self.get("server_mode")].contains(&Some("cluster"))
+        self.get("server_mode").or(self.get("redis_mode"))
     }
 
     /// The server's version, if it is older than 6.2, where `LPOP` takes no count.
     pub fn unsupported_version(&self) -> Option<&str> {
-        let version = self.get("redis_version")?;
+        // Kvrocks claims to be Redis 4, and has all that is needed.
+        let version = self
+            .get("redis_version")
+            .filter(|_| self.get("kvrocks_version").is_none())?;
         let mut numbers = version.split('.').map(|number| number.parse::<u32>().ok());
         let major_and_minor = (numbers.next()??, numbers.next()??);
         (major_and_minor < (6, 2)).then_some(version)

@@ -76,6 +76,18 @@ pub fn job_description(job: &str) -> String {
     format!("pool:job:{job}")
 }
 
+/// A list to try the server out on, in the slot of the key `tag`.
+#[cfg(feature = "cli")]
+pub fn scratch(tag: &str) -> String {
+    format!("pool:scratch:{{{tag}}}")
+}
+
+/// A hash in which one watcher counts its visits to a list.
+#[cfg(feature = "cli")]
+pub fn visits(list: &str, watcher: &str) -> String {
+    format!("pool:visits:{{{list}}}:{watcher}")
+}
+
 /// The counter of one day's order ids.
 pub fn order_counter(prefix: &str, day: Period) -> String {
     format!("icr:{prefix}:{}", day.to_string().replace('-', ":"))

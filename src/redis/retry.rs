@@ -2,6 +2,32 @@
 
 use super::failure::{FailureKind, Node};
 
+/// What may be done for a command that fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, reason = "services only insist")
+)]
+pub enum Resend {
+    /// Whatever may get it through.
+    Always,
+    /// The same, but a slot that is being moved is not waited for. The caller has another way.
+    UnlessKeysAreApart,
+    /// As the last, and only while the command has surely not been run.
+    OnlyIfNotRun,
+}
+
+impl Resend {
+    pub fn allows(self, failure: &FailureKind) -> bool {
+        use FailureKind::*;
+        match self {
+            Self::Always => true,
+            Self::UnlessKeysAreApart => *failure != KeysApart,
+            Self::OnlyIfNotRun => matches!(failure, Moved(_) | Ask(_) | ScriptNotCached),
+        }
+    }
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Next {
     /// Send this command, and later ones for its key, to another node.
@@ -25,7 +51,7 @@ pub fn route(failure: &FailureKind, servers_left: usize, servers_known: usize) -
         Moved(node) => Next::Redirect(node.clone()),
         Ask(node) => Next::AskOnce(node.clone()),
         ScriptNotCached => Next::SendScriptInFull,
-        Busy => Next::SendAgain,
+        Busy | KeysApart => Next::SendAgain,
         _ if blames_server(failure) && servers_left < servers_known => Next::LeaveServer,
         _ => Next::GiveUp,
     }
@@ -36,7 +62,7 @@ pub fn blames_server(failure: &FailureKind) -> bool {
     use FailureKind::*;
     matches!(
         failure,
-        TimedOut | ConnectionRefused | Disconnected | ReadOnly | ClusterDown
+        TimedOut | ConnectionRefused | Disconnected | ReadOnly | ClusterDown | MasterDown
     )
 }
 
@@ -56,6 +82,7 @@ mod tests {
             (Disconnected, 0, 1, Next::LeaveServer),
             (Disconnected, 1, 1, Next::GiveUp),
             (ReadOnly, 2, 3, Next::LeaveServer),
+            (MasterDown, 0, 2, Next::LeaveServer),
             (ClusterDown, 3, 3, Next::GiveUp),
             (TimedOut, 0, 3, Next::LeaveServer),
             (Stale, 0, 3, Next::GiveUp),

@@ -71,8 +71,9 @@ impl Routes {
     pub fn distrust(&mut self, node: &Address) {
         self.moved.retain(|_, known| known != node);
         self.nodes.sort_by_key(|known| known == node);
-        if self.master.as_ref() == Some(node) {
-            self.asked = None;
+        if self.master.as_ref() == Some(node) && self.asked.take().is_some() {
+            // The sentinel that named it may be behind the others.
+            self.nodes.rotate_left(1);
         }
     }
 }

@@ -6,7 +6,6 @@ use super::failure::Failure;
 use super::routes::Routes;
 use crate::error::{Error, Result};
 use crate::lock;
-use redis::RedisResult;
 use std::sync::Mutex;
 
 /// The first answer that a sentinel gives. Those that give none are asked last next time.
@@ -18,10 +17,7 @@ pub fn find_master(connector: &Connector, routes: &Mutex<Routes>, name: &str) ->
         match ask(connector, &sentinel, name) {
             Ok(Some((host, port))) => return Ok(Address::Tcp(host, port)),
             Ok(None) => {}
-            Err(cause) => {
-                let failure = Failure::from(cause);
-                error = failure.explain(&sentinel, name).at("asking the sentinels");
-            }
+            Err(failure) => error = failure.explain(&sentinel, name).at("asking the sentinels"),
         }
         lock(routes).distrust(&sentinel);
     }
@@ -32,9 +28,9 @@ fn ask(
     connector: &Connector,
     sentinel: &Address,
     name: &str,
-) -> RedisResult<Option<(String, u16)>> {
-    redis::cmd("SENTINEL")
-        .arg("get-master-addr-by-name")
-        .arg(name)
-        .query(&mut connector.to_sentinel(sentinel)?)
+) -> Result<Option<(String, u16)>, Failure> {
+    let question = redis::cmd("SENTINEL")
+        .arg(("get-master-addr-by-name", name))
+        .take();
+    Ok(question.query(&mut connector.to_sentinel(sentinel)?)?)
 }

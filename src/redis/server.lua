@@ -5,14 +5,18 @@ local VERSION_FIELD, VERSION = 'v', '1'
 -- Stored in place of a replication id where the server shows none.
 local NO_REPLID = 'none'
 
+local info_sections = {}
+
 -- One field of INFO, or nil where the server hides it.
 local function info(section, field)
-  local text = redis.pcall('INFO', section)
+  local text = info_sections[section] or redis.pcall('INFO', section)
+  info_sections[section] = text
   if type(text) == 'string' then
     return string.match(text, '\n' .. field .. ':([%w_=-]+)')
   end
   -- A missing permission must not pass for a missing field, which would switch off the guard.
-  if string.find(text.err, "can't run") or string.find(text.err, 'permission') then
+  local refusal = text and text.err or ''
+  if string.find(refusal, "can't run") or string.find(refusal, 'permission') then
     error('NOPERM this user may not run INFO')
   end
 end

@@ -5,6 +5,7 @@
 
 use super::address::Address;
 use crate::error::{Error, Result};
+use crate::text::quoted;
 use percent_encoding::percent_decode_str;
 use std::{fmt, time::Duration};
 
@@ -30,6 +31,8 @@ pub struct Url {
     pub(super) ca: Option<String>,
     pub(super) cert: Option<String>,
     pub(super) key: Option<String>,
+    /// Whether any certificate is accepted.
+    pub(super) is_insecure: bool,
     timeout: Option<Duration>,
 }
 
@@ -40,23 +43,44 @@ fn fault(cause: &str) -> Error {
         .hint("In a password, write % as %25 and ? as %3F.")
 }
 
+/// The option is named only if it can't be the rest of a password with a `?` or an `&` in it.
+fn unknown(option: &str, query: &str) -> Error {
+    let may_be_secret = query.contains('@') || query.contains("pass");
+    match option.split_once('=') {
+        Some((name, _)) if !may_be_secret => Error::input(format!(
+            "the Redis URL's option {} is unknown, or has an unknown value",
+            quoted(name)
+        ))
+        .hint("docs/reference.md#redis-urls lists them."),
+        _ => fault("has an option that docs/reference.md does not list"),
+    }
+}
+
 fn decode(text: &str) -> Option<String> {
     Some(percent_decode_str(text).decode_utf8_lossy().into_owned()).filter(|text| !text.is_empty())
 }
 
 impl Url {
     pub fn parse(text: &str) -> Result<Self> {
+        let text = text.trim();
+        if text.starts_with(['"', '\'', '“', '‘']) {
+            return Err(Error::input("the Redis URL starts with a quote").hint(
+                "Take the quotes away: Docker's and Kubernetes' files of variables keep them.",
+            ));
+        }
         let (scheme, rest) = text
-            .trim()
             .split_once("://")
             .ok_or_else(|| fault("has no scheme"))?;
+        let scheme = scheme.to_ascii_lowercase().replace("valkey", "redis");
+        // Lettuce names the master in an option or after a #, which a password may have too.
+        let is_lettuce_sentinel = scheme.ends_with("-sentinel");
+        let (rest, fragment) = match rest.rsplit_once('#') {
+            Some((rest, master)) if is_lettuce_sentinel && !master.contains('@') => (rest, master),
+            _ => (rest, ""),
+        };
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         let mut url = Self::default();
-        match scheme
-            .to_ascii_lowercase()
-            .replace("valkey", "redis")
-            .as_str()
-        {
+        match scheme.as_str() {
             "unix" | "redis+unix" => {
                 let path = match rest.rfind("@/").filter(|_| !rest.starts_with('/')) {
                     Some(at) => {
@@ -74,14 +98,27 @@ impl Url {
             }
             scheme @ ("redis" | "rediss" | "redis+sentinel" | "rediss+sentinel") => {
                 url.tls = scheme.starts_with("rediss");
-                url.read_hosts(rest, scheme.ends_with("sentinel"))?;
+                let path = url.read_hosts(rest, scheme.ends_with("sentinel"))?;
+                match scheme.ends_with("sentinel") {
+                    true => url.read_master_and_db(path)?,
+                    false => url.read_db(path)?,
+                }
+            }
+            "redis-sentinel" | "rediss-sentinel" => {
+                url.tls = scheme.starts_with("rediss");
+                let path = url.read_hosts(rest, true)?;
+                url.read_db(path)?;
+                url.master = decode(fragment);
             }
             _ => return Err(fault("has an unknown scheme")),
         }
-        query
-            .split('&')
-            .filter(|option| !option.is_empty())
-            .try_for_each(|option| url.read_option(option))?;
+        for option in query.split('&').filter(|option| !option.is_empty()) {
+            url.read_option(option, &scheme)
+                .unwrap_or_else(|| Err(unknown(option, query)))?;
+        }
+        if scheme.ends_with("sentinel") && url.master.is_none() {
+            return Err(fault("does not name the master"));
+        }
         if url.cert.is_some() != url.key.is_some() {
             return Err(fault("needs cert and key together"));
         }
@@ -96,21 +133,23 @@ impl Url {
         };
     }
 
-    fn read_hosts(&mut self, text: &str, sentinel: bool) -> Result<()> {
+    /// Returns the path.
+    fn read_hosts<'a>(&mut self, text: &'a str, sentinel: bool) -> Result<&'a str> {
         let (login, text) = text.rsplit_once('@').unwrap_or(("", text));
         self.read_login(login);
-        let (hosts, mut path) = text.split_once('/').unwrap_or((text, ""));
+        let (hosts, path) = text.split_once('/').unwrap_or((text, ""));
         for host in hosts.split(',') {
             let address = Address::parse(host, if sentinel { 26379 } else { 6379 });
             self.seeds
                 .push(address.ok_or_else(|| fault("has a bad host or port"))?);
         }
-        if sentinel {
-            let (master, db) = path.split_once('/').unwrap_or((path, ""));
-            self.master = Some(decode(master).ok_or_else(|| fault("does not name the master"))?);
-            path = db;
-        }
-        self.read_db(path.trim_end_matches('/'))
+        Ok(path.trim_end_matches('/'))
+    }
+
+    fn read_master_and_db(&mut self, path: &str) -> Result<()> {
+        let (master, db) = path.split_once('/').unwrap_or((path, ""));
+        self.master = decode(master);
+        self.read_db(db)
     }
 
     fn read_db(&mut self, db: &str) -> Result<()> {
@@ -123,31 +162,45 @@ impl Url {
         Ok(())
     }
 
-    fn read_option(&mut self, option: &str) -> Result<()> {
+    /// `None` if the option is unknown. Some are spelled as other clients spell them.
+    fn read_option(&mut self, option: &str, scheme: &str) -> Option<Result<()>> {
         let (name, value) = option.split_once('=').unwrap_or((option, ""));
-        match name {
-            "db" => self.read_db(value)?,
-            "user" => self.login.user = decode(value),
-            "pass" | "password" => self.login.password = decode(value),
-            "sentinel_user" => self.sentinel_login.user = decode(value),
-            "sentinel_password" => self.sentinel_login.password = decode(value),
-            "ca" | "cert" | "key" if !self.tls => {
-                return Err(fault("has a TLS option, so it must start with rediss"));
+        match (name, value.to_ascii_lowercase().as_str()) {
+            ("db" | "database", _) => return Some(self.read_db(value)),
+            ("timeout", _) => return Some(self.read_timeout(value)),
+            ("user", _) => self.login.user = decode(value),
+            ("pass" | "password", _) => self.login.password = decode(value),
+            ("sentinel_user", _) => self.sentinel_login.user = decode(value),
+            ("sentinel_password", _) => self.sentinel_login.password = decode(value),
+            ("sentinelMasterId", _) if scheme.ends_with("sentinel") => self.master = decode(value),
+            // Every server that speaks the third version of the protocol speaks the second too.
+            ("protocol", "2" | "3" | "resp2" | "resp3") => {}
+            ("ca" | "cert" | "key" | "insecure" | "ssl_cert_reqs" | "verifyPeer", _)
+                if !self.tls =>
+            {
+                return Some(Err(fault("has a TLS option, so it must start with rediss")));
             }
-            "ca" => self.ca = decode(value),
-            "cert" => self.cert = decode(value),
-            "key" => self.key = decode(value),
-            "timeout" => {
-                let seconds = value
-                    .parse()
-                    .ok()
-                    .filter(|seconds| (0.01..=600.0).contains(seconds));
-                let seconds =
-                    seconds.ok_or_else(|| fault("needs a timeout of 0.01 to 600 seconds"))?;
-                self.timeout = Some(Duration::from_secs_f64(seconds));
+            ("ca", _) => self.ca = decode(value),
+            ("cert", _) => self.cert = decode(value),
+            ("key", _) => self.key = decode(value),
+            ("insecure", "true")
+            | ("ssl_cert_reqs", "none" | "cert_none")
+            | ("verifyPeer", "none") => {
+                self.is_insecure = true;
             }
-            _ => return Err(fault("has an option that docs/reference.md does not list")),
+            ("insecure", "false")
+            | ("ssl_cert_reqs", "required" | "cert_required")
+            | ("verifyPeer", "full") => {}
+            _ => return None,
         }
+        Some(Ok(()))
+    }
+
+    fn read_timeout(&mut self, value: &str) -> Result<()> {
+        let seconds = value.strip_suffix('s').unwrap_or(value).parse().ok();
+        let seconds = seconds.filter(|seconds| (0.01..=600.0).contains(seconds));
+        let seconds = seconds.ok_or_else(|| fault("needs a timeout of 0.01 to 600 seconds"))?;
+        self.timeout = Some(Duration::from_secs_f64(seconds));
         Ok(())
     }
 
@@ -188,12 +241,56 @@ mod tests {
     }
 
     #[test]
+    fn urls_of_other_clients_mean_the_same() {
+        for (theirs, ours) in [
+            (
+                "redis-sentinel://h:1/2?sentinelMasterId=m",
+                "redis+sentinel://h:1/m/2",
+            ),
+            (
+                "redis-sentinel://p#ss@h:1,i/2#m",
+                "redis+sentinel://:p#ss@h:1,i/m/2",
+            ),
+            (
+                "rediss-sentinel://h?timeout=5s#m",
+                "rediss+sentinel://h/m?timeout=5",
+            ),
+            ("redis://h?protocol=3&database=1", "redis://h/1"),
+            ("rediss://h?ssl_cert_reqs=none", "rediss://h?insecure=true"),
+            ("rediss://h?ssl_cert_reqs=CERT_REQUIRED", "rediss://h"),
+        ] {
+            assert!(
+                Url::parse(theirs).unwrap() == Url::parse(ours).unwrap(),
+                "{theirs}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_refusal_names_its_cause() {
+        for (url, cause) in [
+            ("\"redis://h\"", "quote"),
+            ("redis://h?socket_timeout=5", "socket_timeout"),
+            ("redis://h?protocol=4", "protocol"),
+            ("redis://h?insecure=true", "rediss"),
+            ("redis-sentinel://h/0", "name the master"),
+        ] {
+            assert!(
+                Url::parse(url).unwrap_err().to_string().contains(cause),
+                "{url}"
+            );
+        }
+    }
+
+    #[test]
     fn a_password_is_never_shown() {
         for bad in [
             ":hunter2@h",
             "http://:hunter2@h",
             "redis://:hunter2@h:x",
             "redis://:a?hunter2@h",
+            "redis://a?hunter2=x@h",
+            "unix:///s?pass=a&hunter2=x",
             "redis+sentinel://:hunter2@h",
         ] {
             assert!(

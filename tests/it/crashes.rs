@@ -76,11 +76,7 @@ fn a_push_whose_reply_is_lost_is_not_sent_again() {
     env.run(&format!("refill --redis {}", proxy.url()))
         .exits(1)
         .says("uncertain 1,000");
-    assert!(
-        env.redis
-            .get::<String>("INFO commandstats")
-            .contains("cmdstat_rpush:calls=1,")
-    );
+    assert_eq!(env.redis.calls_of("rpush"), 3, "two trials and one push");
     let popped = env.pop(600);
     assert_eq!(env.ok("refill --json").pool()["added"], 600);
     assert_promise_kept(&env, popped);
@@ -120,11 +116,10 @@ fn a_stopped_refill_that_wakes_up_adds_nothing() {
     sleeper.signal(Signal::STOP);
     env.ok("refill");
     let list = env.list();
+    let transactions = env.redis.calls_of("exec");
     proxy.release();
     wait_for("its push to arrive", || {
-        env.redis
-            .get::<String>("INFO commandstats")
-            .contains("cmdstat_exec:calls=2,")
+        env.redis.calls_of("exec") > transactions
     });
     sleeper.signal(Signal::CONT);
     // Waking up may interrupt its wait for the reply, and then it rightly gives up.

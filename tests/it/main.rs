@@ -23,5 +23,6 @@ mod reserve;
 mod s3;
 mod servers;
 mod status;
+mod stores;
 mod support;
 mod watch;

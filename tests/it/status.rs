@@ -24,9 +24,13 @@ fn all_jobs_are_in_one_view_of_80_columns() {
         headings.collect::<Vec<_>>(),
         ["pool", "state", "full", "waiting", "codes/min", "dry in"]
     );
-    for job in ["a", "b", "c", &long_name] {
-        assert!(lines.contains(&format!("{job}: no watcher")), "{job}");
+    for job in ["a", "b", "c"] {
+        assert!(
+            lines.contains(&format!("{job}: no watcher, protection guarded")),
+            "{job}"
+        );
     }
+    assert!(status.out.contains(&long_name));
 }
 
 #[test]

@@ -55,15 +55,19 @@ fn findings(kind: &str, reports: &[Report], list: fn(&Report) -> &Vec<String>) -
 }
 
 fn summary(report: &Report) -> String {
+    let protection = report
+        .protection
+        .map(|level| format!("; protection {}", level.name()));
     format!(
         "checked {} codes in {} batch(es) of {} ledger(s), and {} in {} list(s): \
-         {} problem(s), {} warning(s)",
+         {} problem(s), {} warning(s){}",
         commas(report.codes),
         commas(report.batches),
         commas(report.ledgers),
         commas(report.waiting),
         commas(report.lists),
         report.problems.len(),
-        report.warnings.len()
+        report.warnings.len(),
+        protection.unwrap_or_default()
     )
 }

@@ -1,7 +1,7 @@
 use crate::cli::App;
 use crate::cli::advice::ForFlag;
 use crate::cli::json::to_json;
-use crate::client::POP_SCRIPT;
+use crate::client::{Level, POP_SCRIPT, Pop};
 use crate::engine::{DateSpec, pop};
 use crate::error::Result;
 use crate::job::Job;
@@ -23,6 +23,9 @@ pub struct Flags {
     /// Use a plain LPOP, which repeats codes if Redis has rolled back
     #[arg(long)]
     plain: bool,
+    /// Rely on a watcher where Redis shows no replication id
+    #[arg(long, conflicts_with_all = ["plain", "script"])]
+    accept_watched: bool,
     /// Print the Lua script of the guarded pop instead
     #[arg(long, conflicts_with_all = ["date", "count", "plain"])]
     script: bool,
@@ -37,7 +40,12 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
     let period = period(&context.job, flags.date, app.clock.now()).for_flag("--date")?;
     // JSON is one object, so its codes are held back until the end.
     let mut held = Vec::new();
-    let result = pop::pop(&context, period, flags.count, flags.plain, |codes| {
+    let kind = match (flags.plain, flags.accept_watched) {
+        (true, _) => Pop::Plain,
+        (false, true) => Pop::Guarded(Level::Watched),
+        (false, false) => Pop::Guarded(Level::Guarded),
+    };
+    let result = pop::pop(&context, period, flags.count, kind, |codes| {
         if terminal.json {
             held.extend(codes);
             return Ok(());

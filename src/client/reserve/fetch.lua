@@ -1,5 +1,6 @@
 -- Pops codes for a reserve. Put before it: pop.lua, as the body of guarded_pop(ARGV).
--- KEYS: the list, its state. ARGV: the codes that callers wait for, and the most to pop beyond them.
+-- KEYS: the list, its state. ARGV: the codes that callers wait for, the most to pop beyond them,
+-- and the lowest level of protection to accept.
 -- Returns 'live', 'empty' or 'stale'; the pool's stamp; its length when last refilled, and now;
 -- and the codes, one a line. It uses LLEN if it may, and otherwise only what the guarded pop does.
 local list, state = KEYS[1], KEYS[2]
@@ -13,7 +14,7 @@ local may_ask = not redis.acl_check_cmd or redis.acl_check_cmd('LLEN', list)
 local length = may_ask and tonumber(redis.pcall('LLEN', list)) or refilled_length
 spare = math.min(spare, math.floor(length * SHARE_OF_POOL))
 
-local condition, codes = 'live', guarded_pop({needed + spare}) or {}
+local condition, codes = 'live', guarded_pop({needed + spare, ARGV[3]}) or {}
 if codes.err then
   if not string.find(codes.err, 'rolled back') then
     return codes

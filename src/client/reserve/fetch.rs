@@ -2,6 +2,7 @@
 
 use super::sizing::Supply;
 use crate::client::POP_SCRIPT;
+use crate::client::pop::Level;
 use crate::error::Result;
 use crate::redis::keys::PoolKeys;
 use crate::redis::{Redis, Script};
@@ -21,9 +22,19 @@ pub struct Fetched {
 }
 
 /// Pops `needed` codes, and up to `spare` more if those are a small share of the pool.
-pub fn fetch(redis: &Redis, pool: &PoolKeys, needed: usize, spare: usize) -> Result<Fetched> {
-    let (condition, stamp, refilled, waiting, codes): (String, String, u64, u64, String) =
-        redis.eval(&FETCH, &[&pool.list, &pool.state], (needed, spare))?;
+pub fn fetch(
+    redis: &Redis,
+    pool: &PoolKeys,
+    level: Level,
+    needed: usize,
+    spare: usize,
+) -> Result<Fetched> {
+    let (condition, stamp, refilled, waiting, codes): (String, String, u64, u64, String) = redis
+        .eval(
+            &FETCH,
+            &[&pool.list, &pool.state],
+            (needed, spare, level.name()),
+        )?;
     Ok(Fetched {
         codes: codes.lines().map(str::to_owned).collect(),
         is_stale: condition == "stale",

@@ -17,6 +17,8 @@ pub struct Shelf {
     codes: VecDeque<String>,
     /// Every stamp seen. A rollback can bring an earlier one back, which is no news.
     stamps: HashSet<String>,
+    /// How often the codes have been dropped.
+    drops: u64,
     supply: Supply,
     target: usize,
     /// The spare codes that fetches in flight have asked for.
@@ -28,7 +30,7 @@ pub struct Shelf {
 /// A fetch that is in flight.
 pub struct Order {
     pub spare: usize,
-    stamps_known: usize,
+    drops_before: u64,
 }
 
 impl Shelf {
@@ -38,6 +40,7 @@ impl Shelf {
             span,
             codes: VecDeque::new(),
             stamps: HashSet::new(),
+            drops: 0,
             supply: Supply::default(),
             target: 0,
             on_order: 0,
@@ -56,6 +59,11 @@ impl Shelf {
     /// Takes `count` codes, or as many as there are.
     pub fn take(&mut self, count: usize) -> impl Iterator<Item = String> {
         self.codes.drain(..count.min(self.codes.len()))
+    }
+
+    pub fn drop_codes(&mut self) {
+        self.codes.clear();
+        self.drops += 1;
     }
 
     /// True only once, until codes have arrived again.
@@ -81,7 +89,7 @@ impl Shelf {
         self.on_order += spare;
         Order {
             spare,
-            stamps_known: self.stamps.len(),
+            drops_before: self.drops,
         }
     }
 
@@ -93,13 +101,13 @@ impl Shelf {
 
     /// Returns whether another fetch at once is likely to bring more.
     pub fn receive(&mut self, order: Order, fetched: Fetched) -> bool {
-        // Another fetch has seen a new stamp meanwhile, and these codes may be from before it.
-        let was_overtaken = self.stamps.len() != order.stamps_known;
+        // The codes have been dropped meanwhile, and these may be as bad.
+        let was_overtaken = self.drops != order.drops_before;
         let (asked, brought) = (order.spare, fetched.codes.len());
         self.cancel(order);
         let is_restamped = fetched.stamp.is_some_and(|stamp| self.stamps.insert(stamp));
         if is_restamped {
-            self.codes.clear();
+            self.drop_codes();
         }
         if !was_overtaken {
             self.codes.extend(fetched.codes);

@@ -4,7 +4,7 @@ use super::ReserveStatus;
 use super::fetch::fetch;
 use super::shelf::Shelf;
 use super::sizing::DemandMeter;
-use crate::client::pop::empty;
+use crate::client::pop::{Level, empty};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::job::Job;
@@ -28,7 +28,8 @@ pub struct Stock {
     redis: Redis,
     clock: Clock,
     /// How long the codes should last.
-    length: Duration,
+    pub length: Duration,
+    level: Level,
     state: Mutex<State>,
     alarm: Condvar,
 }
@@ -53,12 +54,13 @@ struct Delivery {
 }
 
 impl Stock {
-    pub fn new(job: Arc<Job>, redis: Redis, clock: Clock, length: Duration) -> Self {
+    pub fn new(job: Arc<Job>, redis: Redis, clock: Clock, length: Duration, level: Level) -> Self {
         Self {
             job,
             redis,
             clock,
             length,
+            level,
             state: Mutex::default(),
             alarm: Condvar::new(),
         }
@@ -113,6 +115,14 @@ impl Stock {
                 .last_answer
                 .is_some_and(|time| time.elapsed() < MAX_SILENCE),
         }
+    }
+
+    /// Burns every code held, and those of fetches in flight.
+    pub fn drop_codes(&self) {
+        lock(&self.state)
+            .shelves
+            .iter_mut()
+            .for_each(Shelf::drop_codes);
     }
 
     pub fn stop(&self) {
@@ -175,7 +185,7 @@ impl Stock {
     fn restock(&self, period: Period, needed: usize) -> Result<Delivery> {
         let order = self.shelf(&mut lock(&self.state), period).order();
         let pool = PoolKeys::new(&self.job.name, period);
-        let result = fetch(&self.redis, &pool, needed, order.spare);
+        let result = fetch(&self.redis, &pool, self.level, needed, order.spare);
 
         let mut state = lock(&self.state);
         state.last_answer = result.is_ok().then(Instant::now);

@@ -63,6 +63,13 @@ impl AsyncClient {
         }
     }
 
+    /// As [`Client::report_repeat`].
+    pub async fn report_repeat(&self, code: &str) -> Result<()> {
+        let code = code.to_owned();
+        self.on_blocking_thread(move |client| client.report_repeat(&code))
+            .await
+    }
+
     /// As [`Client::reserve_status`].
     pub fn reserve_status(&self) -> Option<ReserveStatus> {
         self.client.reserve_status()
@@ -72,6 +79,14 @@ impl AsyncClient {
         if let Some(codes) = self.client.take_from_reserve(count) {
             return Ok(codes);
         }
+        self.on_blocking_thread(move |client| client.try_now(count))
+            .await
+    }
+
+    async fn on_blocking_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Client) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let slot = tokio::time::timeout(
             self.client.redis.timeout,
             self.slots.clone().acquire_owned(),
@@ -85,7 +100,7 @@ impl AsyncClient {
         let client = self.client.clone();
         let work = tokio::task::spawn_blocking(move || {
             let _held = slot;
-            client.try_now(count)
+            work(client)
         });
         work.await.map_err(|cause| {
             Error::unreachable(format!("the pop did not finish: {cause}")).caused_by(cause)

@@ -47,7 +47,7 @@ impl Contents {
         loop {
             let places = formats.len()..2 * formats.len() + 2;
             let paths: Vec<String> = places.map(format_path).collect();
-            for (path, json) in paths.iter().zip(self.store.get_all(&paths, None)?) {
+            for (path, json) in paths.iter().zip(self.store.get_all(&paths)?) {
                 let Some(json) = json else {
                     return Ok(formats);
                 };

@@ -226,7 +226,7 @@ impl Ledger {
 
     /// `None` for each file that is missing or damaged.
     pub(super) fn decode(&self, paths: &[String]) -> Result<Vec<Option<Batch>>> {
-        let files = self.store.get_all(paths, None)?;
+        let files = self.store.get_all(paths)?;
         let width = self.space.width();
         let decode = |(path, file): (&String, Option<_>)| match file {
             Some(file) => batch::decode(path, file, width),
@@ -239,9 +239,12 @@ impl Ledger {
     pub fn read_headers(&self) -> Result<Vec<Header>> {
         let mut headers = Vec::new();
         for group in self.files_without_gap()?.chunks(MAX_FILES_AT_ONCE) {
-            let paths: Vec<_> = group.iter().map(|file| self.path(file.number)).collect();
-            let tails = self.store.get_all(&paths, Some(FOOTER_BYTES))?;
-            for (path, tail) in paths.iter().zip(tails) {
+            let files: Vec<_> = group
+                .iter()
+                .map(|file| (self.path(file.number), file.bytes))
+                .collect();
+            let tails = self.store.get_tails(&files, FOOTER_BYTES)?;
+            for ((path, _), tail) in files.iter().zip(tails) {
                 let header = batch::header(path, &tail.unwrap_or_default())?;
                 headers.push(header.ok_or_else(|| self.store.damaged(path))?);
             }
@@ -258,7 +261,7 @@ impl Ledger {
         let path = self.path(last.number);
         let tails = self
             .store
-            .get_all(std::slice::from_ref(&path), Some(FOOTER_BYTES));
+            .get_tails(&[(path.clone(), last.bytes)], FOOTER_BYTES);
         // Reading the ledger will tell what is wrong with a file.
         let tail = tails.ok().and_then(|mut tails| tails.remove(0));
         let header = batch::header(&path, &tail.unwrap_or_default())?;

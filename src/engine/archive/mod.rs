@@ -1,6 +1,7 @@
 //! The archive: every code ever drawn. `docs/archive.md` describes its files.
 
 mod batch;
+mod buckets;
 mod contents;
 mod header;
 mod ledger;
@@ -14,6 +15,7 @@ pub use batch::{MAX_BATCH, encode, writer_properties};
 pub use contents::Contents;
 pub use header::Header;
 pub use ledger::Ledger;
+pub use probe::is_read_only;
 pub use records::Export;
 pub use salvage::{BrokenTail, Salvage};
 pub use store::{is_outage, runtime};
@@ -72,6 +74,11 @@ impl Archive {
     pub fn is_still_there(&self) -> Result<bool> {
         let identity = self.contents.store.record(IDENTITY)?;
         Ok(identity.is_some_and(|Identity { id }| id == self.id))
+    }
+
+    /// A store can be moved, or have versioning switched on, after `create` has proved this.
+    pub fn prove_create_if_absent(&self) -> Result<()> {
+        probe::prove_again(&self.contents.store)
     }
 
     pub fn location(&self) -> &Location {

@@ -2,20 +2,18 @@
 //! some S3-like stores reject it, or ignore it.
 
 use super::store::Store;
+use super::{IDENTITY, vanished};
 use crate::engine::model::random_id;
 use crate::error::{Error, Result};
+use crate::job::{Location, Service};
 use rustix::io::Errno;
+use std::io;
 
 pub fn prove_create_if_absent(store: &Store) -> Result<()> {
     let path = format!("_probe-{}", random_id()?);
-    let created = match store.create(&path, "first".into()) {
-        Err(error) if is_rejection(&error) => {
-            return Err(unfit(store, "seems to reject")
-                .hint(error.to_string())
-                .caused_by(error));
-        }
-        result => result?,
-    };
+    let created = store
+        .create(&path, "first".into())
+        .map_err(|error| explain(store, error))?;
     let is_honoured = created
         && !store.create(&path, "second".into())?
         && store.get(&path)? == Some("first".into());
@@ -28,19 +26,69 @@ pub fn prove_create_if_absent(store: &Store) -> Result<()> {
     }
 }
 
+/// Proves it again, and changes nothing: it offers the store a file that is there, as it is.
+pub fn prove_again(store: &Store) -> Result<()> {
+    let Some(identity) = store.get(IDENTITY)? else {
+        return Err(vanished(&store.location));
+    };
+    match store.ask_to_create(IDENTITY, &identity) {
+        Ok(false) => Ok(()),
+        Ok(true) => Err(unfit(store, "ignores")),
+        Err(error) => Err(explain(store, error)),
+    }
+}
+
+fn explain(store: &Store, error: Error) -> Error {
+    match is_rejection(&error) {
+        true => unfit(store, "seems to reject")
+            .hint(error.to_string())
+            .caused_by(error),
+        false => error,
+    }
+}
+
 fn unfit(store: &Store, verb: &str) -> Error {
     let location = &store.location;
+    let way_out = match location {
+        Location::Folder(_) => "Use a file system with hard links.",
+        Location::Bucket(bucket) => match bucket.service {
+            Service::AlibabaOss | Service::TencentCos => {
+                "Use a bucket that has never had versioning."
+            }
+            _ => {
+                "Use a store that docs/servers.md lists, by its own scheme, such as oss:// or cos://."
+            }
+        },
+    };
     Error::refused(format!(
         "the store behind \"{location}\" {verb} create-if-absent"
     ))
     .hint("Two refills could then claim the same codes.")
-    .hint("Use a store that honours If-None-Match, or a folder with hard links.")
+    .hint(way_out)
+}
+
+fn causes(error: &Error) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
+    std::iter::successors(std::error::Error::source(error), |cause| cause.source())
+}
+
+/// Whether a write failed because this user may only read.
+pub fn is_read_only(error: &Error) -> bool {
+    causes(error).any(|cause| {
+        let kind = cause
+            .downcast_ref::<std::io::Error>()
+            .map(std::io::Error::kind);
+        matches!(
+            kind,
+            Some(io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem)
+        ) || matches!(
+            cause.downcast_ref(),
+            Some(object_store::Error::PermissionDenied { .. })
+        )
+    })
 }
 
 fn is_rejection(error: &Error) -> bool {
-    let mut causes =
-        std::iter::successors(std::error::Error::source(error), |cause| cause.source());
-    causes.any(|cause| {
+    causes(error).any(|cause| {
         if let Some(io) = cause.downcast_ref::<std::io::Error>() {
             // What a file system without hard links answers.
             let errno = Errno::from_io_error(io);

@@ -60,7 +60,7 @@ impl Store {
 
     /// Those of the records that exist.
     fn records<T: DeserializeOwned>(&self, paths: &[String]) -> Result<Vec<T>> {
-        let found = paths.iter().zip(self.get_all(paths, None)?);
+        let found = paths.iter().zip(self.get_all(paths)?);
         found
             .filter_map(|(path, json)| Some(self.decode(path, &json?)))
             .collect()

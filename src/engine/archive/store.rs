@@ -1,15 +1,14 @@
 //! A folder or a bucket, behind blocking calls.
 
+use super::buckets;
 use super::outage::{self, Size};
 use crate::error::{Error, ErrorKind, Result};
 use crate::job::Location;
 use crate::lock;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, future::select, stream};
-use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey, S3ConditionalPut};
 use object_store::{
-    ClientConfigKey, GetOptions, GetRange, ObjectStore, ObjectStoreExt, PutMode, RetryConfig,
-    local::LocalFileSystem, path::Path, prefix::PrefixStore,
+    GetOptions, GetRange, ObjectStore, ObjectStoreExt, PutMode, local::LocalFileSystem, path::Path,
 };
 use std::pin::pin;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -23,6 +22,8 @@ const FILES_AT_ONCE: usize = 2;
 const OBJECTS_AT_ONCE: usize = 16;
 /// A write of up to this many bytes is quick on any working link.
 const SMALL_WRITE: usize = 1 << 20;
+const MAX_CONFLICTS: usize = 10;
+const CONFLICT_PAUSE: Duration = Duration::from_millis(200);
 /// How long a thread that has read or written a file waits for more.
 const IDLE_THREAD_LIFE: Duration = Duration::from_secs(1);
 
@@ -74,9 +75,12 @@ impl Store {
                         .with_fsync(true),
                 )
             }
-            Location::S3 { bucket, prefix } => s3(bucket, prefix).map_err(|cause| {
+            Location::Bucket(bucket) => buckets::connect(bucket).map_err(|cause| {
                 Error::input(format!("cannot use \"{location}\": {cause}"))
-                    .hint("Check the AWS_* settings.")
+                    .hint(format!(
+                        "Check the {} settings.",
+                        bucket.service.variables()
+                    ))
                     .caused_by(cause)
             })?,
         };
@@ -105,11 +109,11 @@ impl Store {
         size: Size,
         send: impl AsyncFn(Client) -> object_store::Result<T>,
     ) -> object_store::Result<T> {
-        let Location::S3 { bucket, prefix } = &self.location else {
+        let Location::Bucket(bucket) = &self.location else {
             return send(self.client()).await;
         };
         let second_try = async {
-            let client = outage::wait_to_resend(size, || s3(bucket, prefix)).await?;
+            let client = outage::wait_to_resend(size, || buckets::connect(bucket)).await?;
             *lock(&self.client) = client.clone();
             send(client).await
         };
@@ -149,16 +153,33 @@ impl Store {
         self.request(Size::Large, async |_| self.fetch(path, None).await)
     }
 
-    /// Reads several files, or only their last `tail` bytes.
-    pub fn get_all(&self, paths: &[String], tail: Option<u64>) -> Result<Vec<Option<Bytes>>> {
+    pub fn get_all(&self, paths: &[String]) -> Result<Vec<Option<Bytes>>> {
+        self.fetch_all(
+            &paths
+                .iter()
+                .map(|path| (path.as_str(), None))
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    /// Reads the last `tail` bytes of files whose sizes are known. Azure can't count from the end.
+    pub fn get_tails(&self, files: &[(String, u64)], tail: u64) -> Result<Vec<Option<Bytes>>> {
+        let start_of = |size: u64| (size > tail).then(|| GetRange::Offset(size - tail));
+        let parts = files
+            .iter()
+            .map(|(path, size)| (path.as_str(), start_of(*size)));
+        self.fetch_all(&parts.collect::<Vec<_>>())
+    }
+
+    fn fetch_all(&self, parts: &[(&str, Option<GetRange>)]) -> Result<Vec<Option<Bytes>>> {
         let at_once = match self.location {
             Location::Folder(_) => FILES_AT_ONCE,
-            Location::S3 { .. } => OBJECTS_AT_ONCE,
+            Location::Bucket(_) => OBJECTS_AT_ONCE,
         };
         self.request(Size::Large, async |_| {
-            let reads = paths
+            let reads = parts
                 .iter()
-                .map(|path| self.fetch(path, tail.map(GetRange::Suffix)));
+                .map(|(path, range)| self.fetch(path, range.clone()));
             stream::iter(reads).buffered(at_once).try_collect().await
         })
     }
@@ -184,23 +205,47 @@ impl Store {
     /// Publishes a file whole and durably, unless the name is taken. Returns whether the file
     /// there is this one. Callers that race put a random id in it.
     pub fn create(&self, path: &str, bytes: Bytes) -> Result<bool> {
-        let to = Path::from(path);
+        for _ in 0..MAX_CONFLICTS {
+            if self.ask_to_create(path, &bytes)? {
+                return Ok(true);
+            }
+            // A retry of our own write is told that the name is taken, too.
+            if let Some(found) = self.get(path)? {
+                return Ok(found == bytes);
+            }
+            // S3 answers the same while another write of the name is in flight, which may yet fail.
+            std::thread::sleep(CONFLICT_PAUSE);
+        }
+        Err(failed(
+            &self.location,
+            format!("it keeps saying that {path} exists, but has no such file"),
+        ))
+    }
+
+    /// Returns whether the store says that it has created the file.
+    pub fn ask_to_create(&self, path: &str, bytes: &Bytes) -> Result<bool> {
         let size = if bytes.len() <= SMALL_WRITE {
             Size::Small
         } else {
             Size::Large
         };
-        let created = self.request(size, async |client| {
+        let mode = match &self.location {
+            Location::Folder(_) => PutMode::Create,
+            Location::Bucket(bucket) => buckets::create_mode(bucket.service),
+        };
+        let to = Path::from(path);
+        self.request(size, async |client| {
             match client
-                .put_opts(&to, bytes.clone().into(), PutMode::Create.into())
+                .put_opts(&to, bytes.clone().into(), mode.clone().into())
                 .await
             {
-                Err(object_store::Error::AlreadyExists { .. }) => Ok(false),
+                Err(
+                    object_store::Error::AlreadyExists { .. }
+                    | object_store::Error::Precondition { .. },
+                ) => Ok(false),
                 other => other.map(|_| true),
             }
-        })?;
-        // On S3, a retry of our own write reports that the name is taken.
-        Ok(created || self.get(path)? == Some(bytes))
+        })
     }
 
     pub fn rename(&self, from: &str, to: &str) -> Result<()> {
@@ -210,34 +255,6 @@ impl Store {
     pub fn delete(&self, path: &str) -> Result<()> {
         self.wait(self.client().delete(&Path::from(path)))
     }
-}
-
-fn s3(bucket: &str, prefix: &str) -> object_store::Result<Client> {
-    let retry = RetryConfig {
-        max_retries: 3,
-        retry_timeout: Duration::from_secs(10),
-        ..RetryConfig::default()
-    };
-    let mut builder = AmazonS3Builder::from_env()
-        .with_bucket_name(bucket)
-        .with_conditional_put(S3ConditionalPut::ETagMatch)
-        .with_retry(retry);
-    let endpoints = [AmazonS3ConfigKey::Endpoint, AmazonS3ConfigKey::S3Endpoint]
-        .map(|key| builder.get_config_value(&key));
-    if endpoints
-        .iter()
-        .flatten()
-        .any(|endpoint| endpoint.starts_with("http://"))
-    {
-        builder = builder.with_config(
-            AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp),
-            "true",
-        );
-    }
-    Ok(Arc::new(PrefixStore::new(
-        builder.build()?,
-        Path::parse(prefix)?,
-    )))
 }
 
 /// Whether a store has failed, or has not answered.
@@ -256,14 +273,28 @@ pub fn failed(
     let cause = cause.into();
     // S3 appends an XML document, which may name the credentials. Only its code is shown.
     let text = cause.to_string();
-    let summary = text.split("<?xml").next().unwrap_or_default().trim_end();
+    let summary = without_queries(text.split("<?xml").next().unwrap_or_default());
     let after_tag = text.split("<Code>").nth(1).unwrap_or_default();
     let code = after_tag.split('<').next().unwrap_or_default();
     let way_out = match location {
-        Location::Folder(_) => "Check the disk's free space and the folder's permissions.",
-        Location::S3 { .. } => "Check that the bucket exists, and the AWS_* settings.",
+        Location::Folder(_) => "Check the disk's free space and the folder's permissions.".into(),
+        Location::Bucket(bucket) => format!(
+            "Check that the bucket exists, and the {} settings.",
+            bucket.service.variables()
+        ),
     };
     Error::unreachable(format!("the archive \"{location}\" failed: {summary} {code}").trim_end())
         .hint(way_out)
         .caused_by(cause)
+}
+
+/// The query of a URL on Azure may be its credentials.
+fn without_queries(text: &str) -> String {
+    let words = text
+        .split_whitespace()
+        .map(|word| match word.split_once('?') {
+            Some((url, _)) if url.contains("://") => url,
+            _ => word,
+        });
+    words.collect::<Vec<_>>().join(" ")
 }

@@ -1,18 +1,20 @@
-//! Verifying the archive, the lists and the server's settings. It only reads, and takes lists a
+//! Verifying the archive, the lists and the server's settings. It changes nothing, and takes lists a
 //! page at a time, so it is safe on a live server.
 
 mod ledgers;
 mod lists;
 mod settings;
 
-use super::archive::Archive;
-use super::{JobContext, SilentServers};
+use super::archive::{Archive, is_read_only};
+use super::{JobContext, Protection, SilentServers};
 use crate::error::{Error, ErrorKind, Result};
 use serde::Serialize;
 
 #[derive(Clone, Default, Serialize)]
 pub struct Report {
     pub job: String,
+    /// A job on demand has none to speak of.
+    pub protection: Option<Protection>,
     /// How much was checked.
     pub ledgers: u64,
     pub batches: u64,
@@ -75,6 +77,13 @@ impl<'a> CheckedArchives<'a> {
 fn check_archive(jobs: &[&JobContext], archive: &Archive) -> Result<Report> {
     let mut report = Report::default();
     settings::check_privacy(archive.location(), &mut report);
+    match archive.prove_create_if_absent() {
+        Err(error) if is_read_only(&error) => report.warn(
+            "this user may only read the archive, so create-if-absent was not proved",
+            "Each refill proves it before it claims codes.",
+        ),
+        proof => drop(report.note_refusal(proof)?),
+    }
     let formats = report.note_refusal(archive.contents.formats())?;
     for format in formats.unwrap_or_default() {
         ledgers::check_ledgers(jobs, archive, &format, &mut report)?;

@@ -1,9 +1,9 @@
 //! Warnings about the settings of the server, the job and the archive's folder.
 
 use super::Report;
-use crate::engine::JobContext;
 use crate::engine::numbers::{amount, mebibytes};
 use crate::engine::pools::bytes_per_code;
+use crate::engine::{JobContext, Protection};
 use crate::error::Result;
 use crate::job::Location;
 use crate::text::commas;
@@ -26,11 +26,11 @@ pub fn check_server(context: &JobContext, report: &mut Report) -> Result<()> {
             "Use noeviction or a volatile-* policy, or a Redis of its own.",
         );
     }
-    if !summary.detects_rollbacks {
+    check_protection(context, summary.detects_rollbacks, report)?;
+    if context.redis.is_insecure() {
         report.warn(
-            "Redis shows no replication id, so a rollback can't be detected",
-            "After a restart or failover, delete each pool's list and state before services \
-             reconnect, and refill.",
+            "Redis's certificate is not verified, so others on the network could read codes",
+            "Give the URL ?ca=FILE instead, with the certificate of its CA or its own.",
         );
     }
     let against_rollbacks = if context.job.is_on_demand() {
@@ -62,7 +62,31 @@ pub fn check_server(context: &JobContext, report: &mut Report) -> Result<()> {
             "Run NTP on both, and on the services.",
         );
     }
-    context.warn_about(&current, &summary);
+    context.warn_of_other_zone(&current, &summary);
+    Ok(())
+}
+
+fn check_protection(context: &JobContext, is_guarded: bool, report: &mut Report) -> Result<()> {
+    if context.job.is_on_demand() {
+        return Ok(());
+    }
+    let protection = Protection::of(
+        is_guarded,
+        context.marks.hash.has_watcher(&context.job.name)?,
+    );
+    report.protection = Some(protection);
+    match protection {
+        Protection::Guarded => {}
+        Protection::Watched => report.warn(
+            "Redis shows no replication id to go by, so after a rollback codes can repeat until the \
+             watcher has replaced the pool",
+            "Keep a unique index on the orders, and have services report each repeat.",
+        ),
+        Protection::None => report.warn(
+            "Redis shows no replication id to go by, and no watcher is alive, so a rollback can't be detected",
+            "Run a watcher: see docs/servers.md.",
+        ),
+    }
     Ok(())
 }
 

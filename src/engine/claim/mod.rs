@@ -195,7 +195,7 @@ impl<K: Known> Claimer<K> {
                 &own_mark,
                 &Trail::of(self.ledger.digests()),
             )?;
-            if witness.mark.as_ref() == Some(&own_mark) {
+            if witness.mark.as_ref() == Some(&own_mark) && !witness.issues_on_demand {
                 self.verified_mark = witness.mark;
                 return Ok(());
             }

@@ -4,8 +4,8 @@ mod server;
 
 pub use server::{ServedJobs, serve};
 
-use super::JobContext;
 use super::status::{Health, PoolStatus, Report};
+use super::{JobContext, Protection};
 use crate::error::Result;
 use crate::period::Period;
 use prometheus_client::metrics::{family::Family, gauge::Gauge};
@@ -107,6 +107,23 @@ pub fn render(jobs: &[&JobContext], statuses: &[Result<Report>]) -> String {
         "last_refill_timestamp_seconds",
         help,
         last_refills.collect(),
+    );
+
+    let mut levels = Vec::new();
+    for (context, report) in answered().filter(|(_, report)| report.protection.is_some()) {
+        for level in Protection::ALL {
+            let labels = [
+                job_labels(context),
+                vec![("level", level.name().to_owned())],
+            ]
+            .concat();
+            levels.push((labels, f64::from(report.protection == Some(level))));
+        }
+    }
+    register(
+        "protection",
+        "1 for the job's level of protection against a rollback",
+        levels,
     );
 
     for gauge in &POOL_GAUGES {

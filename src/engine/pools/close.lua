@@ -7,7 +7,8 @@ local period_end = tonumber(get(PERIOD_END) or 0)
 local is_due = period_end and now_ms() / 1000 >= period_end + closing_delay
 if found ~= 'closed' and is_due then
   local length = redis.call('LLEN', list)
-  redis.call('UNLINK', list, stale_list)
+  redis.call('UNLINK', stale_list)
+  redis.call('UNLINK', list)
   if get(GENERATION) then
     redis.call('HDEL', state, LEASE)
     redis.call('HSET', state, CLOSED_AS, found, UNUSED, length)

@@ -1,15 +1,6 @@
 -- Put before each script that judges a pool. The names in capitals come from schema.rs.
-local list, state, stale_list = KEYS[1], KEYS[2], KEYS[3]
 require_master()
 require_version(state)
-
-local function get(field)
-  return redis.call('HGET', state, field)
-end
-
-local function is_zeros(id)
-  return not string.find(id, '[^0]')
-end
 
 -- What changes whenever this server may have gone back in time. That is the replication id, but a
 -- Cluster node can restart and keep it, and some servers show only zeros. There the run id is added.
@@ -60,12 +51,11 @@ end
 
 -- Adds what only the server knows to a flat list of the state's fields and values.
 local function snapshot(fields)
-  local id = replid()
   for name, value in pairs({
     [CONDITION] = condition(),
     [LENGTH] = int(redis.call('LLEN', list)),
     [NOW_MS] = int(now_ms()),
-    [DETECTS_ROLLBACKS] = tostring(id ~= NO_REPLID and not is_zeros(id)),
+    [DETECTS_ROLLBACKS] = tostring(detects_rollbacks()),
   }) do
     table.insert(fields, name)
     table.insert(fields, value)

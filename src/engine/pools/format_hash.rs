@@ -1,10 +1,12 @@
 //! Reading and writing the evidence in a format's hash.
 
+use super::migration::are_keys_apart;
 use super::schema::{self, format_hash as field};
+use super::state::NO_ARGS;
 use crate::engine::model::{Evidence, Mark, Trail};
 use crate::error::{Error, Result};
 use crate::redis::keys::FormatKeys;
-use crate::redis::{Redis, Script};
+use crate::redis::{Redis, Resend, Script};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -14,6 +16,8 @@ static RAISE_MARK: LazyLock<Script> =
     LazyLock::new(|| schema::format_script(include_str!("raise_mark.lua")));
 static READ_FIELDS: LazyLock<Script> =
     LazyLock::new(|| schema::format_script(include_str!("read_fields.lua")));
+static NOW: LazyLock<Script> =
+    LazyLock::new(|| schema::timed_script("return math.floor(now_ms() / 1000)"));
 static SWAP: LazyLock<Script> = LazyLock::new(|| schema::format_script(include_str!("swap.lua")));
 
 /// What a claim must check in Redis: the [`Evidence`] for one ledger, and its mode.
@@ -66,9 +70,21 @@ impl FormatHash {
         ledger: &str,
         args: impl redis::ToRedisArgs,
     ) -> Result<Witness> {
-        let keys = [self.keys.hash.as_str(), &self.keys.issued_on_demand(ledger)];
-        let (archive_id, mark, issues_on_demand): (_, Option<String>, _) =
-            self.redis.eval(script, &keys, args)?;
+        let (hash, issued) = (&self.keys.hash, self.keys.issued_on_demand(ledger));
+        let reply =
+            self.redis
+                .eval_with(Resend::UnlessKeysAreApart, script, &[hash, &issued], &args);
+        let (archive_id, mark, issues_on_demand): (_, Option<String>, _) = match reply {
+            // While the slot is being moved, no script may name a key that does not exist.
+            Err(error) if are_keys_apart(&error) => {
+                let (archive_id, mark, _): (_, _, bool) = self.redis.eval(script, &[hash], args)?;
+                let exists = self
+                    .redis
+                    .call(&issued, redis::cmd("EXISTS").arg(&issued))?;
+                (archive_id, mark, exists)
+            }
+            reply => reply?,
+        };
         Ok(Witness {
             archive_id,
             mark: mark.map(|text| self.parse_mark(&text)).transpose()?,
@@ -166,9 +182,8 @@ impl FormatHash {
 
     /// In Unix seconds.
     pub fn redis_now(&self) -> Result<i64> {
-        let (seconds, _micros): (i64, i64) =
-            self.redis.call(&self.keys.hash, &redis::cmd("TIME"))?;
-        Ok(seconds)
+        self.redis
+            .eval_timed(Resend::Always, &NOW, &[&self.keys.hash], NO_ARGS)
     }
 
     fn get<T: redis::FromRedisValue>(&self, field: &str) -> Result<Option<T>> {

@@ -6,10 +6,10 @@
 use super::Pool;
 use super::schema::{self, state as field};
 use crate::error::Result;
-use crate::redis::Script;
+use crate::redis::{Resend, Script};
 use std::sync::LazyLock;
 
-static LEASE: LazyLock<Script> = LazyLock::new(|| schema::state_script(include_str!("lease.lua")));
+static LEASE: LazyLock<Script> = LazyLock::new(|| schema::timed_script(include_str!("lease.lua")));
 
 /// It ends when its holder releases it, when another refill takes it after it has run out, when an
 /// import revokes it, or when the pool is found stale. Pushes made after that are undone.
@@ -43,7 +43,9 @@ impl PushLease {
 
     fn act(&self, action: &str, cap: Option<(u64, i64)>) -> Result<bool> {
         let args = (&self.id, action, Self::DURATION_MS, cap);
-        self.pool.redis.eval(&LEASE, &[&self.pool.keys.state], args)
+        self.pool
+            .redis
+            .eval_timed(Resend::Always, &LEASE, &[&self.pool.keys.state], args)
     }
 }
 

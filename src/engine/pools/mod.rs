@@ -2,10 +2,12 @@
 //! Each script is beside the Rust that runs it. `docs/architecture.md` shows a pool's conditions.
 
 mod close;
+mod condemn;
 mod describe;
 mod format_hash;
 mod lease;
 mod marks;
+mod migration;
 mod on_demand;
 mod open;
 mod poll;
@@ -25,17 +27,18 @@ pub use lease::PushLease;
 pub use marks::{Marks, Memory};
 pub use on_demand::IssuedOnDemand;
 pub use open::Opened;
-pub use poll::{Fingerprint, FormatReading, poll_formats, poll_pools};
+pub use poll::{
+    Fingerprint, FormatReading, PoolReading, Visit, poll_formats, poll_pools, visit_pools,
+};
 pub use push::PushEnd;
 pub use registry::OpenPools;
 pub use scan::Entry;
 pub use server::bytes_per_code;
 pub use state::{FullState, PoolCondition, Summary};
 
-use crate::error::Result;
 use crate::period::{Period, Zone};
+use crate::redis::Redis;
 use crate::redis::keys::PoolKeys;
-use crate::redis::{Redis, Script};
 use std::fmt;
 
 /// One job's list for one period, in one Redis. It prints as the list's key.
@@ -58,17 +61,6 @@ impl Pool {
 
     pub fn period(&self) -> Period {
         self.keys.period
-    }
-
-    /// Runs a script that was made by [`schema::pool_script`].
-    fn run<T: redis::FromRedisValue>(
-        &self,
-        script: &Script,
-        args: impl redis::ToRedisArgs,
-    ) -> Result<T> {
-        let keys = &self.keys;
-        self.redis
-            .eval(script, &[&keys.list, &keys.state, &keys.stale_list], args)
     }
 }
 

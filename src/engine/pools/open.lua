@@ -23,13 +23,19 @@ if condition() == 'live' then
   end
 else
   replaced = full_state()
-  local stamp = get(STAMP)
-  redis.call('UNLINK', list, state, stale_list)
+  local stamp, condemned_ms = get(STAMP), get(CONDEMNED_MS)
+  -- One at a time, as a slot that is being moved takes no command on several missing keys.
+  for _, key in ipairs({stale_list, list, state}) do
+    redis.call('UNLINK', key)
+  end
   -- A generation takes its id from the lease that began it.
   redis.call('HSET', state, VERSION_FIELD, VERSION, REPLID, replid(), GENERATION, lease,
     FORMAT, format, ZONE, zone, ZONE_END, zone_end, PUSHED, 0, REMOVED, 0)
   if stamp then
     redis.call('HSET', state, STAMP, stamp)
+  end
+  if condemned_ms then
+    redis.call('HSET', state, CONDEMNED_MS, condemned_ms)
   end
 end
 

@@ -32,7 +32,8 @@ impl Pool {
             (job.format.name(), job.zone.name()),
             (text_or_empty(self.end), CLOSING_DELAY),
         );
-        let reply: Option<(Snapshot, Option<Snapshot>)> = self.run(&OPEN, args)?;
+        let reply: Option<(Snapshot, Option<Snapshot>)> =
+            self.run_moving_if_need_be(&OPEN, args)?;
         let Some((state, replaced)) = reply else {
             return Ok(None);
         };

@@ -1,10 +1,10 @@
 -- Reads part of a list. A code's position counts from the first code ever pushed, so pops do not
 -- shift it. Returns a stamp that changes if positions do, the first code's position, and the codes.
-local list, state = KEYS[1], KEYS[2]
 -- Without a position to end before, the page ends at the tail.
-local page_size, before = tonumber(ARGV[1]), tonumber(ARGV[2])
+local is_of_stale_list, page_size, before = ARGV[1] == '1', tonumber(ARGV[2]), tonumber(ARGV[3])
+local list = is_of_stale_list and stale_list or list
 
-local generation, pushed, removed = unpack(redis.call('HMGET', state, GENERATION, PUSHED, REMOVED))
+local generation, pushed, removed = get(GENERATION), get(PUSHED), get(REMOVED)
 local tail = (pushed or 0) - (removed or 0)
 local head = tail - redis.call('LLEN', list)
 local stop = math.min(before or tail, tail)

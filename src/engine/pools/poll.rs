@@ -1,16 +1,28 @@
-//! Polling many pools or formats at once, in one round trip to each server. It runs no script and
-//! judges nothing: it only tells what deserves a proper look.
+//! Polling many pools or formats at once, in a round trip or two to each server. It judges nothing:
+//! it only tells what deserves a proper look.
 
 use super::schema::{format_hash, state};
-use crate::redis::Redis;
-use crate::redis::keys::{FormatKeys, PoolKeys};
-use redis::{Connection, FromRedisValue, RedisResult};
+use crate::clock::Clock;
+use crate::redis::keys::{self, FormatKeys, PoolKeys};
+use crate::redis::{Address, Connection, Redis};
+use redis::{FromRedisValue, Pipeline, RedisResult, Value};
 use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// After a watcher's last visit.
+const VISITS_KEPT_SECONDS: i64 = 24 * 3600;
 
 pub struct PoolReading {
     /// The list's length, or 0 if it has no state to vouch for it.
     pub waiting: u64,
     pub fingerprint: Fingerprint,
+}
+
+/// A watcher's visit to a pool that the guard does not protect.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Visit {
+    pub server: Address,
+    /// Of this watcher's visits to the pool. A full Redis does not count.
+    pub count: Option<u64>,
 }
 
 /// While this stays the same, a live pool has not become stale. It is a hash of the pool's key, the
@@ -30,6 +42,39 @@ pub fn poll_pools(redis: &Redis, pools: &[&PoolKeys]) -> Vec<Option<PoolReading>
     ask_each_server(redis, pools, |pool| &pool.list, ask_of_pools)
 }
 
+/// As [`poll_pools`], but it counts the visit under the watcher's id. It takes no notice of `INFO`,
+/// which a proxy may answer from any of its servers.
+pub fn visit_pools(
+    redis: &Redis,
+    pools: &[&PoolKeys],
+    watcher: &str,
+) -> Vec<Option<(PoolReading, Visit)>> {
+    let ask = |connection: &mut Connection, server: &Address, pools: &[&&PoolKeys]| {
+        let expiry = Clock::system().now() + VISITS_KEPT_SECONDS;
+        let mut request = redis::pipe();
+        for pool in pools {
+            let visits = keys::visits(&pool.list, watcher);
+            ask_of_pool(&mut request, pool);
+            request.cmd("HINCRBY").arg((&visits, "count", 1));
+            request.cmd("EXPIREAT").arg((&visits, expiry));
+        }
+        connection.send_packed_command(&request.get_packed_pipeline())?;
+        let receive_one = |pool: &&&PoolKeys| {
+            let reading = receive_pool(connection, pool, DefaultHasher::new())?;
+            let count = match connection.recv_response()? {
+                Value::Int(count) => Some(Some(count.unsigned_abs())),
+                Value::ServerError(error) if error.code() == "OOM" => Some(None),
+                _ => None,
+            };
+            connection.recv_response()?;
+            let server = server.clone();
+            Ok(reading.zip(count.map(|count| Visit { server, count })))
+        };
+        pools.iter().map(receive_one).collect()
+    };
+    ask_each_server(redis, pools, |pool| &pool.list, ask)
+}
+
 /// Each format comes with the ledgers whose marks to read.
 pub fn poll_formats(
     redis: &Redis,
@@ -42,7 +87,7 @@ fn ask_each_server<Q, A>(
     redis: &Redis,
     questions: &[Q],
     key_of: fn(&Q) -> &String,
-    ask: impl Fn(&mut Connection, &[&Q]) -> RedisResult<Vec<Option<A>>>,
+    ask: impl Fn(&mut Connection, &Address, &[&Q]) -> RedisResult<Vec<Option<A>>>,
 ) -> Vec<Option<A>> {
     let mut answers: Vec<_> = questions.iter().map(|_| None).collect();
     // This stops at a failure, which the others would only wait for again.
@@ -54,7 +99,9 @@ fn ask_each_server<Q, A>(
         let on_server = unasked.extract_if(.., |(_, own)| *own == address);
         let indexes: Vec<usize> = on_server.map(|(index, _)| index).collect();
         let own: Vec<_> = indexes.iter().map(|&index| &questions[index]).collect();
-        let replies = redis.with_connection(&address, |connection| ask(connection, &own).map(Ok));
+        let replies = redis.with_connection(&address, |connection| {
+            ask(connection, &address, &own).map(Ok)
+        });
         for (index, answer) in indexes.into_iter().zip(replies.unwrap_or_default()) {
             answers[index] = answer;
         }
@@ -64,48 +111,83 @@ fn ask_each_server<Q, A>(
 
 fn ask_of_pools(
     connection: &mut Connection,
+    _: &Address,
     pools: &[&&PoolKeys],
 ) -> RedisResult<Vec<Option<PoolReading>>> {
+    let mut server = String::new();
+    if connection.survives_info {
+        let request = redis::pipe()
+            .cmd("INFO")
+            .arg("replication")
+            .cmd("INFO")
+            .arg("server")
+            .get_packed_pipeline();
+        connection.send_packed_command(&request)?;
+        for _section in 0..2 {
+            server += &receive::<String>(connection)?.unwrap_or_default();
+        }
+    }
+    // A proxy may tell nothing, and each pool may then be on another server.
+    let is_proxy = !server.contains("master_replid:");
     let mut request = redis::pipe();
-    request.cmd("INFO").arg("replication");
-    request.cmd("INFO").arg("server");
-    for keys in pools {
-        request.cmd("LLEN").arg(&keys.list);
-        request.cmd("HGET").arg((&keys.state, state::REPLID));
+    for pool in pools {
+        if is_proxy {
+            request
+                .cmd("EVAL")
+                .arg(("return redis.call('INFO', 'replication')", 1, &pool.list));
+        }
+        ask_of_pool(&mut request, pool);
     }
     connection.send_packed_command(&request.get_packed_pipeline())?;
 
-    let mut server = DefaultHasher::new();
-    for _section in ["replication", "server"] {
-        let info: String = receive(connection)?.unwrap_or_default();
-        let identifies = |line: &&str| {
-            ["master_replid:", "run_id:", "role:"]
-                .iter()
-                .any(|name| line.starts_with(name))
+    let server = identity_in(&server);
+    let receive_one = |pool: &&&PoolKeys| {
+        let server = match is_proxy {
+            true => identity_in(&receive::<String>(connection)?.unwrap_or_default()),
+            false => server.clone(),
         };
-        info.lines()
-            .filter(identifies)
-            .for_each(|line| line.hash(&mut server));
-    }
+        receive_pool(connection, pool, server)
+    };
+    pools.iter().map(receive_one).collect()
+}
 
-    let mut readings = Vec::new();
-    for keys in pools {
-        let length: Option<u64> = receive(connection)?;
-        let replid: Option<Option<String>> = receive(connection)?;
-        readings.push(length.zip(replid).map(|(length, opened_under)| {
-            let mut hasher = server.clone();
-            (&keys.list, &opened_under).hash(&mut hasher);
-            PoolReading {
-                waiting: if opened_under.is_some() { length } else { 0 },
-                fingerprint: Fingerprint(hasher.finish()),
-            }
-        }));
-    }
-    Ok(readings)
+fn identity_in(info: &str) -> DefaultHasher {
+    let identifies = |line: &&str| {
+        ["master_replid:", "run_id:", "role:"]
+            .iter()
+            .any(|name| line.starts_with(name))
+    };
+    let mut hasher = DefaultHasher::new();
+    info.lines()
+        .filter(identifies)
+        .for_each(|line| line.hash(&mut hasher));
+    hasher
+}
+
+fn ask_of_pool(request: &mut Pipeline, pool: &PoolKeys) {
+    request.cmd("LLEN").arg(&pool.list);
+    request.cmd("HGET").arg((&pool.state, state::REPLID));
+}
+
+fn receive_pool(
+    connection: &mut Connection,
+    pool: &PoolKeys,
+    mut server: DefaultHasher,
+) -> RedisResult<Option<PoolReading>> {
+    let length: Option<u64> = receive(connection)?;
+    let replid: Option<Option<String>> = receive(connection)?;
+    Ok(length.zip(replid).map(|(length, opened_under)| {
+        (&pool.list, &opened_under).hash(&mut server);
+        PoolReading {
+            waiting: if opened_under.is_some() { length } else { 0 },
+            fingerprint: Fingerprint(server.finish()),
+        }
+    }))
 }
 
 fn ask_of_formats(
     connection: &mut Connection,
+    _: &Address,
     formats: &[&(&FormatKeys, &[String])],
 ) -> RedisResult<Vec<Option<FormatReading>>> {
     let mut request = redis::pipe();

@@ -6,8 +6,8 @@ local mark_field, verified_mark, new_mark = ARGV[2], ARGV[3], ARGV[4]
 local trail_field, new_trail = ARGV[5], ARGV[6]
 
 require_version(hash)
-local archive_id, mark = unpack(redis.call('HMGET', hash, ARCHIVE_ID, mark_field))
-local on_demand = redis.call('EXISTS', issued_on_demand)
+local archive_id, mark = redis.call('HGET', hash, ARCHIVE_ID), redis.call('HGET', hash, mark_field)
+local on_demand = issued_on_demand and redis.call('EXISTS', issued_on_demand) or 0
 local is_same_archive = not archive_id or archive_id == own_archive_id
 if on_demand == 1 or not is_same_archive or (mark or '') ~= verified_mark then
   return {archive_id, mark, on_demand}

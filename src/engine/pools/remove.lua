@@ -4,7 +4,7 @@ if condition() ~= 'live' then
   -- These codes may have been issued, so they must not be logged as taken out in time.
   return 0
 end
-local pushed, removed = unpack(redis.call('HMGET', state, PUSHED, REMOVED))
+local pushed, removed = get(PUSHED), get(REMOVED)
 local tail = (pushed or 0) - (removed or 0)
 local codes = {}
 for i = 1, #ARGV, 2 do

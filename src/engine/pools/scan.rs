@@ -5,7 +5,8 @@ use crate::error::{Error, Result};
 use crate::redis::Script;
 use std::sync::LazyLock;
 
-static PAGE: LazyLock<Script> = LazyLock::new(|| schema::bare_script(include_str!("page.lua")));
+static PAGE: LazyLock<Script> =
+    LazyLock::new(|| schema::unjudging_script(include_str!("page.lua")));
 
 const PAGE_SIZE: usize = 2000;
 pub(super) const MAX_ATTEMPTS: usize = 20;
@@ -21,23 +22,26 @@ impl Pool {
     /// Folds over the list, from its tail. Each code that waits throughout is seen exactly once:
     /// if an import or a rollback shifts the codes, the fold starts again.
     pub fn scan<T: Default>(&self, visit: impl FnMut(&mut T, Entry)) -> Result<T> {
-        self.scan_key(&self.keys.list, visit)
+        self.scan_list(false, visit)
     }
 
     /// As [`Self::scan`], over the list that was set aside when the pool went stale.
     pub fn scan_stale<T: Default>(&self, visit: impl FnMut(&mut T, Entry)) -> Result<T> {
-        self.scan_key(&self.keys.stale_list, visit)
+        self.scan_list(true, visit)
     }
 
-    fn scan_key<T: Default>(&self, list: &str, mut visit: impl FnMut(&mut T, Entry)) -> Result<T> {
+    fn scan_list<T: Default>(
+        &self,
+        is_stale_list: bool,
+        mut visit: impl FnMut(&mut T, Entry),
+    ) -> Result<T> {
         'attempts: for _ in 0..MAX_ATTEMPTS {
             let mut result = T::default();
             let mut first_stamp = None;
             let mut before: Option<i64> = None;
             loop {
-                let keys = [list, &self.keys.state];
                 let (stamp, start, codes): (String, i64, Vec<Vec<u8>>) =
-                    self.redis.eval(&PAGE, &keys, (PAGE_SIZE, before))?;
+                    self.run(&PAGE, (is_stale_list, PAGE_SIZE, before))?;
                 if *first_stamp.get_or_insert_with(|| stamp.clone()) != stamp {
                     continue 'attempts;
                 }

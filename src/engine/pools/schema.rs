@@ -68,6 +68,8 @@ pub mod state {
         UNUSED = "unused";
         /// Random, and changed to make services drop their reserves. It outlives a generation.
         STAMP = "stamp";
+        /// When the pool was last declared stale, by the clock of whoever did. It too outlives one.
+        CONDEMNED_MS = "condemned";
 
         // These are not stored. A snapshot adds them to the stored fields.
         CONDITION = "condition";
@@ -121,33 +123,43 @@ pub fn format_script(body: &str) -> Script {
     Script::new(&[SERVER_LUA, format_hash::LUA, body])
 }
 
-/// A script that judges a pool first. Its keys are the list, the state and the stale list.
+const KEYS_LUA: &str = include_str!("keys.lua");
+const ABILITIES_LUA: &str = include_str!("abilities.lua");
+
+/// A script that judges a pool first, for `Pool::run`.
 pub fn pool_script(body: &str) -> Script {
-    Script::new(&[SERVER_LUA, state::LUA, include_str!("condition.lua"), body])
+    timed_script(&[KEYS_LUA, include_str!("condition.lua"), body].concat())
 }
 
-/// A script with the state's field names and nothing else, so that no helper can make it fail.
+/// A script on a pool's keys, for `Pool::run`, that takes the pool as it is.
+pub fn unjudging_script(body: &str) -> Script {
+    timed_script(&[KEYS_LUA, body].concat())
+}
+
+/// A script on a pool's keys with no helpers, so that none can make it fail.
 pub fn bare_script(body: &str) -> Script {
-    Script::new(&[state::LUA, body])
+    Script::new(&[state::LUA, KEYS_LUA, body])
 }
 
-/// A script with the state's field names and the helpers that ask about the server.
-pub fn state_script(body: &str) -> Script {
-    Script::new(&[SERVER_LUA, state::LUA, body])
+/// A script with the state's field names and the helpers that ask about the server, for
+/// `Redis::eval_timed`.
+pub fn timed_script(body: &str) -> Script {
+    Script::new(&[SERVER_LUA, state::LUA, ABILITIES_LUA, body])
 }
 
 #[cfg(test)]
 mod tests {
-    use super::state::{IDENTITY, LAST_LENGTH, REPLID, STAMP};
+    use super::state::{CONDEMNED_MS, IDENTITY, LAST_LENGTH, LEASE, REPLID, STAMP};
 
     #[test]
     fn the_clients_scripts_read_the_fields_that_the_pipeline_writes() {
         let scripts = [
             crate::POP_SCRIPT,
             include_str!("../../client/reserve/fetch.lua"),
+            include_str!("../../client/condemn.lua"),
         ]
         .concat();
-        for field in [IDENTITY, REPLID, LAST_LENGTH, STAMP] {
+        for field in [IDENTITY, REPLID, LAST_LENGTH, STAMP, CONDEMNED_MS, LEASE] {
             assert!(scripts.contains(&format!("state, '{field}'")));
         }
     }

@@ -1,11 +1,16 @@
 //! What the pipeline asks of Redis beyond a service's needs.
 
-use crate::error::Result;
+use super::state::NO_ARGS;
+use crate::clock::Clock;
+use crate::error::{Error, Result};
 use crate::format::Space;
-use crate::redis::Redis;
-use crate::redis::failure::FailureKind;
+use crate::redis::failure::{Failure, FailureKind};
 use crate::redis::info::Info;
-use redis::{Connection, RedisResult};
+use crate::redis::{Connection, Redis, Resend, Script};
+use redis::{FromRedisValue, RedisResult, ToRedisArgs};
+use std::sync::LazyLock;
+
+static INFO: LazyLock<Script> = LazyLock::new(|| Script::new(&["return redis.call('INFO')"]));
 
 /// What a server tells of its memory and its replicas. It may hide any of it.
 pub struct ServerInfo {
@@ -22,6 +27,32 @@ pub fn bytes_per_code(space: &Space) -> f64 {
 }
 
 impl Redis {
+    /// Runs a script that was made by `schema::timed_script`.
+    pub(super) fn eval_timed<T: FromRedisValue>(
+        &self,
+        resend: Resend,
+        script: &Script,
+        keys: &[&str],
+        args: impl ToRedisArgs,
+    ) -> Result<T> {
+        if !self.quirks().needs_time {
+            let result = self.eval_with(resend, script, keys, (&args, ""));
+            let failure = result
+                .as_ref()
+                .err()
+                .and_then(Error::cause_of_type::<Failure>);
+            if failure.is_none_or(|failure| failure.kind != FailureKind::NoTimeInScripts) {
+                return result;
+            }
+            self.quirks().needs_time = true;
+        }
+        let now_ms = match self.call::<(i64, i64)>(keys[0], &redis::cmd("TIME")) {
+            Ok((seconds, micros)) => seconds * 1000 + micros / 1000,
+            Err(_) => Clock::system().now_ms(),
+        };
+        self.eval_with(resend, script, keys, (args, now_ms))
+    }
+
     /// Lends a connection to the server that has `key`. Nothing sent on it is ever resent.
     pub fn send_once<T>(
         &self,
@@ -35,7 +66,12 @@ impl Redis {
 
     /// Asks the server that had `key` when it was last used.
     pub fn server_info(&self, key: &str) -> ServerInfo {
-        let text: Result<String> = self.call(key, &redis::cmd("INFO"));
+        let text = self.with_retries(key, Resend::Always, |connection, _| {
+            match connection.survives_info {
+                true => redis::cmd("INFO").query(connection),
+                false => INFO.in_full(&[key], &NO_ARGS).query::<String>(connection),
+            }
+        });
         let info = Info::parse(&text.unwrap_or_default());
         let number = |field| info.get(field)?.parse::<u64>().ok();
         let free_bytes = || {

@@ -24,12 +24,14 @@ local expires = not get(REPLID) and expiry(period_end) or tonumber(get(EXPIRES) 
 redis.call('HSET', state, VERSION_FIELD, VERSION, REPLID, FOUND_STALE, IDENTITY, FOUND_STALE)
 if length > 0 then
   redis.call('HSET', state, LAST_LENGTH, length, SET_ASIDE, length)
-  if redis.pcall('RENAME', list, stale_list).err then
+  local renamed = redis.pcall('RENAME', list, stale_list)
+  if type(renamed) == 'table' and renamed.err then
     redis.call('UNLINK', stale_list)
     for first = math.max(length - MAX_COPIED, 0), length - 1, CODES_PER_COPY do
-      local codes = redis.call('LRANGE', list, first, first + CODES_PER_COPY - 1)
-      -- Lower case tells this from a push of new codes, in a capture of the traffic.
-      redis.call('rpush', stale_list, unpack(codes))
+      for _, code in ipairs(redis.call('LRANGE', list, first, first + CODES_PER_COPY - 1)) do
+        -- Lower case tells this from a push of new codes, in a capture of the traffic.
+        redis.call('rpush', stale_list, code)
+      end
     end
     redis.call('UNLINK', list)
   end

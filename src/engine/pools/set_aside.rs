@@ -12,6 +12,6 @@ static SET_ASIDE: LazyLock<Script> =
 impl Pool {
     /// Returns whether the pool was newly found stale.
     pub fn set_aside_if_stale(&self) -> Result<bool> {
-        self.run(&SET_ASIDE, text_or_empty(self.end))
+        self.run_moving_if_need_be(&SET_ASIDE, text_or_empty(self.end))
     }
 }

@@ -32,7 +32,7 @@ pub struct Summary {
     pub condition: PoolCondition,
     /// The length of the list, stale or not.
     pub length: u64,
-    /// False on a server that shows no replication id.
+    /// False on a server that shows no replication id, or one that is known not to change.
     pub detects_rollbacks: bool,
     /// The zone that the pool was opened in, and when its period ends there.
     pub opened_in: Option<(String, i64)>,
@@ -70,7 +70,7 @@ impl Pool {
     }
 }
 
-const NO_ARGS: &[&str] = &[];
+pub(super) const NO_ARGS: &[&str] = &[];
 
 impl Summary {
     /// The codes that can be issued.

@@ -5,7 +5,7 @@ use super::plan::Level;
 use super::report::Estimate;
 use super::{Allowance, Options, Outcome};
 use crate::engine::JobContext;
-use crate::engine::pools::{Pool, bytes_per_code};
+use crate::engine::pools::{Pool, PoolCondition, bytes_per_code};
 use crate::error::Result;
 
 pub fn estimate(
@@ -16,8 +16,11 @@ pub fn estimate(
 ) -> Result<()> {
     let job = &context.job;
     let space = job.format.space(pool.period())?;
-    let summary = pool.summary()?;
+    let mut summary = pool.summary()?;
     context.warn_about(pool, &summary);
+    if options.replace {
+        summary.condition = PoolCondition::Stale;
+    }
     // These fail wherever a real refill would.
     job.filters.prepare(&space)?;
     let drawn = match context.archive()? {

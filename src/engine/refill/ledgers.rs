@@ -93,6 +93,7 @@ impl OpenLedger {
 
     fn read(&self, context: &JobContext, wanted: u64) -> Result<SharedClaimer> {
         let archive = context.archive_to_write()?;
+        archive.prove_create_if_absent()?;
         let claimer = context.ledger(&archive, &self.space).read_to_draw(wanted)?;
         Ok(Arc::new(Mutex::new(claimer)))
     }

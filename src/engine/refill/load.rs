@@ -39,6 +39,7 @@ pub fn ran_out(space: &Space) -> Error {
 impl Loader<'_> {
     pub fn fill(&self, outcome: &mut Outcome) -> Result<()> {
         let pool = self.pool;
+        pool.try_pushing()?;
         for _ in 0..MAX_LEASES {
             let Some(opened) = self.open_pool()? else {
                 return Ok(());

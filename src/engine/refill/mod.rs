@@ -27,6 +27,7 @@ use super::pools::Memory;
 use super::stale::sweep;
 use super::{DateSpec, JobContext, SilentServers};
 use crate::error::Result;
+use std::time::Duration;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -35,6 +36,8 @@ pub struct Options {
     /// Leaves pools that are not low alone. It also marks the refill as unattended, so that it
     /// spares a period's codes: see `allowance` and `backoff`.
     pub if_low: bool,
+    /// Gives up the codes that are waiting, as a person has reason to distrust them.
+    pub replace: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,9 +55,8 @@ pub fn refill(jobs: &[&JobContext], options: Options) -> Vec<Report> {
     let mut reachable = Vec::new();
     let mut reports: Vec<Report> = jobs.iter().map(|_| Report::default()).collect();
     for (&context, report) in jobs.iter().zip(&mut reports) {
-        let current = context.pool(context.current_period());
-        match silent.attempt(context, || current.set_aside_if_stale()) {
-            Ok(_) => reachable.push((context, report)),
+        match silent.attempt(context, || stop_bad_codes(context, options)) {
+            Ok(()) => reachable.push((context, report)),
             Err(error) => report.errors.push(error),
         }
     }
@@ -91,6 +93,27 @@ pub fn refill(jobs: &[&JobContext], options: Options) -> Vec<Report> {
         }
     }
     reports
+}
+
+fn stop_bad_codes(context: &JobContext, options: Options) -> Result<()> {
+    let unwanted = match (options.replace, options.date) {
+        (false, _) => Vec::new(),
+        (true, None) => context.unclosed_pools()?,
+        (true, Some(_)) => {
+            let periods = refiller::periods_asked_for(context, options)?;
+            periods
+                .into_iter()
+                .map(|period| context.pool(period))
+                .collect()
+        }
+    };
+    for pool in unwanted {
+        pool.condemn(Duration::ZERO)?;
+    }
+    context
+        .pool(context.current_period())
+        .set_aside_if_stale()
+        .map(drop)
 }
 
 /// Says what a refill would do, and writes nothing.

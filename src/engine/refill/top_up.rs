@@ -34,7 +34,10 @@ impl Refiller {
         let context = &self.context;
         let space = context.job.format.space(pool.period())?;
         let summary = pool.summary()?;
-        context.warn_about(pool, &summary);
+        match self.role {
+            Role::OneOff => context.warn_about(pool, &summary),
+            Role::Watcher => context.warn_of_other_zone(pool, &summary),
+        }
         outcome.waiting = summary.waiting();
         outcome.held_to = summary.cap;
         if self.options.if_low {

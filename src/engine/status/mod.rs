@@ -6,7 +6,7 @@ use super::archive::Archive;
 use super::history::{Accounts, History};
 use super::pools::{IssuedOnDemand, PoolCondition};
 use super::refill::Allowance;
-use super::{JobContext, SilentServers};
+use super::{JobContext, Protection, SilentServers};
 use crate::error::Result;
 use crate::period::{DateSpec, Period};
 use serde::Serialize;
@@ -29,6 +29,7 @@ pub struct Report {
     pub job: String,
     /// Whether a watcher has lately said that it serves the job. A job on demand needs none.
     pub watcher_alive: Option<bool>,
+    pub protection: Option<Protection>,
     /// When a refill last ended without a fault.
     #[serde(skip)]
     pub last_refill: Option<i64>,
@@ -83,11 +84,15 @@ fn job_status(context: &JobContext, date: Option<DateSpec>) -> Result<Report> {
     let mut report = Report {
         job: job.name.clone(),
         watcher_alive: None,
+        protection: None,
         last_refill: None,
         pools: periods.into_iter().map(status_of).collect::<Result<_>>()?,
     };
     if !job.is_on_demand() {
-        report.watcher_alive = Some(context.marks.hash.has_watcher(&job.name)?);
+        let has_watcher = context.marks.hash.has_watcher(&job.name)?;
+        let is_guarded = context.pool(job.period_at(now)).is_guarded()?;
+        report.watcher_alive = Some(has_watcher);
+        report.protection = Some(Protection::of(is_guarded, has_watcher));
         report.last_refill = context.marks.hash.last_refill(&job.name)?;
     }
     Ok(report)

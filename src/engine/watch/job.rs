@@ -1,10 +1,13 @@
 //! What a watcher's two tasks do for one job.
 
+use super::rollbacks::Doubt;
 use super::timetable::Ending;
 use crate::engine::JobContext;
 use crate::engine::refill::{Outcome, Refiller, Report};
+use crate::error::Result;
 use crate::redis::keys::PoolKeys;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub struct WatchedJob {
     /// As it was given. The refiller has a copy whose marks remember.
@@ -25,6 +28,22 @@ impl WatchedJob {
     pub fn is_low(&self, waiting: u64) -> bool {
         waiting < self.context.job.low_water()
             && self.refiller.is_asked_for(self.context.current_period())
+    }
+
+    /// Declares the job's pools stale, but for those that were in the last `spare()`.
+    pub fn condemn_pools(&self, doubt: Doubt, spare: impl Fn() -> Duration) -> Result<()> {
+        let mut has_condemned = false;
+        for pool in self.context.unclosed_pools()? {
+            has_condemned |= pool.condemn(spare())?;
+        }
+        if has_condemned {
+            self.context.console.warn(&format!(
+                "Redis may have gone back in time {}, so the pools of {} are replaced",
+                doubt.cause(),
+                self.name()
+            ));
+        }
+        Ok(())
     }
 
     pub fn refill_current(&self) -> Report {

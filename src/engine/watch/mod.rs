@@ -1,10 +1,13 @@
 //! The watcher: keeps the pools of any number of jobs full.
 //!
-//! Each Redis has two threads, so one that hangs holds up no other. The `scheduler` polls the
-//! current pools, and starts each job's tasks on threads of their own when its `timetable` says
-//! so. The `sweeper` sets stale lists aside and remembers the marks. Neither waits for the archive.
+//! Each Redis has two threads, so one that hangs holds up no other. The `scheduler` has the
+//! `poller` look at the current pools, and starts each job's tasks on threads of their own when its
+//! `timetable` says so. The `sweeper` sets stale lists aside and remembers the marks. Neither waits
+//! for the archive.
 
 mod job;
+mod poller;
+mod rollbacks;
 mod scheduler;
 mod sweeper;
 mod takeover;
@@ -66,7 +69,11 @@ impl Watcher {
     pub fn new(date: Option<DateSpec>) -> Self {
         let (outbox, events) = mpsc::sync_channel(MAX_UNREAD_EVENTS);
         Self {
-            options: Options { date, if_low: true },
+            options: Options {
+                date,
+                if_low: true,
+                replace: false,
+            },
             servers: Vec::new(),
             memories: HashMap::new(),
             outbox,

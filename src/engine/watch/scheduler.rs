@@ -1,15 +1,14 @@
 //! The thread that polls the current pools on one Redis, and starts the tasks that are due.
 
 use super::job::WatchedJob;
+use super::poller::{Entry, Guard, Poller};
 use super::sweeper::{self, Sweeper};
 use super::timetable::{Ending, Task, Timetable, routine_interval};
 use super::{Event, Work};
-use crate::engine::pools::poll_pools;
 use crate::engine::refill::Report;
 use crate::engine::threads::in_background;
 use crate::error::Result;
 use crate::redis::Redis;
-use crate::redis::keys::PoolKeys;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, Instant};
@@ -40,7 +39,7 @@ impl Handle {
 }
 
 pub struct Scheduler {
-    redis: Redis,
+    poller: Poller,
     entries: Vec<Entry>,
     routine_interval: Duration,
     /// This counts those of jobs that have been removed since.
@@ -51,18 +50,11 @@ pub struct Scheduler {
     events: SyncSender<Event>,
 }
 
-struct Entry {
-    job: Arc<WatchedJob>,
-    /// The current one, as of the last poll.
-    pool: PoolKeys,
-    timetable: Timetable,
-}
-
 impl Scheduler {
     pub fn start(redis: &Redis, events: SyncSender<Event>) -> Result<Handle> {
         let (address, inbox) = mpsc::channel();
         let scheduler = Self {
-            redis: redis.clone(),
+            poller: Poller::new(redis)?,
             entries: Vec::new(),
             routine_interval: routine_interval(0),
             tasks_running: 0,
@@ -88,7 +80,9 @@ impl Scheduler {
             }
             if Instant::now() >= next_poll {
                 next_poll = Instant::now() + POLL_INTERVAL;
-                self.poll_current_pools();
+                if self.poller.poll(&mut self.entries) {
+                    self.sweeper.send(sweeper::Message::SweepNow).ok();
+                }
             }
             self.start_due_tasks();
         }
@@ -105,44 +99,23 @@ impl Scheduler {
 
         let mut former = std::mem::take(&mut self.entries);
         for job in jobs {
-            let timetable = match former
-                .iter()
-                .position(|entry| Arc::ptr_eq(&entry.job, &job))
-            {
-                Some(index) => former.swap_remove(index).timetable,
-                None => Timetable::new(Instant::now()),
-            };
-            let pool = job.current_pool();
-            self.entries.push(Entry {
+            let mut entry = Entry {
+                timetable: Timetable::new(Instant::now()),
+                guard: Guard::Unknown,
+                pool: job.current_pool(),
                 job,
-                pool,
-                timetable,
-            });
-        }
-    }
-
-    fn poll_current_pools(&mut self) {
-        let is_polled = |entry: &&mut Entry| entry.timetable.is_polled;
-        let mut entries: Vec<_> = self.entries.iter_mut().filter(is_polled).collect();
-        for Entry { job, pool, .. } in &mut entries {
-            if pool.period != job.context.current_period() {
-                *pool = job.current_pool();
+            };
+            if let Some(index) = former
+                .iter()
+                .position(|old| old.job.name() == entry.job.name())
+            {
+                let old = former.swap_remove(index);
+                entry.guard = old.guard;
+                if Arc::ptr_eq(&old.job, &entry.job) {
+                    entry.timetable = old.timetable;
+                }
             }
-        }
-        let pools: Vec<_> = entries.iter().map(|entry| &entry.pool).collect();
-        let readings = poll_pools(&self.redis, &pools);
-
-        let now = Instant::now();
-        let mut may_be_stale = false;
-        for (entry, reading) in entries.into_iter().zip(readings) {
-            let is_low = reading
-                .as_ref()
-                .is_some_and(|seen| entry.job.is_low(seen.waiting));
-            let fingerprint = reading.map(|seen| seen.fingerprint);
-            may_be_stale |= entry.timetable.polled(fingerprint, is_low, now);
-        }
-        if may_be_stale {
-            self.sweeper.send(sweeper::Message::SweepNow).ok();
+            self.entries.push(entry);
         }
     }
 

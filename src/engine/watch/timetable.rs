@@ -73,12 +73,17 @@ impl Timetable {
         self.is_polled = fingerprint.is_some();
         self.fingerprint = fingerprint;
         if has_changed {
-            self.current.due = Some(now);
-            self.later.due = Some(self.later.due.map_or(now, |due| due.min(now)));
+            self.make_due(now);
         } else if (is_low || !self.is_polled) && !self.is_running(Task::Current) {
             self.current.due.get_or_insert(now);
         }
         has_changed
+    }
+
+    pub fn make_due(&mut self, now: Instant) {
+        for slot in [&mut self.current, &mut self.later] {
+            slot.due = Some(slot.due.map_or(now, |due| due.min(now)));
+        }
     }
 
     /// Since when the task could have started.

@@ -1,7 +1,7 @@
 //! Clients that pop without pause, and record every code.
 
 use crate::support::*;
-use redis::{Connection, RedisResult, Value};
+use redis::{Connection, FromRedisValue, RedisResult, Value};
 use std::fs::File;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
@@ -11,6 +11,14 @@ use std::time::Duration;
 
 /// Pops that a pinned client sends at once, each for one code.
 const PIPELINE: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pop {
+    Guarded,
+    /// On servers that hide their replication id.
+    Watched,
+    Plain,
+}
 
 #[derive(Default)]
 struct Shared {
@@ -36,6 +44,7 @@ fn start_with_reserve(env: &TestEnv) -> Process {
     let mut command = Command::new(example("reserve_client"));
     command
         .envs(env.variables.clone())
+        .args((FLAVOUR.get() == Flavour::HiddenId).then_some("watched"))
         .current_dir(&env.folder)
         .stdout(output.unwrap());
     Process(command.spawn().unwrap())
@@ -43,25 +52,23 @@ fn start_with_reserve(env: &TestEnv) -> Process {
 
 impl Clients {
     /// Each node also gets a client that keeps its connection to it, whatever the node's role.
-    pub fn start(env: &TestEnv, nodes: Vec<u16>, guarded: bool) -> Self {
-        let (shared, client) = (
-            Arc::<Shared>::default(),
-            if guarded {
-                env.client()
-            } else {
+    pub fn start(env: &TestEnv, nodes: Vec<u16>, kind: Pop) -> Self {
+        let shared = Arc::<Shared>::default();
+        let mut pop = redis::cmd("EVALSHA");
+        let hash = redis::Script::new(codepool::POP_SCRIPT)
+            .get_hash()
+            .to_owned();
+        pop.arg((hash, 2, env.key(), env.state_key()));
+        let client = match kind {
+            Pop::Guarded => env.client(),
+            Pop::Watched => {
+                pop.arg((1, "watched"));
+                env.client().accept_watched()
+            }
+            Pop::Plain => {
+                pop = redis::cmd("LPOP").arg(env.key()).take();
                 env.client().plain()
-            },
-        );
-        let pop = match guarded {
-            true => redis::cmd("EVALSHA")
-                .arg((
-                    redis::Script::new(codepool::POP_SCRIPT).get_hash(),
-                    2,
-                    env.key(),
-                    env.state_key(),
-                ))
-                .take(),
-            false => redis::cmd("LPOP").arg(env.key()).take(),
+            }
         };
         let mut clients = Self {
             shared: shared.clone(),
@@ -167,6 +174,10 @@ fn pop_many(
     for _ in 0..count {
         match connection.recv_response()? {
             Value::BulkString(code) => codes.push(String::from_utf8(code).unwrap()),
+            Value::Array(some) => codes.extend(
+                some.into_iter()
+                    .map(|code| String::from_redis_value(code).unwrap()),
+            ),
             Value::ServerError(error) => uncached |= error.code() == "NOSCRIPT",
             _ => {}
         }

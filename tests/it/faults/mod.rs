@@ -5,6 +5,7 @@ mod clients;
 mod stage;
 
 use crate::support::*;
+use clients::Pop;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -27,23 +28,23 @@ struct Round {
     times: usize,
     /// After each fault.
     pops: usize,
-    guarded: bool,
+    pop: Pop,
 }
 
 impl Round {
     fn play(&self, tally: &mut Tally) {
         let Round {
-            seed,
-            kind,
-            guarded,
-            ..
+            seed, kind, pop, ..
         } = *self;
         // Shown if the round fails.
-        println!("seed {seed}, {kind:?}, guarded: {guarded}");
+        println!("seed {seed}, {kind:?}, {pop:?}");
+        if pop == Pop::Watched {
+            FLAVOUR.set(Flavour::HiddenId);
+        }
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut schedule = kind.faults().repeat(self.times);
         schedule.shuffle(&mut rng);
-        let mut stage = Stage::start(kind, guarded, rng);
+        let mut stage = Stage::start(kind, pop, rng);
         for fault in schedule {
             tally
                 .recoveries
@@ -60,7 +61,7 @@ impl Round {
             "seed {seed}: a code is not in the archive"
         );
         assert!(
-            !guarded || repeats(&popped) == 0,
+            pop != Pop::Guarded || repeats(&popped) == 0,
             "seed {seed}: {} codes were issued twice",
             repeats(&popped)
         );
@@ -69,14 +70,14 @@ impl Round {
     }
 }
 
-fn short_run(kind: Kind, guarded: bool) -> Tally {
+fn short_run(kind: Kind, pop: Pop) -> Tally {
     let mut tally = Tally::default();
     Round {
         seed: 1,
         kind,
         times: 1,
         pops: 500,
-        guarded,
+        pop,
     }
     .play(&mut tally);
     assert_eq!(tally.recoveries.len(), kind.faults().len());
@@ -86,30 +87,46 @@ fn short_run(kind: Kind, guarded: bool) -> Tally {
 #[test]
 fn one_server() {
     assert_eq!(
-        short_run(Kind::Snapshot, true).repeats + short_run(Kind::Aof, true).repeats,
+        short_run(Kind::Snapshot, Pop::Guarded).repeats
+            + short_run(Kind::Aof, Pop::Guarded).repeats,
         0
     );
 }
 
 #[test]
 fn sentinel() {
-    assert_eq!(short_run(Kind::Sentinel, true).repeats, 0);
+    assert_eq!(short_run(Kind::Sentinel, Pop::Guarded).repeats, 0);
 }
 
 #[test]
 fn cluster() {
-    assert_eq!(short_run(Kind::Cluster, true).repeats, 0);
+    assert_eq!(short_run(Kind::Cluster, Pop::Guarded).repeats, 0);
 }
 
 #[test]
 #[ignore = "needs MinIO"]
 fn s3() {
-    assert_eq!(short_run(Kind::S3, true).repeats, 0);
+    assert_eq!(short_run(Kind::S3, Pop::Guarded).repeats, 0);
+}
+
+#[test]
+fn servers_without_transactions() {
+    FLAVOUR.set(Flavour::NoTransactions);
+    for kind in [Kind::Snapshot, Kind::Aof, Kind::Cluster] {
+        assert_eq!(short_run(kind, Pop::Guarded).repeats, 0);
+    }
+}
+
+#[test]
+fn watchers_replace_an_unguarded_pool_after_each_rollback() {
+    for kind in [Kind::Snapshot, Kind::Sentinel] {
+        short_run(kind, Pop::Watched);
+    }
 }
 
 #[test]
 fn the_control_with_plain_lpop_finds_repeats() {
-    assert!(short_run(Kind::Snapshot, false).repeats > 0);
+    assert!(short_run(Kind::Snapshot, Pop::Plain).repeats > 0);
 }
 
 #[test]
@@ -117,11 +134,12 @@ fn the_control_with_plain_lpop_finds_repeats() {
 fn long_run() {
     let setting =
         |name, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (faults, pops, guarded) = (
-        setting("FAULTS", 1000),
-        setting("POPS", 10_000_000),
-        setting("GUARDED", 1) == 1,
-    );
+    let (faults, pops) = (setting("FAULTS", 1000), setting("POPS", 10_000_000));
+    let pop = match std::env::var("POP").as_deref() {
+        Ok("plain") => Pop::Plain,
+        Ok("watched") => Pop::Watched,
+        _ => Pop::Guarded,
+    };
     let mut tally = Tally::default();
     let kinds = [
         Kind::Snapshot,
@@ -139,7 +157,7 @@ fn long_run() {
             kind,
             times: 5,
             pops: pops.div_ceil(faults),
-            guarded,
+            pop,
         }
         .play(&mut tally);
     }
@@ -164,9 +182,14 @@ fn long_run() {
         tally.pops,
         tally.repeats
     );
-    assert_eq!(
-        tally.repeats == 0,
-        guarded,
-        "the guard must find no repeat, and the control some"
+    let rollbacks = tally
+        .recoveries
+        .iter()
+        .filter(|(fault, _)| fault.is_rollback());
+    let mut times = rollbacks.flat_map(|(_, times)| times.clone()).collect();
+    println!("total of rollbacks: {}", summary(&mut times));
+    assert!(
+        pop != Pop::Plain || tally.repeats > 0,
+        "the control must find repeats"
     );
 }

@@ -1,9 +1,11 @@
 //! A deployment with two watchers racing, and what can go wrong in it.
 
-use super::clients::Clients;
+use super::clients::{Clients, Pop};
 use crate::support::*;
+use codepool::internal::Clock;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
+use redis::RedisResult;
 use rustix::process::Signal;
 use std::time::{Duration, Instant};
 
@@ -38,6 +40,20 @@ pub enum Fault {
 }
 
 use Fault::*;
+
+impl Fault {
+    pub fn is_rollback(self) -> bool {
+        matches!(
+            self,
+            RestartFromSnapshot
+                | RestartFromCutAof
+                | Failback
+                | SentinelFailover
+                | OldMasterGoesOn
+                | ClusterFailover
+        )
+    }
+}
 
 impl Kind {
     pub fn faults(self) -> Vec<Fault> {
@@ -77,7 +93,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn start(kind: Kind, guarded: bool, rng: ChaCha8Rng) -> Self {
+    pub fn start(kind: Kind, pop: Pop, rng: ChaCha8Rng) -> Self {
         let mut env = TestEnv::on(Server::with(if kind == Kind::Aof {
             "appendonly yes\nappendfsync no"
         } else {
@@ -110,7 +126,7 @@ impl Stage {
         let watch = format!("refill --watch --redis {url}");
         let (watchers, clients) = (
             vec![env.spawn(&watch), env.spawn(&watch)],
-            Clients::start(&env, nodes, guarded),
+            Clients::start(&env, nodes, pop),
         );
         clients.wait_for_pops(1);
         Self {
@@ -135,8 +151,12 @@ impl Stage {
     /// Returns the time from Redis taking writes again to the next good pop.
     pub fn suffer(&mut self, fault: Fault) -> Duration {
         let watcher = self.rng.random_range(0..2);
+        let faulted_ms = Clock::system().now_ms();
         self.apply(fault, watcher);
         let start = Instant::now();
+        if FLAVOUR.get() == Flavour::HiddenId && fault.is_rollback() {
+            self.wait_for_replacement(faulted_ms);
+        }
         self.clients.wait_for_service(self.master());
         let recovery = start.elapsed();
         match (fault, &self.servers) {
@@ -147,6 +167,17 @@ impl Stage {
             _ => {}
         }
         recovery
+    }
+
+    /// An unguarded pool serves on after a rollback, so a good pop does not show that it is mended.
+    fn wait_for_replacement(&self, since_ms: i64) {
+        let read = format!("HMGET {} condemned replid", self.env.state_key());
+        wait_for("the pool to be replaced", || {
+            let fields: RedisResult<(Option<i64>, Option<String>)> = self.master().try_run(&read);
+            fields.is_ok_and(|(condemned_ms, replid)| {
+                condemned_ms >= Some(since_ms) && replid.as_deref() == Some("none")
+            })
+        });
     }
 
     fn apply(&mut self, fault: Fault, watcher: usize) {
@@ -217,7 +248,12 @@ impl Stage {
             (LoseState, _) => self.master().run(&format!("DEL {state}")),
             (CutMidPush | LosePushReply, Servers::One(proxy)) => {
                 proxy.once(
-                    "RPUSH",
+                    // What only a chunk of codes has.
+                    if FLAVOUR.get() == Flavour::NoTransactions {
+                        "\r\n$8000\r\n"
+                    } else {
+                        "RPUSH"
+                    },
                     0,
                     if fault == CutMidPush {
                         Act::Cut

@@ -165,19 +165,18 @@ impl Cluster {
 
     /// Moves a key's slot to the other shard, one key at a time.
     pub fn migrate(&self, key: &str) {
+        self.migrate_slowly(key, |keys| keys.first().cloned());
+    }
+
+    /// `choose` is given the keys that are left on the old node, until it names none.
+    pub fn migrate_slowly(&self, key: &str, mut choose: impl FnMut(Vec<String>) -> Option<String>) {
         let shard = self.shard_of(key);
         let (from, to) = (&self.shards[shard][0], &self.shards[1 - shard][0]);
         let slot: u16 = from.get(&format!("CLUSTER KEYSLOT {key}"));
         to.run(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", id(from)));
         from.run(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", id(to)));
-        while let Some(key) = from
-            .get::<Vec<String>>(&format!("CLUSTER GETKEYSINSLOT {slot} 1"))
-            .pop()
-        {
-            from.run(&format!(
-                "MIGRATE 127.0.0.1 {} {key} 0 10000 REPLACE",
-                to.port
-            ));
+        while let Some(key) = choose(from.get(&format!("CLUSTER GETKEYSINSLOT {slot} 100"))) {
+            from.run(&format!("MIGRATE 127.0.0.1 {} {key} 0 10000", to.port));
         }
         for node in [to, from] {
             node.run(&format!("CLUSTER SETSLOT {slot} NODE {}", id(to)));

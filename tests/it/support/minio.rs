@@ -4,8 +4,8 @@ use object_store::{ObjectStore, ObjectStoreExt, aws::AmazonS3, aws::AmazonS3Buil
 use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
-const USER: &str = "pool-test";
-const PASSWORD: &str = "pool-test-secret";
+pub const USER: &str = "pool-test";
+pub const PASSWORD: &str = "pool-test-secret";
 
 /// A real MinIO with the bucket `shop`, behind a proxy that can spoil requests.
 pub struct Minio {
@@ -85,6 +85,32 @@ impl Minio {
             ("AWS_SECRET_ACCESS_KEY", PASSWORD.into()),
             ("AWS_REGION", "us-east-1".into()),
         ]
+    }
+
+    /// Lets requests without a login do these actions on the bucket.
+    pub fn allow_anyone(&self, actions: &[&str]) {
+        let resources = ["arn:aws:s3:::shop", "arn:aws:s3:::shop/*"];
+        let statement = serde_json::json!({"Effect": "Allow", "Principal": "*", "Action": actions, "Resource": resources});
+        let policy = serde_json::json!({"Version": "2012-10-17", "Statement": [statement]});
+        let mut curl = Command::new("curl");
+        curl.args([
+            "--fail-with-body",
+            "--noproxy",
+            "*",
+            "--request",
+            "PUT",
+            "--aws-sigv4",
+            "aws:amz:us-east-1:s3",
+        ])
+        .args(["--header", "x-amz-content-sha256: UNSIGNED-PAYLOAD"])
+        .args([
+            "--user",
+            &format!("{USER}:{PASSWORD}"),
+            "--data",
+            &policy.to_string(),
+        ])
+        .arg(format!("http://127.0.0.1:{}/shop?policy=", self.proxy.port));
+        super::TestEnv::output(&mut curl).exits(0);
     }
 
     fn paths(&self) -> Vec<String> {

@@ -12,6 +12,8 @@ pub enum Act {
     /// Keeps the bytes back until `release`.
     Hold,
     Delay(Duration),
+    /// Passes the bytes with the first text replaced by the second.
+    Replace(String, String),
     /// Passes half of the bytes and closes.
     Cut,
     /// Passes everything, but closes instead of passing the next reply.
@@ -24,6 +26,7 @@ type Rule = Box<dyn FnMut(&str) -> Act + Send>;
 
 struct Shared {
     rule: Mutex<Rule>,
+    reply_edit: Mutex<Option<(&'static str, &'static str)>>,
     acted: AtomicUsize,
     released: AtomicBool,
     closed: AtomicBool,
@@ -40,6 +43,7 @@ impl Proxy {
         let rule: Rule = Box::new(|_| Act::Pass);
         let shared = Arc::new(Shared {
             rule: rule.into(),
+            reply_edit: Mutex::default(),
             acted: 0.into(),
             released: false.into(),
             closed: false.into(),
@@ -91,6 +95,10 @@ impl Proxy {
         });
     }
 
+    pub fn replace_in_replies(&self, old: &'static str, new: &'static str) {
+        *self.shared.reply_edit.lock().unwrap() = Some((old, new));
+    }
+
     /// How often the rule has done something other than pass.
     pub fn acted(&self) -> usize {
         self.shared.acted.load(SeqCst)
@@ -109,6 +117,24 @@ impl Drop for Proxy {
     }
 }
 
+impl Shared {
+    fn edit_reply(&self, piece: &[u8]) -> Vec<u8> {
+        let edit = *self.reply_edit.lock().unwrap();
+        edit.map_or_else(|| piece.to_vec(), |(old, new)| replaced(piece, old, new))
+    }
+}
+
+/// Replaces the first match.
+fn replaced(piece: &[u8], old: &str, new: &str) -> Vec<u8> {
+    match piece
+        .windows(old.len())
+        .position(|window| window == old.as_bytes())
+    {
+        Some(at) => [&piece[..at], new.as_bytes(), &piece[at + old.len()..]].concat(),
+        None => piece.to_vec(),
+    }
+}
+
 fn relay(mut client: &TcpStream, mut server: &TcpStream, shared: &Shared) -> std::io::Result<()> {
     client.set_nodelay(true).and(server.set_nodelay(true))?;
     let mute = &AtomicBool::new(false);
@@ -117,7 +143,9 @@ fn relay(mut client: &TcpStream, mut server: &TcpStream, shared: &Shared) -> std
             let mut buffer = vec![0; 1 << 16];
             while let Ok(read @ 1..) = server.read(&mut buffer)
                 && !mute.load(SeqCst)
-                && client.write_all(&buffer[..read]).is_ok()
+                && client
+                    .write_all(&shared.edit_reply(&buffer[..read]))
+                    .is_ok()
             {}
             client.shutdown(Shutdown::Both)
         });
@@ -138,6 +166,7 @@ fn relay(mut client: &TcpStream, mut server: &TcpStream, shared: &Shared) -> std
             let sent = match &act {
                 Act::Cut => server.write_all(&piece[..read / 2]),
                 Act::Answer(reply) => client.write_all(reply.as_bytes()),
+                Act::Replace(old, new) => server.write_all(&replaced(piece, old, new)),
                 _ => server.write_all(piece),
             };
             if sent.is_err() || matches!(act, Act::Cut | Act::Answer(_)) {

@@ -57,6 +57,21 @@ impl Drop for Process {
     }
 }
 
+/// Imitations of what managed servers do not allow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flavour {
+    Usual,
+    /// `MULTI` is refused, and the commands after it are run one by one.
+    NoTransactions,
+    /// `INFO` shows no replication id.
+    HiddenId,
+}
+
+thread_local! {
+    /// That of the servers which this test starts, alone or in groups.
+    pub static FLAVOUR: std::cell::Cell<Flavour> = const { std::cell::Cell::new(Flavour::Usual) };
+}
+
 pub struct Server {
     pub port: u16,
     pub process: Process,
@@ -75,28 +90,38 @@ impl Server {
     }
 
     pub fn with(config: &str) -> Self {
-        Self::of(
-            &Self::program(),
-            &format!("save \"\"\nrepl-diskless-sync-delay 0\n{config}"),
-            &[],
-        )
+        let config = format!("save \"\"\nrepl-diskless-sync-delay 0\n{config}");
+        match FLAVOUR.get() {
+            Flavour::Usual => Self::of(&Self::program(), &config, &[]),
+            Flavour::NoTransactions => {
+                let config = format!("{config}\nuser default on nopass ~* &* +@all -multi");
+                Self::of(&Self::program(), &config, &[])
+            }
+            Flavour::HiddenId => Self::patched("master_replid:%s", "master_hidden:%s", &config),
+        }
     }
 
-    /// An imitation of a server such as Garnet, whose replication id is 40 zeros: a copy of Redis
-    /// in which `INFO` has the labels of the current id and the unused previous id swapped.
+    /// An imitation of a server such as Garnet, whose replication id is 40 zeros: `INFO` has the
+    /// labels of the current id and the unused previous id swapped.
     pub fn with_zero_replication_id() -> Self {
+        let labels = "master_replid:%s\r\nmaster_replid2:%s";
+        Self::patched(labels, "master_replid2:%s\r\nmaster_replid:%s", "save \"\"")
+    }
+
+    /// A copy of Redis in which a text has been replaced by one as long.
+    pub fn patched(old: &str, new: &str, config: &str) -> Self {
         let path = std::env::var_os("PATH").unwrap();
         let program = std::env::split_paths(&path)
             .map(|folder| folder.join(Self::program()))
             .find(|program| program.is_file())
             .expect("redis-server on the PATH");
         let mut bytes = std::fs::read(&program).unwrap();
-        let labels = b"master_replid:%s\r\nmaster_replid2:%s";
+        let labels = old.as_bytes();
         let at = bytes
             .windows(labels.len())
             .position(|window| window == labels)
             .unwrap();
-        bytes[at..at + labels.len()].copy_from_slice(b"master_replid2:%s\r\nmaster_replid:%s");
+        bytes[at..at + labels.len()].copy_from_slice(new.as_bytes());
 
         let folder = tempfile::tempdir().unwrap();
         let (draft, copy) = (
@@ -115,7 +140,7 @@ impl Server {
         );
         let mut command = Command::new(copy);
         command.env("LD_LIBRARY_PATH", program.with_file_name("../lib"));
-        Self::launch(command, folder, "save \"\"", &[])
+        Self::launch(command, folder, config, &[])
     }
 
     pub fn of(program: &str, config: &str, args: &[&str]) -> Self {
@@ -241,6 +266,12 @@ impl Server {
             .find_map(|line| line.strip_prefix(&format!("{field}:")))
             .unwrap_or_default()
             .to_owned()
+    }
+
+    pub fn calls_of(&self, command: &str) -> u64 {
+        let stats: String = self.get("INFO commandstats");
+        let rest = stats.split(&format!("cmdstat_{command}:calls=")).nth(1);
+        rest.map_or(0, |rest| rest.split(',').next().unwrap().parse().unwrap())
     }
 
     pub fn is_master(&self) -> bool {

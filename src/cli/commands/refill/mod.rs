@@ -25,6 +25,9 @@ pub struct Flags {
     /// Skip pools that are at or above low_water
     #[arg(long)]
     if_low: bool,
+    /// Burn the codes that are waiting and load fresh ones, as after a rollback that went unnoticed
+    #[arg(long, conflicts_with_all = ["if_low", "watch"])]
+    replace: bool,
     /// Keep refilling what is low, and follow changes to the job files, until SIGTERM
     #[arg(long, conflicts_with = "dry_run")]
     watch: bool,
@@ -88,6 +91,7 @@ impl Flags {
         let options = Options {
             date: self.date,
             if_low: self.if_low,
+            replace: self.replace,
         };
         match self.dry_run {
             true => refill::dry_run(contexts, options),

@@ -11,17 +11,14 @@ use std::io::IsTerminal;
 
 const LEVELS: [&str; 6] = ["pool", "state", "full", "waiting", "codes/min", "dry in"];
 const ACCOUNTS: [&str; 6] = ["pool", "drawn", "issued", "unused", "burned", "uncertain"];
+const WIDTH: usize = 80;
 const BAR_CELLS: u64 = 8;
 
 pub fn text(reports: &[Report]) -> String {
     let (heading, mut rows) = table(reports, LEVELS, 2, level_row);
     let mut lines = vec![heading];
     for report in reports {
-        lines.push(match report.watcher_alive {
-            Some(true) => format!("{}: watcher alive", report.job),
-            Some(false) => format!("{}: no watcher", report.job),
-            None => report.job.clone(),
-        });
+        lines.push(title(report));
         for (pool, row) in report.pools.iter().zip(&mut rows) {
             lines.push(row);
             lines.extend(why_held(pool));
@@ -35,6 +32,23 @@ pub fn text(reports: &[Report]) -> String {
         lines.extend(rows.by_ref().take(report.pools.len()));
     }
     lines.join("\n")
+}
+
+fn title(report: &Report) -> String {
+    let Some(protection) = report.protection else {
+        return report.job.clone();
+    };
+    let watcher = match report.watcher_alive {
+        Some(true) => "watcher alive",
+        _ => "no watcher",
+    };
+    let facts = format!("{watcher}, protection {}", protection.name());
+    let gap = if report.job.len() + facts.len() + 2 <= WIDTH {
+        " "
+    } else {
+        "\n  "
+    };
+    format!("{}:{gap}{facts}", report.job)
 }
 
 /// The heading, and a line for each pool. Columns after the first `text_columns` hold numbers.

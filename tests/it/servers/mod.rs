@@ -1,8 +1,13 @@
 //! Every kind of Redis deployment, and every way that one says no.
 
+mod migration;
+mod restricted;
+mod sentinels;
+mod tls;
+mod watched;
+
 use crate::support::*;
 use rustix::process::Signal;
-use std::process::Command;
 
 /// Runs every command that talks to Redis.
 fn every_command_works(env: &mut TestEnv, url: &str) {
@@ -133,34 +138,9 @@ fn cluster() {
 }
 
 #[test]
-fn tls_with_a_private_ca_and_a_client_certificate() {
-    let folder = tempfile::tempdir().unwrap();
-    let key = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes";
-    std::fs::write(folder.path().join("ext"), "subjectAltName=IP:127.0.0.1").unwrap();
-    for line in [
-        format!("req -x509 {key} -keyout ca.key -out ca.pem -subj /CN=ca -days 2"),
-        format!("req {key} -keyout own.key -out own.csr -subj /CN=redis"),
-        "x509 -req -in own.csr -CA ca.pem -CAkey ca.key -set_serial 2 -extfile ext -out own.pem -days 2"
-            .into(),
-    ] {
-        TestEnv::output(Command::new("openssl").args(line.split(' ')).current_dir(&folder)).exits(0);
-    }
-    let (at, port) = (folder.path().display(), free_port());
-    let config = format!(
-        "tls-port {port}\ntls-cert-file {at}/own.pem\ntls-key-file {at}/own.key\ntls-ca-cert-file {at}/ca.pem"
-    );
-    let mut env = TestEnv::on(Server::with(&config));
-    let url = format!("rediss://127.0.0.1:{port}?cert={at}/own.pem&key={at}/own.key");
-    env.run(&format!("status --redis {url}"))
-        .exits(1)
-        .says("certificate");
-    every_command_works(&mut env, &format!("{url}&ca={at}/ca.pem"));
-}
-
-#[test]
 fn the_least_acl_of_the_docs_is_enough() {
     let mut env = TestEnv::new();
-    let docs = include_str!("../../docs/operations.md").replace("\\\n", " ");
+    let docs = include_str!("../../../docs/operations.md").replace("\\\n", " ");
     let rules: Vec<&str> = docs
         .lines()
         .filter(|line| line.starts_with("ACL SETUSER"))
@@ -183,6 +163,13 @@ fn the_least_acl_of_the_docs_is_enough() {
     env.ok(&format!("refill --redis {job}"));
     env.ok(&format!("pop --redis {service}"));
     env.ok(&format!("pop --plain --redis {service}"));
+    let client = codepool::Client::new(env.load_job("shop"), &service).unwrap();
+    let code = client.pop().unwrap();
+    assert!(client.report_repeat(&code).is_err());
+    env.redis.run("ACL SETUSER pool-service +hset +hdel");
+    client.report_repeat(&code).unwrap();
+    env.ok(&format!("refill --if-low --redis {job}"))
+        .says("added 1,000");
     env.run(&format!("refill --redis {service}"))
         .exits(1)
         .says("least-acl");

@@ -1,0 +1,131 @@
+//! Polling the current pools on one Redis, and stopping those that it may have rolled back unseen.
+
+use super::job::WatchedJob;
+use super::rollbacks::Visits;
+use super::timetable::Timetable;
+use crate::engine::model::random_id;
+use crate::engine::pools::{PoolReading, poll_pools, visit_pools};
+use crate::error::Result;
+use crate::redis::Redis;
+use crate::redis::keys::PoolKeys;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// A job, as the scheduler knows it.
+pub struct Entry {
+    pub job: Arc<WatchedJob>,
+    pub timetable: Timetable,
+    pub guard: Guard,
+    /// The current one, as of the last poll.
+    pub pool: PoolKeys,
+}
+
+/// Whether the guarded pop notices the rollbacks of a job's server.
+pub enum Guard {
+    Unknown,
+    Works,
+    Missing(Visits),
+}
+
+pub struct Poller {
+    redis: Redis,
+    /// For visits alone. If another thread found its connection broken, the loss would go unseen.
+    own_connections: Redis,
+    watcher_id: String,
+}
+
+impl Poller {
+    pub fn new(redis: &Redis) -> Result<Self> {
+        Ok(Self {
+            redis: redis.clone(),
+            own_connections: redis.with_own_connections(),
+            watcher_id: random_id()?,
+        })
+    }
+
+    /// Returns whether any pool may have become stale.
+    pub fn poll(&mut self, entries: &mut [Entry]) -> bool {
+        for Entry { job, pool, .. } in entries.iter_mut() {
+            if pool.period != job.context.current_period() {
+                *pool = job.current_pool();
+            }
+        }
+        self.poll_guarded(entries) | self.visit_unguarded(entries)
+    }
+
+    fn poll_guarded(&self, entries: &mut [Entry]) -> bool {
+        let is_polled = |entry: &&mut Entry| entry.timetable.is_polled && !entry.is_unguarded();
+        let entries: Vec<_> = entries.iter_mut().filter(is_polled).collect();
+        let pools: Vec<_> = entries.iter().map(|entry| &entry.pool).collect();
+        let readings = poll_pools(&self.redis, &pools);
+
+        let mut may_be_stale = false;
+        let mut is_answering = true;
+        for (entry, reading) in entries.into_iter().zip(readings) {
+            let has_answered = reading.is_some();
+            let has_changed = entry.take_in(reading);
+            may_be_stale |= has_changed;
+            if has_changed {
+                entry.guard = Guard::Unknown;
+            }
+            if has_answered && is_answering && matches!(entry.guard, Guard::Unknown) {
+                match entry.job.context.pool(entry.pool.period).is_guarded() {
+                    Ok(true) => entry.guard = Guard::Works,
+                    Ok(false) => entry.guard = Guard::Missing(Visits::new()),
+                    Err(_) => is_answering = false,
+                }
+            }
+        }
+        may_be_stale
+    }
+
+    fn visit_unguarded(&mut self, entries: &mut [Entry]) -> bool {
+        let entries: Vec<_> = entries
+            .iter_mut()
+            .filter(|entry| entry.is_unguarded())
+            .collect();
+        let pools: Vec<_> = entries.iter().map(|entry| &entry.pool).collect();
+        let answers = visit_pools(&self.own_connections, &pools, &self.watcher_id);
+        if !answers.is_empty() && answers.iter().all(Option::is_none) {
+            // They may lead to a master that has been demoted.
+            self.own_connections = self.redis.with_own_connections();
+        }
+
+        let mut may_be_stale = false;
+        let mut is_answering = true;
+        for (entry, answer) in entries.into_iter().zip(answers) {
+            let (reading, visit) = answer.unzip();
+            let has_answered = reading.is_some();
+            may_be_stale |= entry.take_in(reading);
+            let Guard::Missing(visits) = &mut entry.guard else {
+                continue;
+            };
+            visits.add(entry.pool.period, visit, Instant::now());
+            if let Some(doubt) = visits.doubt.filter(|_| has_answered && is_answering) {
+                is_answering = entry
+                    .job
+                    .condemn_pools(doubt, || visits.time_in_doubt(Instant::now()))
+                    .is_ok();
+                visits.doubt.take_if(|_| is_answering);
+                entry.timetable.make_due(Instant::now());
+                may_be_stale = true;
+            }
+        }
+        may_be_stale
+    }
+}
+
+impl Entry {
+    fn is_unguarded(&self) -> bool {
+        matches!(self.guard, Guard::Missing(_))
+    }
+
+    /// Returns whether the pool has changed.
+    fn take_in(&mut self, reading: Option<PoolReading>) -> bool {
+        let is_low = reading
+            .as_ref()
+            .is_some_and(|seen| self.job.is_low(seen.waiting));
+        let fingerprint = reading.map(|seen| seen.fingerprint);
+        self.timetable.polled(fingerprint, is_low, Instant::now())
+    }
+}

@@ -1,0 +1,191 @@
+//! An imitation of a server that hides its replication id, with and without a watcher.
+
+use crate::support::*;
+use codepool::ErrorKind;
+use rustix::process::Signal;
+use std::time::Duration;
+
+fn unguarded_shop() -> TestEnv {
+    FLAVOUR.set(Flavour::HiddenId);
+    let env = TestEnv::new();
+    env.job("shop", "size = 20_000");
+    env.ok("refill");
+    env
+}
+
+fn generation(env: &TestEnv) -> Option<String> {
+    env.redis.get(&format!("HGET {} run", env.state_key()))
+}
+
+fn wait_for_replacement(env: &TestEnv, of: &Option<String>) {
+    wait_for("a fresh pool", || {
+        generation(env) != *of && env.length() == 20_000
+    });
+}
+
+/// Returns once the watcher has replaced the pool that it found.
+fn start_watcher(env: &TestEnv, url: &str) -> Process {
+    let found = generation(env);
+    let watcher = env.spawn(&format!("refill --watch --redis {url}?timeout=60"));
+    wait_for_replacement(env, &found);
+    watcher
+}
+
+fn pop(env: &TestEnv, count: usize) -> Vec<String> {
+    env.client().accept_watched().pop_many(count).unwrap()
+}
+
+#[test]
+fn the_level_follows_the_watcher_and_no_client_falls_back_by_itself() {
+    let env = unguarded_shop();
+    let level_is = |level: &str| {
+        env.run("status --prometheus")
+            .out
+            .contains(&format!("level=\"{level}\"}} 1"))
+            && env
+                .run("status")
+                .out
+                .contains(&format!("protection {level}"))
+            && env
+                .run("check")
+                .out
+                .contains(&format!("protection {level}"))
+    };
+    assert!(level_is("none"));
+    let _watcher = start_watcher(&env, &env.redis.url());
+    wait_for("the level to rise", || level_is("watched"));
+
+    let with_reserve = || env.client().reserve(Duration::from_secs(60));
+    for client in [env.client(), with_reserve()] {
+        assert_eq!(client.pop().unwrap_err().kind(), ErrorKind::Refused);
+    }
+    let client = with_reserve().accept_watched();
+    wait_for("a reserve", || client.reserve_status().unwrap().codes > 0);
+    client.pop().unwrap();
+}
+
+#[test]
+fn a_watcher_replaces_the_pool_after_a_restart_and_reserves_drop_their_codes() {
+    let mut env = unguarded_shop();
+    let watcher = start_watcher(&env, &env.redis.url());
+    let saved = generation(&env);
+    watcher.signal(Signal::STOP);
+    env.redis.run("SAVE");
+    let before = pop(&env, 500);
+    env.redis.crash();
+
+    let client = env
+        .client()
+        .accept_watched()
+        .reserve(Duration::from_secs(60));
+    wait_for("a reserve of repeats", || {
+        client.reserve_status().unwrap().codes > 0
+    });
+    watcher.signal(Signal::CONT);
+    wait_for_replacement_while_popped(&env, &saved);
+    wait_for("a fetch from the new pool", || env.length() < 20_000);
+    wait_for("its codes", || client.reserve_status().unwrap().codes > 0);
+    assert_distinct(&[before, client.pop_many(50).unwrap(), pop(&env, 500)].concat());
+}
+
+fn wait_for_replacement_while_popped(env: &TestEnv, of: &Option<String>) {
+    wait_for("a fresh pool", || {
+        generation(env) != *of && env.length() > 19_000
+    });
+}
+
+#[test]
+fn a_watcher_notices_a_rollback_that_breaks_no_connection() {
+    let (env, replica) = (unguarded_shop(), Server::start());
+    let watcher = start_watcher(&env, &env.redis.url());
+    replica.follow(&env.redis);
+    replica.run("REPLICAOF NO ONE");
+    let (saved, before) = (generation(&env), pop(&env, 500));
+    let visits = env.redis.calls_of("hincrby");
+    wait_for("some visits", || env.redis.calls_of("hincrby") > visits + 1);
+
+    watcher.signal(Signal::STOP);
+    env.redis.follow(&replica);
+    env.redis.run("REPLICAOF NO ONE");
+    watcher.signal(Signal::CONT);
+    wait_for_replacement(&env, &saved);
+    assert_distinct(&[before, pop(&env, 500)].concat());
+}
+
+#[test]
+fn a_quiet_server_and_a_changed_job_file_cost_no_pool() {
+    let env = unguarded_shop();
+    let _watcher = start_watcher(&env, &env.redis.url());
+    let (kept, visits) = (generation(&env), env.redis.calls_of("hincrby"));
+    env.job("shop", "size = 20_001");
+    wait_for("the reload", || env.read("log").contains("reloaded"));
+    wait_for("more visits", || {
+        env.redis.calls_of("hincrby") > visits + 40
+    });
+    assert_eq!(generation(&env), kept);
+}
+
+#[test]
+fn a_person_has_the_pools_replaced() {
+    let mut env = unguarded_shop();
+    env.ok("refill --date +5");
+    env.redis.run("SAVE");
+    let before = pop(&env, 500);
+    env.redis.crash();
+    assert_eq!(
+        env.ok("refill --replace --dry-run --json").pool()["burned"],
+        20_000
+    );
+    assert_eq!(env.list()[0], before[0]);
+
+    assert_eq!(
+        env.ok("refill --replace --json").pool()["uncertain"],
+        20_000
+    );
+    assert_distinct(&[before, pop(&env, 500)].concat());
+    env.run("pop --accept-watched --date +5")
+        .exits(3)
+        .says("stale");
+}
+
+#[test]
+fn a_service_that_meets_a_repeat_stops_the_pool_and_its_own_reserve() {
+    let mut env = unguarded_shop();
+    env.redis.run("SAVE");
+    let before = pop(&env, 500);
+    env.redis.crash();
+    let client = env
+        .client()
+        .accept_watched()
+        .reserve(Duration::from_secs(60));
+    wait_for("a reserve of repeats", || {
+        client.reserve_status().unwrap().codes > 0
+    });
+    let repeat = client.pop().unwrap();
+    assert!(before.contains(&repeat));
+
+    client.report_repeat(&repeat).unwrap();
+    assert_eq!(client.pop().unwrap_err().kind(), ErrorKind::Stale);
+    env.ok("refill --if-low");
+    assert_distinct(&[before, client.pop_many(500).unwrap()].concat());
+    assert_eq!(
+        client.report_repeat("x").unwrap_err().kind(),
+        ErrorKind::Input
+    );
+}
+
+#[test]
+fn reports_of_one_rollback_cost_one_pool() {
+    let env = unguarded_shop();
+    let (client, code) = (env.client(), pop(&env, 1).remove(0));
+    client.report_repeat(&code).unwrap();
+    env.ok("refill --if-low");
+    let field = format!("{} condemned", env.state_key());
+    assert!(env.redis.get::<bool>(&format!("HEXISTS {field}")));
+    for (ms_ago, is_spared) in [(-1000, true), (2500, false)] {
+        let now = codepool::internal::Clock::system().now_ms();
+        env.redis.run(&format!("HSET {field} {}", now - ms_ago));
+        client.report_repeat(&code).unwrap();
+        assert_eq!(env.run("pop --accept-watched").code == 0, is_spared);
+    }
+}
