@@ -216,3 +216,18 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: "There are no metrics for any job. Check the watchers, or cron and node_exporter."
+
+  - name: unprotected fires for the level none alone, and not while a watcher restarts
+    interval: 1m
+    input_series:
+      - {series: 'pool_protection{pool_job="alone", level="none"}', values: 1x30}
+      - {series: 'pool_protection{pool_job="watched", level="none"}', values: 0 1 0x28}
+      - {series: 'pool_protection{pool_job="watched", level="watched"}', values: 1 0 1x28}
+    alert_rule_test:
+      - {alertname: PoolUnprotected, eval_time: 4m, exp_alerts: []}
+      - alertname: PoolUnprotected
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {pool_job: alone, severity: critical}
+            exp_annotations:
+              summary: "Nothing would notice a rollback of the Redis of alone. Run `pool refill --watch`."

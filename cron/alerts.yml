@@ -68,6 +68,14 @@ groups:
         annotations:
           summary: "Refills of {{ $labels.pool_job }} load less because Redis keeps losing codes. Run `pool check`."
 
+      - alert: PoolUnprotected
+        expr: max by (pool_job) (pool_protection{level="none"}) == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Nothing would notice a rollback of the Redis of {{ $labels.pool_job }}. Run `pool refill --watch`."
+
       # The next two cover the times when the rules above have no series to read.
       - alert: PoolRedisUnreachable
         expr: max by (pool_job) (pool_up) == 0
