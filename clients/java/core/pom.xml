@@ -32,6 +32,7 @@
         <directory>../../../src</directory>
         <targetPath>codepool</targetPath>
         <includes>
+          <include>client/condemn.lua</include>
           <include>client/pop.lua</include>
           <include>client/reserve/fetch.lua</include>
           <include>client/order_ids/counter.lua</include>

@@ -1,6 +1,7 @@
 package shop;
 
 import codepool.CodePool;
+import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DuplicateKeyException;
@@ -13,7 +14,8 @@ import org.springframework.stereotype.Service;
 @Service
 class Checkout {
     private static final Logger LOG = LoggerFactory.getLogger(Checkout.class);
-    private static final int MAX_CODES_TRIED = 3;
+    /** Reports within two seconds of a replacement count as one, so this is well above that. */
+    private static final Duration MAX_TIME_FOR_REPEATS = Duration.ofSeconds(6);
 
     private final CodePool codes;
     private final JdbcClient database;
@@ -28,13 +30,16 @@ class Checkout {
 
     /** If this fails, its code is dropped. It is never kept for another order, as this one may be saved. */
     Order placeOrder(long merchantId) {
-        for (int tried = 1; ; tried++) {
+        long start = System.nanoTime();
+        while (true) {
+            String code = codes.pop();
             try {
-                return insert(merchantId, codes.pop());
+                return insert(merchantId, code);
             } catch (DuplicateKeyException repeat) {
                 // The database's message has the code in it, so it stays out of the log.
-                LOG.error("The unique index refused a code. Run `pool check`.");
-                if (tried == MAX_CODES_TRIED) {
+                LOG.error("The unique index refused a code, so its pool is being replaced. Run `pool check`.");
+                codes.reportRepeat(code);
+                if (System.nanoTime() - start > MAX_TIME_FOR_REPEATS.toNanos()) {
                     throw new IllegalStateException("the pool keeps giving codes that orders already have");
                 }
             }

@@ -42,9 +42,12 @@ class ShopTest {
     private ConfigurableApplicationContext shop;
 
     @BeforeEach
-    void open(@TempDir Path folder) {
+    void openSite(@TempDir Path folder) {
         site = new Site(folder);
-        redis = new RedisServer(site);
+    }
+
+    private void open(String redisSettings, boolean acceptsWatched) {
+        redis = new RedisServer(site, redisSettings);
         site.refill(redis.url(), "verify", "size = 20_000");
         loaded = redis.list(site.key("verify", 0));
         // Stopped, so that no test meets the end of an hour.
@@ -52,7 +55,7 @@ class ShopTest {
         shop = new SpringApplicationBuilder(Shop.class)
                 .initializers(context -> context.getBeanFactory().registerSingleton("stopped", clock))
                 .run("--server.port=" + port, "--spring.datasource.url=" + startMariaDb(),
-                        "--spring.data.redis.url=" + redis.url());
+                        "--spring.data.redis.url=" + redis.url(), "--codepool.accept-watched=" + acceptsWatched);
         Await.until("the reserve", () -> shop.getBean(CodePool.class).status().reserve() == 100);
     }
 
@@ -105,6 +108,7 @@ class ShopTest {
 
     @Test
     void aCodeIsRedeemedOnceAtItsOwnMerchantAndGuessesAreLimited() {
+        open("", false);
         String code = buy(1);
         assertEquals(404, redeem(2, code).statusCode());
         assertTrue(redeem(1, "K8OC28XP").body().contains("position 3"));
@@ -121,14 +125,39 @@ class ShopTest {
     }
 
     @Test
-    void checkoutGoesOnWithoutRedisAndTheIndexStopsARepeat() {
-        JdbcClient database = shop.getBean(JdbcClient.class);
-        database.sql("INSERT INTO orders (merchant_id, code) VALUES (9, ?)").param(loaded.get(0)).update();
+    void checkoutGoesOnWithoutRedis() {
+        open("", false);
         redis.kill();
-        assertNotEquals(loaded.get(0), buy(1));
-        List<String> sold = Stream.generate(() -> buy(1)).limit(98).toList();
+        List<String> sold = Stream.generate(() -> buy(1)).limit(100).toList();
         assertEquals(200, redeem(1, sold.get(0)).statusCode());
         assertEquals(503, post("/merchants/1/orders", "").join().statusCode());
-        assertEquals(100, database.sql("SELECT COUNT(DISTINCT code) FROM orders").query(Long.class).single());
+        assertEquals(100, distinctCodes());
+    }
+
+    /** No watcher runs, so only the shop's report can have the pool replaced. */
+    @Test
+    void aRollbackOfAnUnguardedRedisLosesNoOrderAndStoresNoRepeat() {
+        open("rename-command INFO ''", true);
+        redis.cli("SAVE");
+        Stream.generate(() -> buy(1)).limit(300).toList();
+        redis.kill();
+        redis.start();
+        // The reserve now fetches codes that have been sold, or that it holds already.
+        CompletableFuture<Void> refill = CompletableFuture.runAsync(() -> {
+            String state = "pool:state:{" + site.key("verify", 0) + "}";
+            Await.until("a report", () -> redis.cli("HGET " + state + " replid").contains("stale"));
+            site.pool(redis.url(), "verify", "refill", "--if-low", "--date", "today");
+        });
+        int orders = 300;
+        for (; orders < 600 || !refill.isDone(); orders++) {
+            buy(1);
+        }
+        refill.join();
+        assertNotEquals(loaded.get(loaded.size() - 1), redis.cli("LINDEX " + site.key("verify", 0) + " -1").trim());
+        assertEquals(orders, distinctCodes());
+    }
+
+    private long distinctCodes() {
+        return shop.getBean(JdbcClient.class).sql("SELECT COUNT(DISTINCT code) FROM orders").query(Long.class).single();
     }
 }

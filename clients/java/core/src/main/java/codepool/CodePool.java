@@ -37,7 +37,7 @@ public final class CodePool implements AutoCloseable {
         job = settings.job;
         maxWait = settings.maxWait;
         reserve = new Reserve(settings.reserve, settings.clock);
-        fetcher = new Fetcher(job, reserve, settings.reserve, settings.clock);
+        fetcher = new Fetcher(job, reserve, settings.reserve, settings.clock, settings.acceptsWatched);
     }
 
     public static Builder builder(RedisConnector connector, String job) {
@@ -72,6 +72,17 @@ public final class CodePool implements AutoCloseable {
      */
     public Code parse(String typed) {
         return fetcher.awaitJob(maxWait).format().parse(Objects.requireNonNull(typed, "typed"));
+    }
+
+    /**
+     * Call this when a unique index refuses the code, and then pop another. It drops the reserve, and has the
+     * pool made stale, so that no service issues from it until a refill has replaced it. It does not wait for
+     * Redis, whose user needs {@code +hset +hdel}.
+     *
+     * @throws InvalidCodeException if the text is no code of this job
+     */
+    public void reportRepeat(String code) {
+        fetcher.reportRepeat(parse(code));
     }
 
     /** It does not ask Redis. */
@@ -110,6 +121,7 @@ public final class CodePool implements AutoCloseable {
         private Duration reserve = DEFAULT_RESERVE;
         private Duration maxWait = DEFAULT_MAX_WAIT;
         private Clock clock = Clock.systemUTC();
+        private boolean acceptsWatched;
 
         private Builder(RedisConnector connector, String job) {
             if (!JOB_NAME.matcher(job).matches()) {
@@ -132,6 +144,15 @@ public final class CodePool implements AutoCloseable {
         /** How long a pop waits for Redis when the reserve is empty. */
         public Builder maxWait(Duration longest) {
             maxWait = Replies.checkMaxWait(longest);
+            return this;
+        }
+
+        /**
+         * Whether to issue from a Redis that shows scripts no replication id. A watcher must then run, and
+         * codes can repeat until it has replaced the pool: see {@link CodePool#reportRepeat}.
+         */
+        public Builder acceptWatched(boolean accepts) {
+            acceptsWatched = accepts;
             return this;
         }
 

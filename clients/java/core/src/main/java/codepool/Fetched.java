@@ -12,8 +12,9 @@ record Fetched(Condition condition, String stamp, Supply supply, List<String> co
     enum Condition { LIVE, EMPTY, STALE }
 
     /** Pops {@code needed} codes, and up to {@code spare} more if those are a small share of the pool. */
-    static Fetched from(Redis redis, String list, int needed, int spare) {
-        List<Object> reply = redis.run(Script.FETCH, List.of(list, "pool:state:{" + list + "}"), needed, spare);
+    static Fetched from(Redis redis, String list, int needed, int spare, boolean acceptsWatched) {
+        List<Object> reply = redis.run(Script.FETCH, List.of(list, Job.stateKey(list)), needed, spare,
+                acceptsWatched ? "watched" : "guarded");
         return new Fetched(
                 Condition.valueOf(reply.get(0).toString().toUpperCase(Locale.ROOT)),
                 reply.get(1).toString(),

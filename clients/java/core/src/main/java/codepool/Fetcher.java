@@ -28,6 +28,8 @@ final class Fetcher {
     private final Reserve reserve;
     private final Duration length;
     private final Clock clock;
+    private final boolean acceptsWatched;
+    private final Reports reports = new Reports();
     private final CompletableFuture<Void> jobIsKnown = new CompletableFuture<>();
     private volatile Job job;
     private long jobReadAt;
@@ -41,11 +43,12 @@ final class Fetcher {
         }
     }
 
-    Fetcher(String jobName, Reserve reserve, Duration length, Clock clock) {
+    Fetcher(String jobName, Reserve reserve, Duration length, Clock clock, boolean acceptsWatched) {
         this.jobName = jobName;
         this.reserve = reserve;
         this.length = length;
         this.clock = clock;
+        this.acceptsWatched = acceptsWatched;
     }
 
     /** Once it has been read, it is known for good, whatever becomes of Redis. */
@@ -54,6 +57,16 @@ final class Fetcher {
             Replies.await(jobIsKnown.copy(), maxWait, this::reasonForNoCode);
         }
         return job;
+    }
+
+    /** The job must be known. A code of a period that is over says nothing of the current pool. */
+    void reportRepeat(Code code) {
+        Period current = job.periodAt(clock.instant());
+        if (code.date().map(date -> current.name().startsWith(date.toString())).orElse(true)) {
+            reports.add(job.listKey(current));
+            reserve.dropCodes();
+            reserve.wakeFetcher();
+        }
     }
 
     boolean redisAnswers() {
@@ -95,6 +108,7 @@ final class Fetcher {
 
     /** Returns whether another round at once is likely to bring more. */
     private boolean fetchRound(Redis redis) {
+        reports.send(redis);
         readJobIfDue(redis);
         if (job == null) {
             note(true, new EmptyPoolException("Redis knows no job \"" + jobName + "\". Run `pool refill`."
@@ -110,7 +124,7 @@ final class Fetcher {
         for (Shelf shelf : reserve.shelvesFor(periods, now)) {
             String list = job.listKey(shelf.period);
             Reserve.Order order = reserve.order(shelf);
-            Fetched fetched = Fetched.from(redis, list, order.needed(), order.spare());
+            Fetched fetched = Fetched.from(redis, list, order.needed(), order.spare(), acceptsWatched);
             if (shelf.period.equals(current)) {
                 note(true, problemOf(fetched.condition(), list));
             }

@@ -42,6 +42,10 @@ record Job(String name, Format format, ZoneId zone) {
         return Period.at(instant, format.grain(), zone);
     }
 
+    static String stateKey(String list) {
+        return "pool:state:{" + list + "}";
+    }
+
     String listKey(Period period) {
         return "pool:" + name + ":" + period.name();
     }

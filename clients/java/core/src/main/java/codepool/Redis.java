@@ -35,7 +35,8 @@ final class Redis implements AutoCloseable {
         } catch (RuntimeException error) {
             if (answered(error, "STALE")) {
                 throw new CodePoolException("Redis shows no replication id, so a rollback can't be detected."
-                        + " Give this user +info.", error);
+                        + " Give this user +info. If the server hides the id, run a watcher and set"
+                        + " acceptWatched.", error);
             }
             retire();
             throw new RedisUnreachableException("Redis failed: " + rootMessage(error), error);

@@ -124,6 +124,10 @@ final class Reserve {
         locked(() -> shelves.removeIf(shelf -> true));
     }
 
+    void wakeFetcher() {
+        alarm.release();
+    }
+
     /** Returns early if the codes run low, or someone starts to wait. */
     void awaitNeed(Duration pause) throws InterruptedException {
         boolean isAwaited = locked(() -> waiters.stream().anyMatch(waiter -> !waiter.isDone()));

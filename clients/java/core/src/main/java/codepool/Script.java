@@ -12,6 +12,7 @@ import java.util.HexFormat;
 record Script(String body, String sha) {
     static final Script FETCH = of("local function guarded_pop(ARGV)\n" + read("client/pop.lua") + "end\n"
             + read("client/reserve/fetch.lua"));
+    static final Script CONDEMN = of(read("redis/server.lua") + read("client/condemn.lua"));
     static final Script READ_JOB = of(read("read_job.lua"));
     static final Script COUNTER = of(read("redis/server.lua") + read("client/order_ids/counter.lua"));
     static final Script IS_CLUSTER =

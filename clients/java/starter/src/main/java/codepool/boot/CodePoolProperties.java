@@ -20,6 +20,7 @@ import org.springframework.boot.convert.DurationUnit;
  * @param reserve How long of recent demand to keep in memory, up to an hour. With 0, each pop asks Redis.
  * @param reserves Reserves that differ from the usual one, by the job's name.
  * @param maxWait How long a pop waits for Redis when the reserve is empty.
+ * @param acceptWatched Whether to rely on a watcher where Redis shows scripts no replication id.
  * @param orderIds Order ids.
  */
 @ConfigurationProperties(prefix = "codepool", ignoreUnknownFields = false)
@@ -29,6 +30,7 @@ public record CodePoolProperties(
         @DefaultValue("60s") @DurationUnit(ChronoUnit.SECONDS) Duration reserve,
         @DefaultValue @DurationUnit(ChronoUnit.SECONDS) Map<String, Duration> reserves,
         @DefaultValue("2s") @DurationUnit(ChronoUnit.SECONDS) Duration maxWait,
+        @DefaultValue("false") boolean acceptWatched,
         @DefaultValue Ids orderIds) {
 
     /**

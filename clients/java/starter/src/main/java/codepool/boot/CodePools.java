@@ -29,6 +29,7 @@ public final class CodePools implements SmartLifecycle, AutoCloseable {
         List<CodePool.Builder> builders = jobs.stream()
                 .map(job -> CodePool.builder(connector, job)
                         .reserve(settings.reserves().getOrDefault(job, settings.reserve()))
+                        .acceptWatched(settings.acceptWatched())
                         .maxWait(settings.maxWait()))
                 .toList();
         builders.stream().map(CodePool.Builder::build).forEach(pool -> pools.put(pool.job(), pool));
