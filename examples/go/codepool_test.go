@@ -128,3 +128,19 @@ func TestAPopGivesUpOrWaitsOutASentinelFailover(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyPopWatchedIssuesWhereTheIDIsHidden(t *testing.T) {
+	site := openSite(t)
+	codes := New(site.redis, "shop", site.zone, Day, time.Second)
+	site.refill(site.master, 1)
+	state := "pool:state:{" + codes.KeyAt(time.Now()) + "}"
+	must(site.redis.HSet(t.Context(), state, "identity", "none", "replid", "none").Result())
+	must(site.redis.Do(t.Context(), "ACL", "SETUSER", "default", "-info").Result())
+	expectFailure(t, codes, ErrStale)
+	if code := must(codes.PopWatched(t.Context())); len(code) != 8 {
+		t.Errorf("got %d characters", len(code))
+	}
+	if _, err := codes.PopWatched(t.Context()); !errors.Is(err, ErrEmpty) {
+		t.Errorf("got %v, want %v", err, ErrEmpty)
+	}
+}

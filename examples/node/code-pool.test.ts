@@ -122,3 +122,13 @@ for (const fault of ["kill", "freeze"] as const) {
     }
   });
 }
+
+testOnRedis("only popWatched issues where the id is hidden", async (site, codes) => {
+  site.refill(1);
+  const state = `pool:state:{${codes.keyAt(new Date())}}`;
+  await site.redis.hSet(state, { identity: "none", replid: "none" });
+  await site.redis.aclSetUser("default", "-info");
+  await assert.rejects(codes.pop(), StalePoolError);
+  assert.equal((await codes.popWatched()).length, 8);
+  await assert.rejects(codes.popWatched(), EmptyPoolError);
+});

@@ -7,8 +7,15 @@ import { ErrorReply } from "redis";
 /** The output of `pool pop --script`, unchanged. */
 export const POP_SCRIPT = `\
 -- The guarded pop: LPOP, unless Redis may have gone back in time since the list was loaded.
--- KEYS: the list, its state. ARGV: optionally, how many codes.
+-- KEYS: the list, its state. ARGV: optionally, how many codes; and then optionally 'watched', to
+-- rely on a watcher where Redis shows no replication id.
 local list, state = KEYS[1], KEYS[2]
+local function pop()
+  if ARGV[1] then
+    return redis.call('LPOP', list, ARGV[1])
+  end
+  return redis.call('LPOP', list)
+end
 local info = redis.pcall('INFO', 'replication')
 local replid = type(info) == 'string' and string.match(info, 'master_replid:(%x+)')
 if replid and string.find(info, 'role:slave', 1, true) then
@@ -16,13 +23,17 @@ if replid and string.find(info, 'role:slave', 1, true) then
 end
 local identity = redis.call('HGET', state, 'identity')
 if replid and identity == replid then
-  return redis.call('LPOP', list, unpack(ARGV))
-end
-if not replid or not string.find(replid, '[^0]') then
-  return redis.error_reply('STALE no replication id is visible: allow INFO, or use a plain LPOP')
+  return pop()
 end
 local current = replid
-if identity then
+if not replid or not string.find(replid, '[^0]') then
+  if ARGV[2] ~= 'watched' then
+    return redis.error_reply('STALE no replication id is visible: allow INFO, or accept watched')
+  end
+  -- Only a pool that was opened with no id in sight is left to the watcher.
+  identity = identity or redis.call('HGET', state, 'replid')
+  current = string.match(identity or '', '^none.*') or 'none'
+elseif identity then
   -- A Cluster node can restart and keep its replication id, so there the run id counts too.
   current = replid .. ':' .. (string.match(redis.call('INFO', 'server'), 'run_id:(%x+)') or '')
 else
@@ -30,7 +41,7 @@ else
   identity = redis.call('HGET', state, 'replid')
 end
 if identity == current then
-  return redis.call('LPOP', list, unpack(ARGV))
+  return pop()
 end
 if not identity and redis.call('EXISTS', list) == 0 then
   return false
@@ -50,11 +61,16 @@ const INVISIBLE = /[\ufe00-\ufe0f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe
 
 export type Grain = "day" | "hour" | "all";
 
+interface ScriptInput {
+  keys: string[];
+  arguments: string[];
+}
+
 /** The part of a node-redis client, sentinel or cluster that is used here. */
 export interface Redis {
   lPop(key: string): Promise<unknown>;
-  eval(script: string, options: { keys: string[] }): Promise<unknown>;
-  evalSha(sha: string, options: { keys: string[] }): Promise<unknown>;
+  eval(script: string, options: ScriptInput): Promise<unknown>;
+  evalSha(sha: string, options: ScriptInput): Promise<unknown>;
 }
 
 /** The pool ran out, or was never loaded under this key. */
@@ -122,7 +138,15 @@ export class CodePool {
 
   /** Issues a code with the guarded pop. If its order fails, drop the code. */
   pop(): Promise<string> {
-    return this.#keepTrying((key) => this.#runScript([key, `pool:state:{${key}}`]));
+    return this.#keepTrying((key) => this.#runScript(key, []));
+  }
+
+  /** As `pop`, but relies on a watcher where Redis shows no replication id. */
+  popWatched(): Promise<string> {
+    return this.#keepTrying(async (key) => {
+      const codes = await this.#runScript(key, ["1", "watched"]);
+      return Array.isArray(codes) ? (codes[0] as unknown) : null;
+    });
   }
 
   /** Issues a code with a plain LPOP, which repeats codes after Redis rolls back. */
@@ -154,13 +178,14 @@ export class CodePool {
     }
   }
 
-  async #runScript(keys: string[]): Promise<unknown> {
+  async #runScript(key: string, args: string[]): Promise<unknown> {
+    const input = { keys: [key, `pool:state:{${key}}`], arguments: args };
     try {
-      return await this.#redis.evalSha(POP_SHA, { keys });
+      return await this.#redis.evalSha(POP_SHA, input);
     } catch (error) {
       if (!isReply(error, "NOSCRIPT")) throw error;
       // EVAL caches the script again, and needs no permission for SCRIPT LOAD.
-      return this.#redis.eval(POP_SCRIPT, { keys });
+      return this.#redis.eval(POP_SCRIPT, input);
     }
   }
 }

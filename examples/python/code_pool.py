@@ -17,8 +17,15 @@ from redis import Redis, RedisCluster, exceptions
 # The output of `pool pop --script`, unchanged.
 POP_SCRIPT = """\
 -- The guarded pop: LPOP, unless Redis may have gone back in time since the list was loaded.
--- KEYS: the list, its state. ARGV: optionally, how many codes.
+-- KEYS: the list, its state. ARGV: optionally, how many codes; and then optionally 'watched', to
+-- rely on a watcher where Redis shows no replication id.
 local list, state = KEYS[1], KEYS[2]
+local function pop()
+  if ARGV[1] then
+    return redis.call('LPOP', list, ARGV[1])
+  end
+  return redis.call('LPOP', list)
+end
 local info = redis.pcall('INFO', 'replication')
 local replid = type(info) == 'string' and string.match(info, 'master_replid:(%x+)')
 if replid and string.find(info, 'role:slave', 1, true) then
@@ -26,13 +33,17 @@ if replid and string.find(info, 'role:slave', 1, true) then
 end
 local identity = redis.call('HGET', state, 'identity')
 if replid and identity == replid then
-  return redis.call('LPOP', list, unpack(ARGV))
-end
-if not replid or not string.find(replid, '[^0]') then
-  return redis.error_reply('STALE no replication id is visible: allow INFO, or use a plain LPOP')
+  return pop()
 end
 local current = replid
-if identity then
+if not replid or not string.find(replid, '[^0]') then
+  if ARGV[2] ~= 'watched' then
+    return redis.error_reply('STALE no replication id is visible: allow INFO, or accept watched')
+  end
+  -- Only a pool that was opened with no id in sight is left to the watcher.
+  identity = identity or redis.call('HGET', state, 'replid')
+  current = string.match(identity or '', '^none.*') or 'none'
+elseif identity then
   -- A Cluster node can restart and keep its replication id, so there the run id counts too.
   current = replid .. ':' .. (string.match(redis.call('INFO', 'server'), 'run_id:(%x+)') or '')
 else
@@ -40,7 +51,7 @@ else
   identity = redis.call('HGET', state, 'replid')
 end
 if identity == current then
-  return redis.call('LPOP', list, unpack(ARGV))
+  return pop()
 end
 if not identity and redis.call('EXISTS', list) == 0 then
   return false
@@ -124,17 +135,25 @@ class CodePool:
         """Issues a code with the guarded pop. If its order fails, drop the code."""
         return self._keep_trying(self._run_script)
 
+    def pop_watched(self) -> str:
+        """As `pop`, but relies on a watcher where Redis shows no replication id."""
+        return self._keep_trying(self._run_watched)
+
     def pop_plain(self) -> str:
         """Issues a code with a plain LPOP, which repeats codes after Redis rolls back."""
         return self._keep_trying(self._redis.lpop)
 
-    def _run_script(self, key: str) -> object:
+    def _run_watched(self, key: str) -> object:
+        codes = self._run_script(key, "1", "watched")
+        return codes[0] if isinstance(codes, list) else None
+
+    def _run_script(self, key: str, *args: str) -> object:
         state = f"pool:state:{{{key}}}"
         try:
-            return self._redis.evalsha(_POP_SHA, 2, key, state)
+            return self._redis.evalsha(_POP_SHA, 2, key, state, *args)
         except exceptions.NoScriptError:
             # EVAL caches the script again, and needs no permission for SCRIPT LOAD.
-            return self._redis.eval(POP_SCRIPT, 2, key, state)
+            return self._redis.eval(POP_SCRIPT, 2, key, state, *args)
 
     def _keep_trying(self, pop: Callable[[str], object]) -> str:
         deadline = time.monotonic() + self._max_wait

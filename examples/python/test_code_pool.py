@@ -129,3 +129,15 @@ def test_a_pop_gives_up_or_waits_out_a_sentinel_failover(site, fault):
         site.url = f"redis://127.0.0.1:{replica.port}"
         site.refill(100)
     assert len(before | waiting.result()) == 150
+
+
+def test_only_pop_watched_issues_where_the_id_is_hidden(site, codes):
+    site.refill(1)
+    state = f"pool:state:{{{codes.key_at(datetime.now(UTC))}}}"
+    site.redis.hset(state, mapping={"identity": "none", "replid": "none"})
+    site.redis.execute_command("ACL", "SETUSER", "default", "-info")
+    with pytest.raises(StalePoolError):
+        codes.pop()
+    assert len(codes.pop_watched()) == 8
+    with pytest.raises(EmptyPoolError):
+        codes.pop_watched()
