@@ -91,6 +91,15 @@ pub fn refill() {
     .unwrap();
 }
 
+pub fn without_transactions() {
+    let shops = [TestEnv::new(), TestEnv::new()];
+    shops[1].redis.run("ACL SETUSER default -multi");
+    let [quick, portable] =
+        alternate(|contender| fresh_refill(&shops[contender], "verify", 1_000_000));
+    show("1 M in transactions", quick);
+    show("1 M in scripts", portable);
+}
+
 pub fn to_a_file() {
     let env = TestEnv::new();
     let [ours, npm] = alternate(|contender| {

@@ -19,8 +19,9 @@ const ROUNDS: usize = 5;
 
 type Part = (&'static str, fn());
 
-const PARTS: [Part; 16] = [
+const PARTS: [Part; 17] = [
     ("refill", loading::refill),
+    ("portable", loading::without_transactions),
     ("file", loading::to_a_file),
     ("threads", loading::threads),
     ("scale", loading::scale),

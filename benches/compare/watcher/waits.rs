@@ -2,7 +2,7 @@
 
 use super::{idle_watcher, many_jobs, seconds_until_issuing};
 use crate::large_ledgers::shop_with_coupons;
-use crate::support::{Act, Minio, Proxy, TestEnv, wait_for};
+use crate::support::{Act, Minio, Proxy, Server, TestEnv, wait_for};
 use crate::{ROUNDS, percentile, target};
 use codepool::{Client, Job};
 use rustix::process::Signal;
@@ -20,6 +20,11 @@ pub fn on_a_folder() {
         let what = format!("first mending on {millions} M coupons, s");
         report(&what, 0.5, || first_mending(&env));
     }
+    report(
+        "an unguarded pool is replaced after a restart, s",
+        0.5,
+        unguarded_restart,
+    );
     report("twice the size each second, % unserved", 0.0, rush);
 }
 
@@ -100,6 +105,26 @@ fn rush() -> f64 {
     env.job("shop", "size = 10_000");
     let _watcher = idle_watcher(&env, "verify", "shop");
     unserved(env.client(), 200, 10)
+}
+
+/// From Redis answering again until a fresh list has codes.
+fn unguarded_restart() -> f64 {
+    let mut env = TestEnv::on(Server::with("rename-command INFO \"\""));
+    env.job("shop", "block_rude = true\nblock_spreadsheet = true");
+    let _watcher = idle_watcher(&env, "verify", "shop");
+    let head = |env: &TestEnv| {
+        env.redis
+            .get::<Option<String>>(&format!("LINDEX {} 0", env.key()))
+    };
+    wait_for("a settled pool", || env.length() == 100_000);
+    let saved = head(&env);
+    env.redis.run("SAVE");
+    env.redis.crash();
+    let start = Instant::now();
+    wait_for("a fresh list", || {
+        head(&env).is_some_and(|code| Some(code) != saved)
+    });
+    start.elapsed().as_secs_f64()
 }
 
 fn shop_on(minio: &Minio) -> TestEnv {
