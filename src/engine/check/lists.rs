@@ -76,9 +76,8 @@ pub fn check_against_ledger(
         for (count, trouble) in troubles.into_iter().filter(|(count, _)| *count > 0) {
             report.problems.push(format!(
                 "{pool} has {} code(s) {trouble}\n  Something else wrote to it. \
-                 Delete the key {}, and refill: that replaces the list.",
-                commas(count),
-                pool.keys.state
+                 Have a refill replace it: see docs/operations.md#exit-4.",
+                commas(count)
             ));
         }
     }
@@ -115,9 +114,8 @@ pub fn check_none_is_spent(
         if count > 0 {
             report.problems.push(format!(
                 "{pool} has {} code(s) that were imported or exported\n  \
-                 Run the import again, or delete the key {} and refill.",
-                commas(count),
-                pool.keys.state
+                 Run the import again, or have a refill replace the pool.",
+                commas(count)
             ));
         }
     }
