@@ -40,6 +40,11 @@ fn read_certificates(path: &str) -> Result<Vec<CertificateDer<'static>>> {
 }
 
 fn unreadable(path: &str, cause: impl std::fmt::Display) -> Error {
+    if path.contains("-----BEGIN") {
+        return Error::input(
+            "the Redis URL has a key or a certificate where a file's path belongs",
+        );
+    }
     Error::input(format!(
         "cannot read {path:?}, named in the Redis URL: {cause}"
     ))

@@ -204,3 +204,30 @@ fn check_works_for_a_user_who_may_only_read() {
         .says("not proved")
         .says("checked 1,000 codes");
 }
+
+#[test]
+fn a_variable_with_a_line_break_or_a_pasted_key_is_named_and_not_shown() {
+    for (scheme, name, value) in [
+        ("s3", "AWS_ACCESS_KEY_ID", "hunter2\n"),
+        ("oss", "OSS_SESSION_TOKEN", "hunter2\r\n"),
+        ("cos", "COS_ENDPOINT", "http://127.0.0.1:1/hunter2 "),
+        (
+            "gs",
+            "GOOGLE_SERVICE_ACCOUNT",
+            r#"{"private_key": "-----BEGIN PRIVATE KEY-----hunter2"}"#,
+        ),
+    ] {
+        let mut env = TestEnv::new();
+        let nowhere = format!("http://127.0.0.1:{}", free_port());
+        for endpoint in ["AWS_ENDPOINT_URL", "OSS_ENDPOINT", "GOOGLE_BASE_URL"] {
+            env.set(endpoint, &nowhere);
+        }
+        env.set("AWS_SECRET_ACCESS_KEY", "unused");
+        env.set(name, value);
+        let refusal = env
+            .run(&format!("init --archive {scheme}://shop/codes"))
+            .exits(2)
+            .says(name);
+        assert!(!refusal.err.contains("hunter2"));
+    }
+}

@@ -48,6 +48,7 @@ const COS: Dialect = Dialect {
 
 pub fn connect(bucket: &Bucket) -> Result<Client> {
     let name = &bucket.name;
+    check_variables(bucket.service)?;
     let whole: Client = match bucket.service {
         Service::S3 => s3(name)?,
         Service::AlibabaOss => OSS.connect(name)?,
@@ -66,6 +67,58 @@ pub fn create_mode(service: Service) -> PutMode {
     match service {
         Service::AlibabaOss | Service::TencentCos => PutMode::Overwrite,
         Service::S3 | Service::Google | Service::Azure => PutMode::Create,
+    }
+}
+
+/// object_store would panic at these, or quote a key that was put where its file's path belongs.
+fn check_variables(service: Service) -> Result<()> {
+    for (name, value) in std::env::vars_os() {
+        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        let fault = if !is_setting(service, &name) {
+            continue;
+        } else if value.contains("PRIVATE KEY") {
+            "holds a key, not the path of a file"
+        } else if value.contains(char::is_control)
+            || (name.contains("ENDPOINT") && value.contains(' '))
+        {
+            "has a line break or a space in it, perhaps at its end"
+        } else {
+            continue;
+        };
+        return Err(bad_variable(format!("{name} {fault}")));
+    }
+    Ok(())
+}
+
+/// Other programs have variables with the same prefixes. One of Google's is a whole JSON file.
+fn is_setting(service: Service, name: &str) -> bool {
+    let key = name.to_ascii_lowercase();
+    let is_of = |dialect: Dialect| {
+        [
+            dialect.key_id,
+            dialect.secret,
+            dialect.token,
+            dialect.region,
+            dialect.endpoint,
+        ]
+        .concat()
+        .contains(&name)
+    };
+    match service {
+        Service::S3 => {
+            key.starts_with("aws_")
+                && key.parse::<AmazonS3ConfigKey>().is_ok()
+                && !key.contains("certificate")
+        }
+        Service::AlibabaOss => is_of(OSS),
+        Service::TencentCos => is_of(COS),
+        Service::Google => {
+            key.starts_with("google_")
+                && key
+                    .parse()
+                    .is_ok_and(|key: GoogleConfigKey| key != GoogleConfigKey::ServiceAccountKey)
+        }
+        Service::Azure => key.starts_with("azure_storage_"),
     }
 }
 
@@ -118,31 +171,56 @@ fn azure(container: &str) -> Result<Client> {
         }
     }
     let connection_string = variable(&["AZURE_STORAGE_CONNECTION_STRING"]).unwrap_or_default();
-    for (name, value) in connection_string
-        .split(';')
-        .filter_map(|part| part.split_once('='))
-    {
-        let key = match name.trim() {
-            "AccountName" => AzureConfigKey::AccountName,
-            "AccountKey" => AzureConfigKey::AccessKey,
-            "SharedAccessSignature" => AzureConfigKey::SasKey,
-            "BlobEndpoint" => AzureConfigKey::Endpoint,
-            // Azure in China has its own.
-            "EndpointSuffix" if !connection_string.contains("BlobEndpoint=") => {
-                let account = builder
-                    .get_config_value(&AzureConfigKey::AccountName)
-                    .unwrap_or_default();
-                builder = builder.with_endpoint(format!("https://{account}.blob.{value}"));
-                continue;
-            }
-            _ => continue,
-        };
+    for (key, value) in azure_settings(&connection_string) {
         builder = builder.with_config(key, value);
     }
     if is_plain_http(builder.get_config_value(&AzureConfigKey::Endpoint)) {
         builder = builder.with_allow_http(true);
     }
     Ok(Arc::new(builder.build()?))
+}
+
+fn azure_settings(connection_string: &str) -> Vec<(AzureConfigKey, String)> {
+    let part = |name: &str| {
+        let mut parts = connection_string
+            .split(';')
+            .filter_map(|part| part.split_once('='));
+        parts
+            .find(|(own, _)| own.trim() == name)
+            .map(|(_, value)| value.trim().to_owned())
+    };
+    let in_endpoint = || {
+        Some(
+            part("BlobEndpoint")?
+                .split_once("://")?
+                .1
+                .split('.')
+                .next()?
+                .to_owned(),
+        )
+    };
+    let account = part("AccountName").or_else(in_endpoint);
+    // Azure in China has a suffix of its own.
+    let usual_endpoint = || {
+        Some(format!(
+            "https://{}.blob.{}",
+            account.as_ref()?,
+            part("EndpointSuffix")?
+        ))
+    };
+    let settings = [
+        (
+            AzureConfigKey::Endpoint,
+            part("BlobEndpoint").or_else(usual_endpoint),
+        ),
+        (AzureConfigKey::AccountName, account),
+        (AzureConfigKey::AccessKey, part("AccountKey")),
+        (AzureConfigKey::SasKey, part("SharedAccessSignature")),
+    ];
+    settings
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, value?)))
+        .collect()
 }
 
 impl Dialect {
@@ -218,9 +296,13 @@ fn variable(names: &[&str]) -> Option<String> {
 }
 
 fn missing(names: &[&str]) -> object_store::Error {
+    bad_variable(format!("{} is not set", names[0]))
+}
+
+fn bad_variable(fault: String) -> object_store::Error {
     object_store::Error::Generic {
         store: "bucket",
-        source: format!("{} is not set", names[0]).into(),
+        source: fault.into(),
     }
 }
 
@@ -263,5 +345,20 @@ mod tests {
             );
         }
         assert!(COS.place("b", None, None).is_none());
+    }
+
+    #[test]
+    fn a_connection_string_gives_the_account_and_the_endpoint_in_any_order() {
+        let endpoint = "https://shop.blob.core.chinacloudapi.cn";
+        for text in [
+            "EndpointSuffix=core.chinacloudapi.cn;AccountName=shop;AccountKey=a2V5==".to_owned(),
+            format!("BlobEndpoint={endpoint};SharedAccessSignature=a2V5=="),
+        ] {
+            let values: Vec<_> = azure_settings(&text)
+                .into_iter()
+                .map(|(_, value)| value)
+                .collect();
+            assert_eq!(values, [endpoint, "shop", "a2V5=="]);
+        }
     }
 }
