@@ -1,7 +1,7 @@
 //! Issuing codes from a service.
 
 use super::MAX_CODES_PER_CALL;
-use super::condemn::{AFTERMATH, condemn};
+use super::condemn::{Spare, condemn};
 use super::on_demand::OnDemand;
 use super::pop::{Level, Pop};
 use super::reserve::{MAX_LENGTH, Reserve, ReserveStatus, Stock};
@@ -188,7 +188,7 @@ impl Client {
         condemn(
             &self.redis,
             &PoolKeys::new(&self.job.name, period),
-            AFTERMATH,
+            Spare::IfDoneSince(None),
         )?;
         // The reserve's thread may have fetched more meanwhile.
         self.stock().inspect(|stock| stock.drop_codes());

@@ -61,23 +61,16 @@ impl JobContext {
         OpenPools::new(&self.redis, self.job.format.name(), &self.job.zone)
     }
 
-    /// This job's pools that services may have popped or may yet, the current one first.
-    pub fn unclosed_pools(&self) -> Result<Vec<Pool>> {
-        let mut periods =
-            BTreeSet::from_iter(self.job.unclosed_periods(self.clock.now(), CLOSING_DELAY));
+    /// The periods of this job's pools that services may have popped or may yet.
+    pub fn unclosed_periods(&self) -> BTreeSet<Period> {
+        BTreeSet::from_iter(self.job.unclosed_periods(self.clock.now(), CLOSING_DELAY))
+    }
+
+    /// Those of the job's pools that were loaded by their dates, and are not among the above.
+    pub fn further_periods(&self) -> Result<BTreeSet<Period>> {
         let open = self.open_pools().all()?;
-        periods.extend(
-            open.iter()
-                .filter(|pool| pool.keys.job == self.job.name)
-                .map(Pool::period),
-        );
-        let current = self.current_period();
-        periods.remove(&current);
-        Ok([current]
-            .into_iter()
-            .chain(periods)
-            .map(|period| self.pool(period))
-            .collect())
+        let own = open.iter().filter(|pool| pool.keys.job == self.job.name);
+        Ok(&own.map(Pool::period).collect() - &self.unclosed_periods())
     }
 
     /// Every job's open pools whose codes come from one space.

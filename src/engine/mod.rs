@@ -30,6 +30,8 @@ mod silence;
 
 mod stale;
 
+mod suspects;
+
 mod history;
 
 pub mod import;

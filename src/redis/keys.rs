@@ -82,10 +82,11 @@ pub fn scratch(tag: &str) -> String {
     format!("pool:scratch:{{{tag}}}")
 }
 
-/// A hash in which one watcher counts its visits to a list.
+/// A hash in which watchers count their visits to a list. It has no expiry, which would let a
+/// `volatile-*` policy evict it.
 #[cfg(feature = "cli")]
-pub fn visits(list: &str, watcher: &str) -> String {
-    format!("pool:visits:{{{list}}}:{watcher}")
+pub fn visits(list: &str) -> String {
+    format!("pool:visits:{{{list}}}")
 }
 
 /// The counter of one day's order ids.

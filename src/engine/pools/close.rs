@@ -3,7 +3,7 @@
 use super::{FullState, Pool, schema};
 use crate::engine::model::Generation;
 use crate::error::Result;
-use crate::redis::Script;
+use crate::redis::{Script, keys};
 use std::sync::LazyLock;
 
 static CLOSE: LazyLock<Script> = LazyLock::new(|| schema::pool_script(include_str!("close.lua")));
@@ -20,6 +20,9 @@ impl Pool {
 
     /// Deletes a closed pool's state, once the archive has the record of its generation.
     pub fn forget(&self, recorded: &Generation) -> Result<()> {
+        let visits = keys::visits(&self.keys.list);
+        self.redis
+            .call::<()>(&visits, redis::cmd("UNLINK").arg(&visits))?;
         self.run(&FORGET, &recorded.id)
     }
 }

@@ -2,14 +2,10 @@
 //! it only tells what deserves a proper look.
 
 use super::schema::{format_hash, state};
-use crate::clock::Clock;
 use crate::redis::keys::{self, FormatKeys, PoolKeys};
 use crate::redis::{Address, Connection, Redis};
 use redis::{FromRedisValue, Pipeline, RedisResult, Value};
 use std::hash::{DefaultHasher, Hash, Hasher};
-
-/// After a watcher's last visit.
-const VISITS_KEPT_SECONDS: i64 = 24 * 3600;
 
 pub struct PoolReading {
     /// The list's length, or 0 if it has no state to vouch for it.
@@ -23,6 +19,8 @@ pub struct Visit {
     pub server: Address,
     /// Of this watcher's visits to the pool. A full Redis does not count.
     pub count: Option<u64>,
+    /// When the pool was last condemned.
+    pub condemned_ms: Option<i64>,
 }
 
 /// While this stays the same, a live pool has not become stale. It is a hash of the pool's key, the
@@ -50,13 +48,13 @@ pub fn visit_pools(
     watcher: &str,
 ) -> Vec<Option<(PoolReading, Visit)>> {
     let ask = |connection: &mut Connection, server: &Address, pools: &[&&PoolKeys]| {
-        let expiry = Clock::system().now() + VISITS_KEPT_SECONDS;
         let mut request = redis::pipe();
         for pool in pools {
-            let visits = keys::visits(&pool.list, watcher);
             ask_of_pool(&mut request, pool);
-            request.cmd("HINCRBY").arg((&visits, "count", 1));
-            request.cmd("EXPIREAT").arg((&visits, expiry));
+            request
+                .cmd("HINCRBY")
+                .arg((keys::visits(&pool.list), watcher, 1));
+            request.cmd("HGET").arg((&pool.state, state::CONDEMNED_MS));
         }
         connection.send_packed_command(&request.get_packed_pipeline())?;
         let receive_one = |pool: &&&PoolKeys| {
@@ -66,9 +64,13 @@ pub fn visit_pools(
                 Value::ServerError(error) if error.code() == "OOM" => Some(None),
                 _ => None,
             };
-            connection.recv_response()?;
+            let condemned_ms = receive(connection)?.flatten();
             let server = server.clone();
-            Ok(reading.zip(count.map(|count| Visit { server, count })))
+            Ok(reading.zip(count.map(|count| Visit {
+                server,
+                count,
+                condemned_ms,
+            })))
         };
         pools.iter().map(receive_one).collect()
     };

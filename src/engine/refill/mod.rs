@@ -25,9 +25,10 @@ pub use report::{Outcome, Report};
 use super::groups::groups_by;
 use super::pools::Memory;
 use super::stale::sweep;
+use super::suspects::Suspects;
 use super::{DateSpec, JobContext, SilentServers};
+use crate::client::condemn::Spare;
 use crate::error::Result;
-use std::time::Duration;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -96,24 +97,19 @@ pub fn refill(jobs: &[&JobContext], options: Options) -> Vec<Report> {
 }
 
 fn stop_bad_codes(context: &JobContext, options: Options) -> Result<()> {
-    let unwanted = match (options.replace, options.date) {
-        (false, _) => Vec::new(),
-        (true, None) => context.unclosed_pools()?,
+    let current = context.current_period();
+    let condemned = match (options.replace, options.date) {
+        (false, _) => Ok(()),
+        (true, None) => context
+            .pool(current)
+            .condemn(Spare::Never)
+            .and_then(|_| Suspects::all_but(context, current).condemn(context)),
         (true, Some(_)) => {
-            let periods = refiller::periods_asked_for(context, options)?;
-            periods
-                .into_iter()
-                .map(|period| context.pool(period))
-                .collect()
+            Suspects::of(refiller::periods_asked_for(context, options)?).condemn(context)
         }
     };
-    for pool in unwanted {
-        pool.condemn(Duration::ZERO)?;
-    }
-    context
-        .pool(context.current_period())
-        .set_aside_if_stale()
-        .map(drop)
+    let set_aside = context.pool(current).set_aside_if_stale();
+    condemned.and(set_aside.map(drop))
 }
 
 /// Says what a refill would do, and writes nothing.

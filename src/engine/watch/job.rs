@@ -1,18 +1,17 @@
 //! What a watcher's two tasks do for one job.
 
-use super::rollbacks::Doubt;
 use super::timetable::Ending;
+use super::unguarded::Unguarded;
 use crate::engine::JobContext;
 use crate::engine::refill::{Outcome, Refiller, Report};
-use crate::error::Result;
 use crate::redis::keys::PoolKeys;
 use std::sync::Arc;
-use std::time::Duration;
 
 pub struct WatchedJob {
     /// As it was given. The refiller has a copy whose marks remember.
     pub context: Arc<JobContext>,
     pub refiller: Refiller,
+    pub unguarded: Arc<Unguarded>,
 }
 
 impl WatchedJob {
@@ -30,24 +29,9 @@ impl WatchedJob {
             && self.refiller.is_asked_for(self.context.current_period())
     }
 
-    /// Declares the job's pools stale, but for those that were in the last `spare()`.
-    pub fn condemn_pools(&self, doubt: Doubt, spare: impl Fn() -> Duration) -> Result<()> {
-        let mut has_condemned = false;
-        for pool in self.context.unclosed_pools()? {
-            has_condemned |= pool.condemn(spare())?;
-        }
-        if has_condemned {
-            self.context.console.warn(&format!(
-                "Redis may have gone back in time {}, so the pools of {} are replaced",
-                doubt.cause(),
-                self.name()
-            ));
-        }
-        Ok(())
-    }
-
     pub fn refill_current(&self) -> Report {
-        let mut report = Report::default();
+        let started = self.unguarded.start_if_needed(&self.refiller.context);
+        let mut report = Report::of_failure(started.err());
         let period = self.context.current_period();
         self.refiller.fill_current(period, &mut report);
         // Services need the description to use the codes, and Redis may have lost that too.
@@ -60,7 +44,8 @@ impl WatchedJob {
     /// `current` tells how the last refill of the current pool ended.
     pub fn refill_later(&self, current: Option<Ending>) -> Report {
         let refiller = &self.refiller;
-        let mut report = Report::default();
+        // Or else the sweeper would condemn them just after they have been loaded.
+        let mut report = Report::of_failure(self.unguarded.condemn_others(&self.context).err());
         let period = self.context.current_period();
         if current == Some(Ending::Done) && refiller.is_asked_for(period) {
             report.errors.extend(refiller.read_ahead(period).err());

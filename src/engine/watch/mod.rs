@@ -12,6 +12,7 @@ mod scheduler;
 mod sweeper;
 mod takeover;
 mod timetable;
+mod unguarded;
 
 pub use takeover::may_take_over;
 pub use timetable::Task;
@@ -107,7 +108,12 @@ impl Watcher {
         let key = (context.redis.place(), context.job.format.name().to_owned());
         let memory = self.memories.entry(key).or_default().clone();
         let ledgers = server.ledgers.clone();
+        let former = server
+            .jobs
+            .iter()
+            .find(|job| job.name() == context.job.name);
         Arc::new(WatchedJob {
+            unguarded: former.map(|job| job.unguarded.clone()).unwrap_or_default(),
             refiller: Refiller::new(context, self.options, Role::Watcher, memory, ledgers),
             context: context.clone(),
         })

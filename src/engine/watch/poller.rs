@@ -3,6 +3,8 @@
 use super::job::WatchedJob;
 use super::rollbacks::Visits;
 use super::timetable::Timetable;
+use super::unguarded::Stage;
+use crate::engine::SilentServers;
 use crate::engine::model::random_id;
 use crate::engine::pools::{PoolReading, poll_pools, visit_pools};
 use crate::error::Result;
@@ -15,16 +17,11 @@ use std::time::Instant;
 pub struct Entry {
     pub job: Arc<WatchedJob>,
     pub timetable: Timetable,
-    pub guard: Guard,
+    /// Whether the guarded pop has been found to work on the server that has the pool now.
+    pub is_guarded: bool,
+    pub visits: Visits,
     /// The current one, as of the last poll.
     pub pool: PoolKeys,
-}
-
-/// Whether the guarded pop notices the rollbacks of a job's server.
-pub enum Guard {
-    Unknown,
-    Works,
-    Missing(Visits),
 }
 
 pub struct Poller {
@@ -60,19 +57,22 @@ impl Poller {
         let readings = poll_pools(&self.redis, &pools);
 
         let mut may_be_stale = false;
-        let mut is_answering = true;
+        let mut silent = SilentServers::default();
         for (entry, reading) in entries.into_iter().zip(readings) {
             let has_answered = reading.is_some();
             let has_changed = entry.take_in(reading);
             may_be_stale |= has_changed;
-            if has_changed {
-                entry.guard = Guard::Unknown;
-            }
-            if has_answered && is_answering && matches!(entry.guard, Guard::Unknown) {
-                match entry.job.context.pool(entry.pool.period).is_guarded() {
-                    Ok(true) => entry.guard = Guard::Works,
-                    Ok(false) => entry.guard = Guard::Missing(Visits::new()),
-                    Err(_) => is_answering = false,
+            entry.is_guarded &= !has_changed;
+            let WatchedJob {
+                context, unguarded, ..
+            } = &*entry.job;
+            if has_answered && !entry.is_guarded && unguarded.stage() == Stage::NotNeeded {
+                let answer =
+                    silent.attempt(context, || context.pool(entry.pool.period).is_guarded());
+                entry.is_guarded = matches!(answer, Ok(true));
+                if matches!(answer, Ok(false)) {
+                    unguarded.ask_to_start();
+                    entry.timetable.make_due(Instant::now());
                 }
             }
         }
@@ -80,33 +80,36 @@ impl Poller {
     }
 
     fn visit_unguarded(&mut self, entries: &mut [Entry]) -> bool {
-        let entries: Vec<_> = entries
-            .iter_mut()
-            .filter(|entry| entry.is_unguarded())
-            .collect();
+        let is_visited = |entry: &&mut Entry| entry.timetable.is_polled && entry.is_unguarded();
+        let entries: Vec<_> = entries.iter_mut().filter(is_visited).collect();
         let pools: Vec<_> = entries.iter().map(|entry| &entry.pool).collect();
+        let start = Instant::now();
         let answers = visit_pools(&self.own_connections, &pools, &self.watcher_id);
+        let has_hung = start.elapsed() >= self.redis.timeout;
         if !answers.is_empty() && answers.iter().all(Option::is_none) {
             // They may lead to a master that has been demoted.
             self.own_connections = self.redis.with_own_connections();
         }
 
         let mut may_be_stale = false;
-        let mut is_answering = true;
+        let mut silent = SilentServers::default();
         for (entry, answer) in entries.into_iter().zip(answers) {
             let (reading, visit) = answer.unzip();
             let has_answered = reading.is_some();
             may_be_stale |= entry.take_in(reading);
-            let Guard::Missing(visits) = &mut entry.guard else {
-                continue;
-            };
-            visits.add(entry.pool.period, visit, Instant::now());
-            if let Some(doubt) = visits.doubt.filter(|_| has_answered && is_answering) {
-                is_answering = entry
-                    .job
-                    .condemn_pools(doubt, || visits.time_in_doubt(Instant::now()))
-                    .is_ok();
-                visits.doubt.take_if(|_| is_answering);
+            // A quick failure holds nobody up, and the server's return must be seen at once.
+            entry.timetable.is_polled |= !has_hung;
+            let Entry {
+                job, visits, pool, ..
+            } = entry;
+            visits.add(pool.period, visit);
+            if let Some(doubt) = visits.doubt.filter(|_| has_answered) {
+                let condemn = || {
+                    job.unguarded
+                        .condemn(&job.context, pool.period, doubt, visits.condemned_ms)
+                };
+                let result = silent.attempt(&job.context, condemn);
+                visits.doubt.take_if(|_| result.is_ok());
                 entry.timetable.make_due(Instant::now());
                 may_be_stale = true;
             }
@@ -117,7 +120,7 @@ impl Poller {
 
 impl Entry {
     fn is_unguarded(&self) -> bool {
-        matches!(self.guard, Guard::Missing(_))
+        self.job.unguarded.stage() == Stage::Watching
     }
 
     /// Returns whether the pool has changed.

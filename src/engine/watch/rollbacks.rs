@@ -1,9 +1,7 @@
-//! Suspecting a rollback of a Redis that does not show them. Nothing here does I/O or reads a clock.
+//! Suspecting a rollback of a Redis that does not show them. Nothing here does I/O.
 
-use crate::client::condemn::AFTERMATH;
 use crate::engine::pools::Visit;
 use crate::period::Period;
-use std::time::{Duration, Instant};
 
 /// Why a job's pools must be replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +15,7 @@ pub enum Doubt {
 impl Doubt {
     pub fn cause(self) -> &'static str {
         match self {
-            Self::NotWatchedBefore => "before this watcher began",
+            Self::NotWatchedBefore => "while no watcher ran",
             Self::LostTouch => "while it did not answer",
             Self::OtherServer => "in a failover",
             Self::CountWentBack => "just now",
@@ -26,24 +24,18 @@ impl Doubt {
 }
 
 /// What a watcher's visits to one job's current pool have shown.
+#[derive(Default)]
 pub struct Visits {
-    /// It stays until the pools have been declared stale.
+    /// It stays until the pool has been condemned.
     pub doubt: Option<Doubt>,
+    /// The pool's latest condemnation from before the doubt.
+    pub condemned_ms: Option<i64>,
     last: Option<(Period, Visit)>,
-    last_without_doubt: Option<Instant>,
 }
 
 impl Visits {
-    pub fn new() -> Self {
-        Self {
-            doubt: Some(Doubt::NotWatchedBefore),
-            last: None,
-            last_without_doubt: None,
-        }
-    }
-
     /// `None` for a visit that failed.
-    pub fn add(&mut self, period: Period, visit: Option<Visit>, now: Instant) {
+    pub fn add(&mut self, period: Period, visit: Option<Visit>) {
         let Some(mut visit) = visit else {
             self.doubt.get_or_insert(Doubt::LostTouch);
             return;
@@ -56,16 +48,10 @@ impl Visits {
             }
             visit.count = visit.count.or(last.count);
         }
-        self.last = Some((period, visit));
         if self.doubt.is_none() {
-            self.last_without_doubt = Some(now);
+            self.condemned_ms = self.condemned_ms.max(visit.condemned_ms);
         }
-    }
-
-    /// If another watcher has declared a pool stale this lately, it was for the same rollback.
-    pub fn time_in_doubt(&self, now: Instant) -> Duration {
-        self.last_without_doubt
-            .map_or(Duration::ZERO, |then| AFTERMATH.min(now - then))
+        self.last = Some((period, visit));
     }
 }
 
@@ -79,7 +65,11 @@ mod tests {
     fn only_a_count_that_rises_on_one_server_leaves_no_doubt() {
         let on = |port, count| {
             let server = Address::Tcp("redis".into(), port);
-            Some(Visit { server, count })
+            Some(Visit {
+                server,
+                count,
+                condemned_ms: None,
+            })
         };
         let (today, tomorrow) = ("2026-12-26", "2026-12-27");
         for (later_visits, doubt) in [
@@ -97,11 +87,10 @@ mod tests {
                 Some(CountWentBack),
             ),
         ] {
-            let (mut visits, now) = (Visits::new(), Instant::now());
-            visits.add(today.parse().unwrap(), on(1, Some(5)), now);
-            assert_eq!(visits.doubt.take(), Some(NotWatchedBefore));
+            let mut visits = Visits::default();
+            visits.add(today.parse().unwrap(), on(1, Some(5)));
             for (period, visit) in later_visits.clone() {
-                visits.add(period.parse().unwrap(), visit, now);
+                visits.add(period.parse().unwrap(), visit);
             }
             assert_eq!(visits.doubt, doubt, "{later_visits:?}");
         }

@@ -1,14 +1,16 @@
 //! The thread that polls the current pools on one Redis, and starts the tasks that are due.
 
 use super::job::WatchedJob;
-use super::poller::{Entry, Guard, Poller};
+use super::poller::{Entry, Poller};
+use super::rollbacks::Visits;
 use super::sweeper::{self, Sweeper};
 use super::timetable::{Ending, Task, Timetable, routine_interval};
 use super::{Event, Work};
 use crate::engine::refill::Report;
 use crate::engine::threads::in_background;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::redis::Redis;
+use crate::redis::failure::Failure;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, Instant};
@@ -101,7 +103,8 @@ impl Scheduler {
         for job in jobs {
             let mut entry = Entry {
                 timetable: Timetable::new(Instant::now()),
-                guard: Guard::Unknown,
+                is_guarded: false,
+                visits: Visits::default(),
                 pool: job.current_pool(),
                 job,
             };
@@ -110,7 +113,7 @@ impl Scheduler {
                 .position(|old| old.job.name() == entry.job.name())
             {
                 let old = former.swap_remove(index);
-                entry.guard = old.guard;
+                entry.visits = old.visits;
                 if Arc::ptr_eq(&old.job, &entry.job) {
                     entry.timetable = old.timetable;
                 }
@@ -187,6 +190,9 @@ impl Scheduler {
         };
         let is_own = |entry: &&mut Entry| Arc::ptr_eq(&entry.job, job);
         if let Some(Entry { timetable, .. }) = self.entries.iter_mut().find(is_own) {
+            let is_of_redis = |error: &Error| error.cause_of_type::<Failure>().is_some();
+            let has_answered = ending != Ending::Outage || !report.errors.iter().any(is_of_redis);
+            timetable.is_polled |= task == Task::Current && has_answered;
             timetable.ended(task, ending, self.routine_interval, Instant::now());
         }
         let event = Event {

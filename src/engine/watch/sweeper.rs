@@ -3,6 +3,7 @@
 
 use super::job::WatchedJob;
 use super::timetable::RETRY_AFTER_OUTAGE;
+use super::unguarded::Stage;
 use super::{Event, Work};
 use crate::engine::JobContext;
 use crate::engine::groups::groups_by;
@@ -159,7 +160,10 @@ impl FormatGroup {
 
     fn sweep(&mut self) -> Result<()> {
         let contexts: Vec<_> = self.jobs.iter().map(|job| &*job.context).collect();
-        let sweep = sweep(&contexts);
+        let condemn = |job: &Arc<WatchedJob>| job.unguarded.condemn_others(&job.context).err();
+        let failures: Vec<_> = self.jobs.iter().filter_map(condemn).collect();
+        let mut sweep = sweep(&contexts);
+        sweep.failure = sweep.failure.or(failures.into_iter().next());
         self.open_ledgers.clear();
         self.add_ledgers_of(sweep.pools.iter().map(|pool| pool.period));
         if sweep.found_stale {
@@ -206,7 +210,9 @@ impl FormatGroup {
 
 /// The jobs have one format. This is only for `status`, so a full Redis may refuse it.
 fn announce_watcher(jobs: &[Arc<WatchedJob>], lasting: Duration) {
-    let in_full = jobs.iter().filter(|job| job.refiller.serves_every_period());
+    let in_full = jobs.iter().filter(|job| {
+        job.refiller.serves_every_period() && job.unguarded.stage() != Stage::Starting
+    });
     let names: Vec<_> = in_full.map(|job| job.name()).collect();
     if !names.is_empty() {
         let hash = &jobs[0].context.marks.hash;

@@ -106,7 +106,6 @@ impl Timetable {
     pub fn ended(&mut self, task: Task, ending: Ending, routine: Duration, now: Instant) {
         if task == Task::Current {
             self.current_ending = Some(ending);
-            self.is_polled |= ending != Ending::Outage;
         }
         let slot = self.slot_mut(task);
         let took = now - slot.running_since.take().unwrap_or(now);

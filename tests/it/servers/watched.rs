@@ -28,7 +28,17 @@ fn start_watcher(env: &TestEnv, url: &str) -> Process {
     let found = generation(env);
     let watcher = env.spawn(&format!("refill --watch --redis {url}?timeout=60"));
     wait_for_replacement(env, &found);
+    wait_for_visits(env, 2);
     watcher
+}
+
+fn wait_for_visits(env: &TestEnv, more: u64) {
+    let counts = || {
+        env.redis
+            .get::<Vec<u64>>(&format!("HVALS pool:visits:{{{}}}", env.key()))
+    };
+    let goal = counts().iter().sum::<u64>() + more;
+    wait_for("visits", || counts().iter().sum::<u64>() >= goal);
 }
 
 fn pop(env: &TestEnv, count: usize) -> Vec<String> {
@@ -101,8 +111,7 @@ fn a_watcher_notices_a_rollback_that_breaks_no_connection() {
     replica.follow(&env.redis);
     replica.run("REPLICAOF NO ONE");
     let (saved, before) = (generation(&env), pop(&env, 500));
-    let visits = env.redis.calls_of("hincrby");
-    wait_for("some visits", || env.redis.calls_of("hincrby") > visits + 1);
+    wait_for_visits(&env, 2);
 
     watcher.signal(Signal::STOP);
     env.redis.follow(&replica);
@@ -113,15 +122,23 @@ fn a_watcher_notices_a_rollback_that_breaks_no_connection() {
 }
 
 #[test]
-fn a_quiet_server_and_a_changed_job_file_cost_no_pool() {
+fn a_changed_job_file_and_a_second_watcher_cost_no_pool() {
     let env = unguarded_shop();
     let _watcher = start_watcher(&env, &env.redis.url());
-    let (kept, visits) = (generation(&env), env.redis.calls_of("hincrby"));
+    let kept = generation(&env);
     env.job("shop", "size = 20_001");
     wait_for("the reload", || env.read("log").contains("reloaded"));
-    wait_for("more visits", || {
-        env.redis.calls_of("hincrby") > visits + 40
+    let _second = env.spawn("refill --watch");
+    let visits = format!("pool:visits:{{{}}}", env.key());
+    wait_for("the second watcher", || {
+        env.redis.get::<u64>(&format!("HLEN {visits}")) == 2
     });
+    wait_for_visits(&env, 10);
+    assert_eq!(
+        env.redis.get::<i64>(&format!("TTL {visits}")),
+        -1,
+        "it could be evicted"
+    );
     assert_eq!(generation(&env), kept);
 }
 
@@ -187,5 +204,70 @@ fn reports_of_one_rollback_cost_one_pool() {
         env.redis.run(&format!("HSET {field} {}", now - ms_ago));
         client.report_repeat(&code).unwrap();
         assert_eq!(env.run("pop --accept-watched").code == 0, is_spared);
+    }
+}
+
+#[test]
+fn a_watcher_that_has_no_archive_stops_no_pool_and_protects_none() {
+    let env = unguarded_shop();
+    let watcher = Watcher::start(&env, "mistyped");
+    watcher.wait_for_round();
+    pop(&env, 1);
+    assert_eq!(env.ok("status --json").json()["protection"], "none");
+}
+
+#[test]
+fn a_condemnation_from_before_the_rollback_spares_nothing_whatever_its_clock() {
+    let mut env = unguarded_shop();
+    let _watcher = start_watcher(&env, &env.redis.url());
+    let ahead = codepool::internal::Clock::system().now_ms() + 1500;
+    env.redis
+        .run(&format!("HSET {} condemned {ahead}", env.state_key()));
+    wait_for_visits(&env, 2);
+    let saved = generation(&env);
+    env.redis.run("SAVE");
+    env.redis.crash();
+    wait_for_replacement(&env, &saved);
+}
+
+#[test]
+#[ignore = "needs Twemproxy"]
+fn a_shard_that_is_dead_or_hangs_hides_no_rollback_of_another() {
+    for signal in [Signal::KILL, Signal::STOP] {
+        FLAVOUR.set(Flavour::HiddenId);
+        let (mut env, other) = (TestEnv::new(), Server::start());
+        let proxy = Program::twemproxy(&[&env.redis, &other], "hash_tag: \"{}\"");
+        env.set("POOL_REDIS_URL", &format!("{}?timeout=0.5", proxy.url()));
+        env.set("POOL_JOB", "jobs");
+        std::fs::create_dir(env.path("jobs")).unwrap();
+        (0..12)
+            .for_each(|number| env.write(&format!("jobs/{number}.toml"), "size = 10\nahead = 3"));
+        let _watcher = env.spawn("refill --watch");
+        let visited = |server: &Server| server.get::<Vec<String>>("KEYS pool:visits:*");
+        wait_for("visits", || {
+            visited(&env.redis).len() + visited(&other).len() == 12
+        });
+        wait_for("full pools", || env.run("status").code == 0);
+
+        let states: Vec<_> = visited(&env.redis)
+            .iter()
+            .map(|key| key.replace("visits", "state"))
+            .collect();
+        let stamps = |server: &Server| -> Vec<Option<String>> {
+            states
+                .iter()
+                .map(|state| server.get(&format!("HGET {state} stamp")))
+                .collect()
+        };
+        let saved = stamps(&env.redis);
+        env.redis.run("SAVE");
+        other.process.signal(signal);
+        env.redis.crash();
+        wait_for("each of its pools to be condemned", || {
+            stamps(&env.redis)
+                .iter()
+                .zip(&saved)
+                .all(|(now, before)| now != before)
+        });
     }
 }
