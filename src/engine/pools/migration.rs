@@ -72,10 +72,16 @@ impl Pool {
             result => return result,
         };
         // On the state's node, a list that is on the other would look empty.
-        match self.redis.call(list, redis::cmd("LLEN").arg(list))? {
+        match self.length()? {
             0 => run_on(&[state]),
             _ => Err(error),
         }
+    }
+
+    /// The list's, stale or not, on whichever node has it.
+    pub fn length(&self) -> Result<u64> {
+        let list = &self.keys.list;
+        self.redis.call(list, redis::cmd("LLEN").arg(list))
     }
 
     /// Drops what the old node has of the pool, and gives the new node its state, marked as stale.

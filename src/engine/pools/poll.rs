@@ -17,7 +17,7 @@ pub struct PoolReading {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Visit {
     pub server: Address,
-    /// Of this watcher's visits to the pool. A full Redis does not count.
+    /// Of this watcher's visits to the pool. Absent if this one was not counted, as by a full Redis.
     pub count: Option<u64>,
     /// When the pool was last condemned.
     pub condemned_ms: Option<i64>,
@@ -41,26 +41,26 @@ pub fn poll_pools(redis: &Redis, pools: &[&PoolKeys]) -> Vec<Option<PoolReading>
 }
 
 /// As [`poll_pools`], but it counts the visit under the watcher's id. It takes no notice of `INFO`,
-/// which a proxy may answer from any of its servers.
+/// which a proxy may answer from any of its servers. Each pool comes with whether to count.
 pub fn visit_pools(
     redis: &Redis,
-    pools: &[&PoolKeys],
+    pools: &[(&PoolKeys, bool)],
     watcher: &str,
 ) -> Vec<Option<(PoolReading, Visit)>> {
-    let ask = |connection: &mut Connection, server: &Address, pools: &[&&PoolKeys]| {
+    let ask = |connection: &mut Connection, server: &Address, pools: &[&(&PoolKeys, bool)]| {
         let mut request = redis::pipe();
-        for pool in pools {
+        for (pool, counts) in pools {
             ask_of_pool(&mut request, pool);
             request
                 .cmd("HINCRBY")
-                .arg((keys::visits(&pool.list), watcher, 1));
+                .arg((keys::visits(&pool.list), watcher, u8::from(*counts)));
             request.cmd("HGET").arg((&pool.state, state::CONDEMNED_MS));
         }
         connection.send_packed_command(&request.get_packed_pipeline())?;
-        let receive_one = |pool: &&&PoolKeys| {
+        let receive_one = |(pool, counts): &&(&PoolKeys, bool)| {
             let reading = receive_pool(connection, pool, DefaultHasher::new())?;
             let count = match connection.recv_response()? {
-                Value::Int(count) => Some(Some(count.unsigned_abs())),
+                Value::Int(count) => Some(counts.then_some(count.unsigned_abs())),
                 Value::ServerError(error) if error.code() == "OOM" => Some(None),
                 _ => None,
             };
@@ -74,7 +74,7 @@ pub fn visit_pools(
         };
         pools.iter().map(receive_one).collect()
     };
-    ask_each_server(redis, pools, |pool| &pool.list, ask)
+    ask_each_server(redis, pools, |(pool, _)| &pool.list, ask)
 }
 
 /// Each format comes with the ledgers whose marks to read.

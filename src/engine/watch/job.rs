@@ -6,12 +6,15 @@ use crate::engine::JobContext;
 use crate::engine::refill::{Outcome, Refiller, Report};
 use crate::redis::keys::PoolKeys;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub struct WatchedJob {
     /// As it was given. The refiller has a copy whose marks remember.
     pub context: Arc<JobContext>,
     pub refiller: Refiller,
     pub unguarded: Arc<Unguarded>,
+    /// Set when the current pool's own server has answered a task, until the poller takes note.
+    pub has_answered: AtomicBool,
 }
 
 impl WatchedJob {
@@ -30,9 +33,13 @@ impl WatchedJob {
     }
 
     pub fn refill_current(&self) -> Report {
+        let period = self.context.current_period();
+        if let Err(error) = self.context.pool(period).length() {
+            return Report::of_failure(Some(error));
+        }
+        self.has_answered.store(true, Ordering::Relaxed);
         let started = self.unguarded.start_if_needed(&self.refiller.context);
         let mut report = Report::of_failure(started.err());
-        let period = self.context.current_period();
         self.refiller.fill_current(period, &mut report);
         // Services need the description to use the codes, and Redis may have lost that too.
         if report.pools.iter().any(Outcome::changed_something) {

@@ -116,6 +116,7 @@ impl Watcher {
             unguarded: former.map(|job| job.unguarded.clone()).unwrap_or_default(),
             refiller: Refiller::new(context, self.options, Role::Watcher, memory, ledgers),
             context: context.clone(),
+            has_answered: false.into(),
         })
     }
 

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::redis::Redis;
 use crate::redis::keys::PoolKeys;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 /// A job, as the scheduler knows it.
@@ -42,7 +43,14 @@ impl Poller {
 
     /// Returns whether any pool may have become stale.
     pub fn poll(&mut self, entries: &mut [Entry]) -> bool {
-        for Entry { job, pool, .. } in entries.iter_mut() {
+        for Entry {
+            job,
+            pool,
+            timetable,
+            ..
+        } in entries.iter_mut()
+        {
+            timetable.is_polled |= job.has_answered.swap(false, Ordering::Relaxed);
             if pool.period != job.context.current_period() {
                 *pool = job.current_pool();
             }
@@ -66,7 +74,7 @@ impl Poller {
             let WatchedJob {
                 context, unguarded, ..
             } = &*entry.job;
-            if has_answered && !entry.is_guarded && unguarded.stage() == Stage::NotNeeded {
+            if has_answered && !entry.is_guarded {
                 let answer =
                     silent.attempt(context, || context.pool(entry.pool.period).is_guarded());
                 entry.is_guarded = matches!(answer, Ok(true));
@@ -82,7 +90,12 @@ impl Poller {
     fn visit_unguarded(&mut self, entries: &mut [Entry]) -> bool {
         let is_visited = |entry: &&mut Entry| entry.timetable.is_polled && entry.is_unguarded();
         let entries: Vec<_> = entries.iter_mut().filter(is_visited).collect();
-        let pools: Vec<_> = entries.iter().map(|entry| &entry.pool).collect();
+        // Visits begin before the start is over, so that no moment after it goes unwatched. Those
+        // are not counted, as other watchers take a rising count to mean that the pool is safe.
+        let pools: Vec<_> = entries
+            .iter()
+            .map(|entry| (&entry.pool, entry.has_started()))
+            .collect();
         let start = Instant::now();
         let answers = visit_pools(&self.own_connections, &pools, &self.watcher_id);
         let has_hung = start.elapsed() >= self.redis.timeout;
@@ -95,7 +108,7 @@ impl Poller {
         let mut silent = SilentServers::default();
         for (entry, answer) in entries.into_iter().zip(answers) {
             let (reading, visit) = answer.unzip();
-            let has_answered = reading.is_some();
+            let may_condemn = reading.is_some() && entry.has_started();
             may_be_stale |= entry.take_in(reading);
             // A quick failure holds nobody up, and the server's return must be seen at once.
             entry.timetable.is_polled |= !has_hung;
@@ -103,7 +116,7 @@ impl Poller {
                 job, visits, pool, ..
             } = entry;
             visits.add(pool.period, visit);
-            if let Some(doubt) = visits.doubt.filter(|_| has_answered) {
+            if let Some(doubt) = visits.doubt.filter(|_| may_condemn) {
                 let condemn = || {
                     job.unguarded
                         .condemn(&job.context, pool.period, doubt, visits.condemned_ms)
@@ -120,6 +133,10 @@ impl Poller {
 
 impl Entry {
     fn is_unguarded(&self) -> bool {
+        self.job.unguarded.stage() != Stage::NotNeeded
+    }
+
+    fn has_started(&self) -> bool {
         self.job.unguarded.stage() == Stage::Watching
     }
 

@@ -8,9 +8,8 @@ use super::timetable::{Ending, Task, Timetable, routine_interval};
 use super::{Event, Work};
 use crate::engine::refill::Report;
 use crate::engine::threads::in_background;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::redis::Redis;
-use crate::redis::failure::Failure;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, Instant};
@@ -75,7 +74,11 @@ impl Scheduler {
             let first = inbox.recv_timeout(next_poll.saturating_duration_since(Instant::now()));
             for message in first.into_iter().chain(inbox.try_iter()) {
                 match message {
-                    Message::Jobs(jobs) => self.set_jobs(jobs),
+                    Message::Jobs(jobs) => {
+                        self.set_jobs(jobs);
+                        // So that a new job's guard is known before its pools are loaded.
+                        next_poll = Instant::now();
+                    }
                     Message::Ended(job, task, report) => self.note_end(&job, task, report),
                     Message::Stop => is_stopping = true,
                 }
@@ -190,9 +193,6 @@ impl Scheduler {
         };
         let is_own = |entry: &&mut Entry| Arc::ptr_eq(&entry.job, job);
         if let Some(Entry { timetable, .. }) = self.entries.iter_mut().find(is_own) {
-            let is_of_redis = |error: &Error| error.cause_of_type::<Failure>().is_some();
-            let has_answered = ending != Ending::Outage || !report.errors.iter().any(is_of_redis);
-            timetable.is_polled |= task == Task::Current && has_answered;
             timetable.ended(task, ending, self.routine_interval, Instant::now());
         }
         let event = Event {

@@ -2,6 +2,7 @@
 
 use super::rollbacks::Doubt;
 use crate::client::condemn::Spare;
+use crate::clock::Clock;
 use crate::engine::JobContext;
 use crate::engine::suspects::Suspects;
 use crate::error::Result;
@@ -27,6 +28,8 @@ pub enum Stage {
 #[derive(Default)]
 pub struct Unguarded {
     stage: Mutex<Stage>,
+    /// A condemnation of our own says nothing of a later rollback.
+    own_ms: Mutex<Option<i64>>,
     /// Left to the sweeper, as their shards may be away.
     others: Mutex<Suspects>,
 }
@@ -75,8 +78,10 @@ impl Unguarded {
         known_ms: Option<i64>,
     ) -> Result<()> {
         let pool = context.pool(current);
+        let known_ms = known_ms.max(*lock(&self.own_ms));
         let has_condemned = pool.condemn(Spare::IfDoneSince(known_ms))?;
         if has_condemned {
+            *lock(&self.own_ms) = Some(Clock::system().now_ms());
             let (when, job) = (doubt.cause(), &context.job.name);
             context.console.warn(&format!(
                 "Redis may have gone back in time {when}, so the pools of {job} are replaced"

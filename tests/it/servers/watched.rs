@@ -247,7 +247,11 @@ fn a_shard_that_is_dead_or_hangs_hides_no_rollback_of_another() {
         wait_for("visits", || {
             visited(&env.redis).len() + visited(&other).len() == 12
         });
-        wait_for("full pools", || env.run("status").code == 0);
+        let is_ready = |job: &serde_json::Value| job["protection"] == "watched";
+        wait_for("full pools", || {
+            let status = env.run("status --json");
+            status.code == 0 && status.json_lines().iter().all(is_ready)
+        });
 
         let states: Vec<_> = visited(&env.redis)
             .iter()
@@ -261,6 +265,10 @@ fn a_shard_that_is_dead_or_hangs_hides_no_rollback_of_another() {
         };
         let saved = stamps(&env.redis);
         env.redis.run("SAVE");
+        let counted = env.redis.calls_of("hincrby");
+        wait_for("visits that the snapshot lacks", || {
+            env.redis.calls_of("hincrby") > counted + 24
+        });
         other.process.signal(signal);
         env.redis.crash();
         wait_for("each of its pools to be condemned", || {
@@ -270,4 +278,31 @@ fn a_shard_that_is_dead_or_hangs_hides_no_rollback_of_another() {
                 .all(|(now, before)| now != before)
         });
     }
+}
+
+#[test]
+fn a_rollback_in_the_middle_of_a_watchers_start_is_not_missed() {
+    let mut env = unguarded_shop();
+    let proxy = Proxy::to(env.redis.port);
+    let mut has_condemned = false;
+    // Stops the watcher just after it has made the pool that it found stale.
+    proxy.set(move |piece| {
+        let is_held = has_condemned;
+        has_condemned |= piece.contains("local spare_ms");
+        if is_held { Act::Hold } else { Act::Pass }
+    });
+    env.redis.run("SAVE");
+    let (saved, before) = (generation(&env), pop(&env, 500));
+    let _watcher = env.spawn(&format!(
+        "refill --watch --redis {}?timeout=60",
+        proxy.url()
+    ));
+    wait_for("the start", || {
+        env.read("log").contains("while no watcher ran")
+    });
+    env.redis.crash();
+    proxy.set(|_| Act::Pass);
+    proxy.release();
+    wait_for_replacement(&env, &saved);
+    assert_distinct(&[before, pop(&env, 500)].concat());
 }
