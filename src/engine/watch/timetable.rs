@@ -106,6 +106,8 @@ impl Timetable {
     pub fn ended(&mut self, task: Task, ending: Ending, routine: Duration, now: Instant) {
         if task == Task::Current {
             self.current_ending = Some(ending);
+            // After an outage the task is due again. Otherwise only a poll would make it so.
+            self.is_polled |= ending != Ending::Outage;
         }
         let slot = self.slot_mut(task);
         let took = now - slot.running_since.take().unwrap_or(now);
@@ -165,6 +167,21 @@ mod tests {
                 due_after_ms,
                 "{case}"
             );
+        }
+    }
+
+    #[test]
+    fn a_pool_is_never_left_neither_polled_nor_due() {
+        for ending in [Done, Failed, Outage] {
+            let now = Instant::now();
+            let mut timetable = Timetable::new(now);
+            timetable.started(Task::Current, now);
+            timetable.polled(None, false, now);
+            timetable.ended(Task::Current, ending, MIN_PAUSE, now);
+            let is_due = timetable
+                .due_since(Task::Current, now + MAX_PAUSE)
+                .is_some();
+            assert!(timetable.is_polled || is_due, "{ending:?}");
         }
     }
 

@@ -220,6 +220,13 @@ impl Stage {
                 self.clients.wait_for_service(a);
                 b.cut_off();
                 self.clients.wait_for_pops(forgotten);
+                if FLAVOUR.get() == Flavour::HiddenId {
+                    // It breaks no connection, so between two visits no watcher could see it.
+                    let read = format!("HVALS pool:visits:{{{key}}}");
+                    let visits = || a.get::<Vec<u64>>(&read).iter().sum::<u64>();
+                    let before = visits();
+                    wait_for("a visit", || visits() > before);
+                }
                 b.run("REPLICAOF NO ONE");
                 a.follow(&b);
                 a.run("REPLICAOF NO ONE");
