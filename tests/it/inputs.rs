@@ -17,7 +17,7 @@ fn bad_flags_exit_2_and_name_the_flag() {
         ("refill --job nonesuch", "there is no job"),
         ("refill --job /dev/zero", "too large"),
         ("refill --redis localhost", "--redis"),
-        ("refill --archive gs://bucket", "--archive"),
+        ("refill --archive ftp://bucket", "--archive"),
         ("refill --archive shop.toml", "not a folder"),
         ("pop --count many", "--count"),
         ("pop --date today..tomorrow", "one day"),

@@ -87,15 +87,18 @@ impl TestEnv {
             tempfile::tempdir().unwrap(),
             format!("Etc/GMT{:+}", hour - 12),
         );
+        let nowhere = format!("127.0.0.1:{}", free_port());
         let variables = vec![
             ("POOL_JOB", "shop.toml".into()),
             ("POOL_ARCHIVE", "codes".into()),
             ("POOL_REDIS_URL", redis.url()),
             // So that a command with no Redis named never reaches the real default port.
-            (
-                "POOL_DEFAULT_REDIS_URL",
-                format!("redis://127.0.0.1:{}", free_port()),
-            ),
+            ("POOL_DEFAULT_REDIS_URL", format!("redis://{nowhere}")),
+            // Nor does one with no credentials ask this machine's metadata service for some.
+            ("AWS_METADATA_ENDPOINT", format!("http://{nowhere}")),
+            ("IDENTITY_ENDPOINT", format!("http://{nowhere}")),
+            ("GCE_METADATA_HOST", nowhere.clone()),
+            ("GCE_METADATA_IP", nowhere),
             ("TZ", zone.clone()),
         ];
         let env = Self {
