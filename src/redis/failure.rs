@@ -92,7 +92,7 @@ const WORDS: [(&str, FailureKind); 30] = [
     ("FORMAT", FailureKind::OtherFormat),
     ("POOLED", FailureKind::ServedFromPools),
     ("unknown command", FailureKind::Unsupported),
-    ("command called from script", FailureKind::Unsupported),
+    ("command called from", FailureKind::Unsupported),
     ("not allowed from script", FailureKind::Unsupported),
     ("unsupported command", FailureKind::Unsupported),
     ("not support", FailureKind::Unsupported),
