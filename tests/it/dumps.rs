@@ -154,7 +154,11 @@ fn an_ambiguous_file_is_refused_with_the_flag_that_settles_it() {
             "more than one place",
             "--column new",
         ),
-        ("1,K81C28XP,{c}\n", "columns 2 and 3 both", "--column 3"),
+        (
+            "1,K81C28XP,{c}\n",
+            "column 2, and also 6 code(s) in column 3",
+            "--column 3",
+        ),
     ] {
         let text = six_rows("", row, "");
         let name = flag.split(' ').next().unwrap();

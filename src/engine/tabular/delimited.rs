@@ -1,6 +1,6 @@
 //! The rows of a text whose cells have commas, tabs, semicolons or bars between them.
 
-use super::column::unwrap;
+use super::cell::unwrap;
 use super::input::unreadable;
 use super::table::TableReader;
 use super::text::{sample, tidy};

@@ -4,12 +4,12 @@
 //! front of it, or else whether it is in quotes. A dump has its codes in one kind of place, so a
 //! number or word that fits is judged by whether undoubted codes stand in the same.
 
-use super::column::{is_named, suggests_codes};
+use super::cell::{is_named, suggests_codes};
 use super::garbled;
 use super::harvest::{Harvest, Haul, check_count};
 use super::input::unreadable;
 use super::read::{LookAlikes, Reading};
-use super::search::Hit;
+use super::search::{Hit, Likelihood};
 use super::text::Pieces;
 use crate::engine::console::Progress;
 use crate::engine::model::Obstacle;
@@ -142,13 +142,14 @@ impl Reader<'_> {
     }
 
     fn note(&mut self, place: Place, hit: &Hit) {
-        let is_mixed = hit.has_letter && hit.has_digit;
-        let is_vouched_for =
-            matches!(&place, Place::Key(key) if suggests_codes(key) || self.is_chosen(&place));
+        let least = match self.is_vouched_for(&place) {
+            true => Likelihood::Faint,
+            false => Likelihood::Embedded,
+        };
         let sighted = self.places.entry(place).or_default();
-        let haul = if hit.is_as_issued && is_mixed && !hit.is_in_longer_id {
+        let haul = if hit.likelihood == Likelihood::Sure {
             &mut sighted.sure
-        } else if hit.is_as_issued || (!hit.is_in_longer_id && (is_mixed || is_vouched_for)) {
+        } else if hit.likelihood >= least {
             if sighted.doubtful.count == 0 {
                 sighted.first_doubtful_line = self.line;
             }
@@ -165,6 +166,10 @@ impl Reader<'_> {
             .source
             .column
             .is_some_and(|name| is_named(place.name(), name))
+    }
+
+    fn is_vouched_for(&self, place: &Place) -> bool {
+        matches!(place, Place::Key(key) if suggests_codes(key) || self.is_chosen(place))
     }
 
     /// The places that the codes are in.
@@ -227,14 +232,12 @@ impl Reader<'_> {
         if let Some(choice) = self.reading.source.look_alikes {
             return Ok(choice == LookAlikes::Take);
         }
-        let is_vouched_for =
-            matches!(place, Place::Key(key) if suggests_codes(key) || self.is_chosen(place));
         let are_like_the_rest = doubtful.count <= 1 + sure.count / CODES_PER_LOOK_ALIKE
             && doubtful
                 .by_date
                 .keys()
                 .all(|date| sure.by_date.contains_key(date));
-        if is_vouched_for || are_like_the_rest || !self.reading.searcher.is_mixed {
+        if self.is_vouched_for(place) || are_like_the_rest || !self.reading.searcher.is_mixed {
             return Ok(true);
         }
         Err(Error::input(format!(

@@ -15,16 +15,11 @@ const RUN_TOGETHER: &str =
 /// How a cell that is no code came to hide some, and the way out, in words to follow the cell.
 ///
 /// This is asked only of cells about to be passed over, where a false alarm costs little.
-pub fn diagnose(
-    searcher: &Searcher<'_>,
-    cell: &str,
-    heading: Option<&str>,
-) -> Option<&'static str> {
+pub fn diagnose(searcher: &Searcher<'_>, cell: &str, heading: &str) -> Option<&'static str> {
     let format = searcher.format;
-    let has_codes = |text: &str| searcher.count(text, None).codes > 0;
     if cell.is_empty() {
         None
-    } else if misread_as_utf_16(cell).iter().any(|text| has_codes(text)) {
+    } else if is_misread_as_utf_16(searcher, cell) {
         Some(CHANGES_ENCODING)
     } else if is_joined(format, cell, heading) {
         Some(RUN_TOGETHER)
@@ -43,36 +38,31 @@ pub fn find_in_text(searcher: &Searcher<'_>, text: &str) -> Option<(usize, &'sta
             "is binary, or changes its encoding: dump the codes as text",
         ));
     }
-    let has_codes = |text: &String| searcher.count(text, None).codes > 0;
-    if !text.is_ascii() && misread_as_utf_16(text).iter().any(has_codes) {
+    if is_misread_as_utf_16(searcher, text) {
         return Some((0, CHANGES_ENCODING));
     }
     // Elsewhere than at a line's start, such a word is more likely a hash than two codes.
     let mut at = 0;
     text.split_inclusive('\n').find_map(|line| {
         at += line.len();
-        is_joined(searcher.format, line.trim(), None).then(|| (at - line.len(), RUN_TOGETHER))
+        is_joined(searcher.format, line.trim(), "").then(|| (at - line.len(), RUN_TOGETHER))
     })
 }
 
-/// Lines of single bytes that were decoded in pairs, taken apart again in both byte orders.
-fn misread_as_utf_16(cell: &str) -> Vec<String> {
-    let pairs: Vec<u16> = cell.encode_utf16().filter(|unit| *unit > 0xFF).collect();
-    let take_apart = |split: fn(u16) -> [u8; 2]| {
-        let bytes: Vec<u8> = pairs.iter().copied().flat_map(split).collect();
-        String::from_utf8_lossy(&bytes).into_owned()
+/// Whether lines of single bytes, with codes on them, were decoded in pairs.
+fn is_misread_as_utf_16(searcher: &Searcher<'_>, text: &str) -> bool {
+    let hides_codes = |split: fn(u16) -> [u8; 2]| {
+        let pairs = text.encode_utf16().filter(|unit| *unit > 0xFF);
+        let bytes: Vec<u8> = pairs.flat_map(split).collect();
+        bytes.contains(&b'\n') && searcher.has_code(&String::from_utf8_lossy(&bytes))
     };
-    let readings = [u16::to_le_bytes, u16::to_be_bytes].map(take_apart);
-    readings
-        .into_iter()
-        .filter(|text| text.contains('\n'))
-        .collect()
+    !text.is_ascii() && (hides_codes(u16::to_le_bytes) || hides_codes(u16::to_be_bytes))
 }
 
 /// A code with another code, or the heading, straight after it.
-fn is_joined(format: &Format, cell: &str, heading: Option<&str>) -> bool {
+fn is_joined(format: &Format, cell: &str, heading: &str) -> bool {
     let is_code = |text: &str| text.len() <= LONGEST_CELL && format.parse(text).is_ok();
-    let before_heading = heading.and_then(|heading| cell.strip_suffix(heading));
+    let before_heading = cell.strip_suffix(heading).filter(|_| !heading.is_empty());
     let halves = cell.split_at_checked(cell.len() / 2);
     let is_two_codes = halves.is_some_and(|(first, second)| {
         is_code(first)

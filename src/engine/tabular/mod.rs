@@ -1,10 +1,11 @@
 //! Reading codes from users' files, and writing them to files.
 //!
 //! There are two rules. A *table* has its codes in one column: `delimited`, `workbook` and `parquet`
-//! give its rows, `column` finds the column, and `table` checks each row. In any other text,
-//! `free_text` takes the codes wherever they stand. Under both, `search` and `garbled` see that no
-//! code is passed over in silence. `read` chooses the rule.
+//! give its rows, `column` finds the column, `table` takes the codes, and `stray` looks at the other
+//! cells. In any other text, `free_text` takes the codes wherever they stand. Under both, `search`
+//! and `garbled` see that no code is passed over in silence. `read` chooses the rule.
 
+mod cell;
 mod column;
 mod delimited;
 mod free_text;
@@ -15,6 +16,7 @@ mod parquet;
 mod read;
 mod search;
 mod sink;
+mod stray;
 mod table;
 #[cfg(test)]
 mod tests;

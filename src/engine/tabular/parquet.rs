@@ -35,7 +35,6 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
     let metadata = load_metadata(&file).map_err(unreadable)?;
     let fields = metadata.schema().fields().clone();
     let headings: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
-    table.trust_cells();
     table.row(0, &headings)?;
 
     let mut not_searched = long_columns(metadata.metadata());

@@ -4,7 +4,7 @@ use super::delimited::{self, Quoting};
 use super::harvest::{Found, Harvest, Haul, Place, check_count};
 use super::input::{self, Input, Kind};
 use super::search::Searcher;
-use super::table::{Refusal, TableReader};
+use super::table::{Fit, TableReader};
 use super::{free_text, parquet, workbook};
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;
@@ -121,49 +121,34 @@ fn name_of(path: &Path) -> String {
 impl Reading<'_> {
     fn file(self, path: &Path) -> Result<Harvest> {
         let (input, kind) = Input::open(path)?;
-        let table = match kind {
+        let read_rows = match kind {
             Kind::Text => return self.text(input),
-            Kind::Workbook => {
-                TableReader::read(self, |table| workbook::read(input.into_file()?, table))
-            }
-            Kind::Parquet => {
-                TableReader::read(self, |table| parquet::read(input.into_file()?, table))
-            }
+            Kind::Workbook => workbook::read,
+            Kind::Parquet => parquet::read,
         };
-        table.map_err(|refusal| refusal.error)
+        TableReader::read(self, false, |table| read_rows(input.into_file()?, table)).1
     }
 
     /// Text is a table if it can be read as one, whether or not its quotes mean anything.
     fn text(self, mut input: Input) -> Result<Harvest> {
         let mut as_table = |quoting| {
-            TableReader::read(self, |table| {
+            TableReader::read(self, true, |table| {
                 delimited::read(input.restart()?, quoting, table)
             })
         };
-        let is_clean = |table: &Result<Harvest, Refusal>| {
-            table.as_ref().is_ok_and(|own| own.bad_rows.count == 0)
-        };
-        let mut table = as_table(Quoting::AsInCsv);
-        if !is_clean(&table) {
-            let unquoted = as_table(Quoting::None);
-            let has_codes = unquoted.as_ref().is_ok_and(|own| own.haul.count > 0);
-            if has_codes && (is_clean(&unquoted) || table.as_ref().is_err_and(|own| !own.is_final))
-            {
-                table = unquoted;
-            }
+        let mut best = as_table(Quoting::AsInCsv);
+        if best.0 < Fit::Clean {
+            best = std::cmp::max_by_key(as_table(Quoting::None), best, |(fit, _)| *fit);
         }
-        let refusal = match table {
-            Ok(harvest) if harvest.haul.count + harvest.bad_rows.count > 0 => return Ok(harvest),
-            Err(Refusal {
-                error,
-                is_final: true,
-            }) => return Err(error),
-            table => table.err(),
+        let (Fit::NoTable, table) = best else {
+            return best.1;
         };
         let harvest = free_text::read(self, input.restart()?)?;
-        match refusal {
-            Some(refusal) if harvest.haul.count == 0 => Err(refusal.error),
-            _ => Ok(harvest),
+        // Where nothing is a code, the table's faults say why.
+        let has_faults = !table.as_ref().is_ok_and(|own| own.bad_rows.count == 0);
+        match harvest.haul.count == 0 && has_faults {
+            true => table,
+            false => Ok(harvest),
         }
     }
 }

@@ -4,19 +4,21 @@ use crate::format::{Format, to_latin};
 use crate::period::Period;
 use std::ops::Range;
 
-/// How many codes some text holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sightings {
-    pub codes: u64,
-    /// Text that fits the format, but is more likely a number, a word or part of a longer id.
-    pub look_alikes: u64,
-}
-
-impl std::ops::AddAssign for Sightings {
-    fn add_assign(&mut self, other: Self) {
-        self.codes += other.codes;
-        self.look_alikes += other.look_alikes;
-    }
+/// How likely it is that text which fits the format is a code, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likelihood {
+    /// Part of a longer id, and not as it would be issued: `a3f5c2d1-0000-…`.
+    Fragment,
+    /// A number or a word, and not as it would be issued: `Delivery`.
+    Faint,
+    /// With other text close around it: `order-K81C28XP`, `use K81C 28XP today`.
+    Embedded,
+    /// As it would be issued, but a mere number or word: `12345678`.
+    Plain,
+    /// Letters and digits, but in lower case or in groups, as a hash may be: `k81c28xp`.
+    Retyped,
+    /// Letters and digits, as they would be issued.
+    Sure,
 }
 
 pub struct Searcher<'a> {
@@ -34,24 +36,16 @@ pub struct Hit {
     pub span: Range<usize>,
     /// As it would have been issued.
     pub code: String,
-    pub is_as_issued: bool,
-    pub has_letter: bool,
-    pub has_digit: bool,
-    /// A dash joins it to more, as in a UUID.
-    pub is_in_longer_id: bool,
+    pub likelihood: Likelihood,
 }
 
 /// The one code in some pasted text, such as `核销码：K81C28XP`.
 pub fn code_in(format: &Format, text: &str) -> Option<String> {
-    let (searcher, text) = (Searcher::new(format), to_latin(text));
-    let mut hits = searcher.find(&text);
-    if hits.len() > 1 {
-        hits.retain(|hit| searcher.is_sure(hit, &text));
-    }
-    let only = hits
-        .pop()
-        .filter(|hit| hits.is_empty() && (hit.is_as_issued || !hit.is_in_longer_id));
-    only.map(|hit| hit.code)
+    let mut hits = Searcher::new(format).find(&to_latin(text));
+    let best = hits.iter().map(|hit| hit.likelihood).max()?;
+    let least = best.clamp(Likelihood::Faint, Likelihood::Retyped);
+    hits.retain(|hit| hit.likelihood >= least);
+    hits.pop().filter(|_| hits.is_empty()).map(|hit| hit.code)
 }
 
 /// A run of the characters that codes are made of.
@@ -88,34 +82,24 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    /// Passes over the code that is `known`.
-    pub fn count(&self, text: &str, known: Option<&[u8]>) -> Sightings {
-        let mut sightings = Sightings::default();
-        if text.len() < self.shortest {
-            return sightings;
+    /// Whether it is as likely a code as this format's codes usually are.
+    pub fn is_convincing(&self, hit: &Hit) -> bool {
+        match self.is_mixed {
+            true => hit.likelihood >= Likelihood::Retyped,
+            false => hit.likelihood >= Likelihood::Plain,
         }
-        let text = to_latin(text);
-        for hit in self
-            .find(&text)
-            .iter()
-            .filter(|hit| Some(hit.code.as_bytes()) != known)
-        {
-            match self.is_sure(hit, &text) {
-                true => sightings.codes += 1,
-                false => sightings.look_alikes += 1,
-            }
-        }
-        sightings
     }
 
-    /// As [`Self::count`], for text that is more likely something else: a hash in lower case, a part
-    /// of a UUID and a number are then only look-alikes.
-    pub fn count_strictly(&self, text: &str, known: Option<&[u8]>) -> u64 {
-        let hits = self.find(&to_latin(text));
-        let is_sure = |hit: &&Hit| hit.is_as_issued && hit.has_letter && !hit.is_in_longer_id;
-        let sure = hits.iter().filter(is_sure);
-        sure.filter(|hit| Some(hit.code.as_bytes()) != known)
-            .count() as u64
+    pub fn has_code(&self, text: &str) -> bool {
+        self.hits(text).iter().any(|hit| self.is_convincing(hit))
+    }
+
+    /// As [`Self::find`], for text in any script, where the spans are of no use.
+    pub fn hits(&self, text: &str) -> Vec<Hit> {
+        match text.len() < self.shortest {
+            true => Vec::new(),
+            false => self.find(&to_latin(text)),
+        }
     }
 
     /// How many words begin or end with a code, and have more run into it.
@@ -125,15 +109,11 @@ impl<'a> Searcher<'a> {
         };
         let width = space.width();
         let is_code = |part: Option<&str>| {
-            let is_mixed = |part: &&str| {
-                part.contains(|c: char| c.is_ascii_digit()) && part.contains(char::is_alphabetic)
-            };
             let is_as_issued = |part: &str| {
-                self.format
-                    .parse(part)
-                    .is_ok_and(|(code, _)| code.as_str() == part)
+                let parsed = self.format.parse(part);
+                parsed.is_ok_and(|(code, _)| code.as_str() == part)
             };
-            part.filter(is_mixed).is_some_and(is_as_issued)
+            part.is_some_and(|part| has_letter_and_digit(part) && is_as_issued(part))
         };
         let goes_on = |byte: u8| byte.is_ascii_alphanumeric();
         let is_glued = |word: &&str| {
@@ -207,34 +187,35 @@ impl<'a> Searcher<'a> {
             let Some((code, _)) = parsed.flatten() else {
                 continue;
             };
-            let mut ends = [pieces.get(first), pieces.get(last + 1)]
-                .into_iter()
-                .flatten();
+            let ends = [pieces.get(first), pieces.get(last + 1)];
+            let touches = |joint| ends.iter().flatten().any(|piece| piece.joint == joint);
+            let is_as_issued = typed == code.as_str();
+            let likelihood = match (is_as_issued, has_letter_and_digit(typed)) {
+                (true, _) if touches(Joint::Dash) => Likelihood::Embedded,
+                (true, true) => Likelihood::Sure,
+                (true, false) => Likelihood::Plain,
+                (false, _) if touches(Joint::Dash) => Likelihood::Fragment,
+                (false, true) if typed.contains(' ') && touches(Joint::Space) => {
+                    Likelihood::Embedded
+                }
+                (false, true) => Likelihood::Retyped,
+                // A cell may hold a code of digits without its dashes.
+                (false, false) if !self.is_mixed && typed == text.trim() => Likelihood::Plain,
+                (false, false) => Likelihood::Faint,
+            };
             let hit = Hit {
-                is_as_issued: typed == code.as_str(),
-                has_letter: typed.bytes().any(|byte| byte.is_ascii_alphabetic()),
-                has_digit: typed.bytes().any(|byte| byte.is_ascii_digit()),
-                is_in_longer_id: ends.any(|piece| piece.joint == Joint::Dash),
-                code: code.to_string(),
                 span,
+                code: code.to_string(),
+                likelihood,
             };
             return Some((last, hit));
         }
         None
     }
+}
 
-    fn is_sure(&self, hit: &Hit, text: &str) -> bool {
-        let typed = &text[hit.span.clone()];
-        let is_whole_text = typed == text.trim();
-        if !self.is_mixed {
-            !hit.is_in_longer_id && (hit.is_as_issued || is_whole_text)
-        } else if hit.is_as_issued {
-            hit.has_letter
-        } else {
-            let is_one_word = is_whole_text || !typed.contains(' ');
-            hit.has_digit && hit.has_letter && !hit.is_in_longer_id && is_one_word
-        }
-    }
+pub fn has_letter_and_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_alphabetic()) && text.contains(|c: char| c.is_ascii_digit())
 }
 
 /// Of an escape at the text's start, which is no part of the code after it: `\n`, `\u00a0`, a URL's
@@ -263,27 +244,23 @@ mod tests {
 
     #[test]
     fn codes_are_told_from_text_that_happens_to_fit() {
+        use Likelihood::*;
         let format = Format::built_in("verify").unwrap();
-        for (text, codes, look_alikes) in [
-            ("K81C28XP W81C28XQ\n\"283146E5\"", 3, 0),
-            ("k8lc 28xp", 1, 0),
-            ("核销码：ｋ８１ｃ－２８ｘｐ。", 1, 0),
-            ("order-K81C28XP", 1, 0),
-            (
-                "\x1B[1;32mK81C28XP\x1B[0m c%3DW81C28XQ \\u0022K81C28XR\\tK81C28XS",
-                4,
-                0,
-            ),
-            ("12345678", 0, 1),
-            ("Delivery was DECLINED", 0, 2),
-            ("a3f5c2d1-0000-4000-8000-000000000000", 0, 1),
-            ("2026-12-25, XK81C28XP, K81C,28XP", 0, 0),
+        let escaped = "\x1B[1;32mK81C28XP\x1B[0m c%3DW81C28XQ \\u0022K81C28XR\\tK81C28XS";
+        for (text, expected) in [
+            ("K81C28XP W81C28XQ\n\"283146E5\"", &[Sure; 3][..]),
+            (escaped, &[Sure; 4]),
+            ("k8lc 28xp", &[Retyped]),
+            ("核销码：ｋ８１ｃ－２８ｘｐ。", &[Retyped]),
+            ("12345678", &[Plain]),
+            ("order-K81C28XP, use K81C 28XP today", &[Embedded; 2]),
+            ("Delivery was DECLINED", &[Faint; 2]),
+            ("a3f5c2d1-0000-4000-8000-000000000000", &[Fragment]),
+            ("2026-12-25, XK81C28XP, K81C,28XP", &[]),
         ] {
-            assert_eq!(
-                Searcher::new(&format).count(text, None),
-                Sightings { codes, look_alikes },
-                "{text}"
-            );
+            let hits = Searcher::new(&format).hits(text);
+            let found: Vec<_> = hits.iter().map(|hit| hit.likelihood).collect();
+            assert_eq!(found, expected, "{text}");
         }
     }
 }

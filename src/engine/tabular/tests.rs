@@ -102,11 +102,7 @@ proptest! {
         let has_look_alikes = ["DECLINED", "Delivery", "12345671"].iter().any(|word| text.contains(word));
         prop_assert!(result.is_some() || !is_well_formed || has_look_alikes, "refused: {text}");
         if let Some((found, warnings)) = result {
-            // Where a form escapes nothing, stray delimiters can move a code with no letter to
-            // where an id would stand. It is then left out, and that is said.
-            let is_number = |code: &String| code.parse::<u64>().is_ok();
-            let is_told = form >= 6 && codes.difference(&found).all(is_number) && warnings.contains("left out");
-            prop_assert!(found.is_superset(&codes) || is_told, "lost: {text}\n{found:?}");
+            prop_assert!(found.is_superset(&codes), "lost: {text}\n{found:?}");
             prop_assert!(found.is_subset(&codes) || warnings.contains("took"), "extra: {text}\n{found:?}");
         }
     }

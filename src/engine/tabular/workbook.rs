@@ -22,7 +22,6 @@ fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Erro
 
 pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
     check_shared_strings(&file)?;
-    table.trust_cells();
     let mut book = Xlsx::new(BufReader::new(file)).map_err(not_a_workbook)?;
     let sheets = book.sheets_metadata().to_vec();
     for sheet in sheets

@@ -1,0 +1,53 @@
+//! What the text of one cell, heading or key says about it.
+
+use crate::format::Format;
+use crate::text::plain;
+
+const HEADING_WORDS: [&str; 6] = ["code", "coupon", "voucher", "verify", "码", "券"];
+
+/// Takes off what people put around text to keep a spreadsheet from changing it, and the `.0` that
+/// pandas puts after a whole number.
+pub fn unwrap(cell: &str) -> &str {
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+    let is_number = |text: &&str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let pairs = [("=\"", "\""), ("\"", "\""), ("'", "'"), ("'", "")];
+    let inside = pairs
+        .iter()
+        .find_map(|(open, close)| cell.strip_prefix(open)?.strip_suffix(close));
+    inside
+        .or(cell.strip_suffix(".0").filter(is_number))
+        .unwrap_or(cell)
+}
+
+pub fn is_mangled_number(format: &Format, cell: &str) -> bool {
+    let number = cell.replace(',', ".");
+    let is_number =
+        number.starts_with(|c: char| c.is_ascii_digit()) && number.parse::<f64>().is_ok();
+    let length = format.clean(cell).len();
+    is_number
+        && (number.contains(['.', '+'])
+            || cell.ends_with('0')
+            || !(format.lengths().0..=format.lengths().1).contains(&length))
+}
+
+/// Whether a cell that is no code is a bad one, rather than a title.
+pub fn resembles_a_code(format: &Format, cell: &str) -> bool {
+    let (chars, (shortest, longest)) = (format.clean(cell), format.lengths());
+    let near = (shortest.saturating_sub(2)..=longest + 2).contains(&chars.len())
+        && !cell.contains([' ', '_']);
+    let is_date = cell.contains(['-', '/']) && cell.parse::<crate::Period>().is_ok();
+    let code_like = near
+        && !is_date
+        && chars.iter().all(char::is_ascii_alphanumeric)
+        && chars.iter().any(char::is_ascii_digit);
+    code_like || (is_mangled_number(format, cell) && !is_date)
+}
+
+pub fn suggests_codes(cell: &str) -> bool {
+    let cell = plain(cell).to_lowercase();
+    HEADING_WORDS.iter().any(|word| cell.contains(word))
+}
+
+pub fn is_named(cell: &str, name: &str) -> bool {
+    plain(cell).to_lowercase() == plain(name).to_lowercase()
+}

@@ -1,0 +1,101 @@
+//! Telling a code that has strayed from its column from what may stand beside a row's code.
+
+use super::cell::unwrap;
+use super::column::Layout;
+use super::search::{Hit, Likelihood, Searcher};
+
+/// One row of a table.
+pub struct RowAtHand<'a> {
+    pub searcher: &'a Searcher<'a>,
+    pub layout: &'a Layout,
+    pub cells: &'a [&'a str],
+    /// The cell that should be its code. A title has none.
+    pub position: Option<usize>,
+    /// What that cell gave.
+    pub code: Option<&'a [u8]>,
+    /// Whether delimiters say where its cells are, so that one too many can move them.
+    pub is_text: bool,
+}
+
+impl RowAtHand<'_> {
+    /// What else fits the format in it, each with its column. The error is how a code has strayed.
+    pub fn other_hits(&self) -> Result<Vec<(usize, Hit)>, &'static str> {
+        let mut others = Vec::new();
+        for (column, cell) in self.cells.iter().enumerate() {
+            if self.code.is_some() && Some(column) == self.position {
+                continue;
+            }
+            for hit in self.hits_in(cell) {
+                others.push((column, self.check(column, hit)?));
+            }
+            if self.swallows_codes(cell) {
+                return Err("a quote is not closed, so the next lines were read as one cell");
+            }
+        }
+        Ok(others)
+    }
+
+    /// A real code may lack a letter or a digit, but is then likely written as it was issued.
+    pub fn has_doubtful_code(&self) -> bool {
+        let is_retyped = self.code != Some(self.own_cell().as_bytes());
+        (self.is_out_of_shape() || is_retyped) && !self.searcher.has_code(self.own_cell())
+    }
+
+    fn own_cell(&self) -> &str {
+        let cell = self.position.and_then(|position| self.cells.get(position));
+        cell.map_or("", |cell| unwrap(cell))
+    }
+
+    fn is_out_of_shape(&self) -> bool {
+        self.is_text && self.layout.column.is_some() && self.cells.len() != self.layout.width
+    }
+
+    /// An export for a printer has the row's own code in its URL too.
+    fn hits_in(&self, text: &str) -> Vec<Hit> {
+        let mut hits = self.searcher.hits(text);
+        hits.retain(|hit| Some(hit.code.as_bytes()) != self.code);
+        hits
+    }
+
+    fn check(&self, column: usize, hit: Hit) -> Result<Hit, &'static str> {
+        let is_code = match self.position {
+            Some(position) if position == column => return Err("it has a code among other text"),
+            Some(_) => self.is_out_of_shape() && hit.likelihood == Likelihood::Sure,
+            None => self.searcher.is_convincing(&hit),
+        };
+        let is_missing_code = || {
+            hit.likelihood >= Likelihood::Plain
+                && (self.is_out_of_shape() || self.may_have_moved(column, &hit))
+                && !self.searcher.has_code(self.own_cell())
+        };
+        match is_code || is_missing_code() {
+            true => Err("it holds a code, but not in the column of codes"),
+            false => Ok(hit),
+        }
+    }
+
+    /// With no headings to give the rows their width, one that is like the rest may be wrong too.
+    fn may_have_moved(&self, column: usize, hit: &Hit) -> bool {
+        let layout = self.layout;
+        self.is_text
+            && !(layout.is_vouched_for && layout.headings.len() == layout.width)
+            && layout.column.is_some()
+            && !layout.columns_of_ids.contains(&column)
+            && hit.code.contains(|c: char| c.is_ascii_digit())
+    }
+
+    /// Whether a cell goes on over lines that have codes, as they would be found in rows.
+    fn swallows_codes(&self, cell: &str) -> bool {
+        let has_code = |(number, line): (usize, &str)| {
+            line.split([',', '\t', ';', '|']).any(|field| {
+                // A remark may well mention a code or a number, but not between delimiters.
+                let is_like_a_row = field != line || !self.layout.is_vouched_for;
+                self.hits_in(field).iter().any(|hit| {
+                    (number > 0 && self.searcher.is_convincing(hit))
+                        || (is_like_a_row && hit.likelihood >= Likelihood::Plain)
+                })
+            })
+        };
+        self.is_text && cell.contains('\n') && cell.lines().enumerate().any(has_code)
+    }
+}
