@@ -192,6 +192,17 @@ fn an_ambiguous_file_is_refused_with_the_flag_that_settles_it() {
 }
 
 #[test]
+fn a_damaged_gzip_file_is_refused_though_its_start_can_be_read() {
+    let whole = gzipped(six().join("\n").as_bytes());
+    let mut damaged = whole.clone();
+    damaged[whole.len() - 8] ^= 1;
+    for file in [damaged.clone(), [damaged, whole].concat()] {
+        let output = TestEnv::new().feed("import", file);
+        output.exits(2).says("checksum");
+    }
+}
+
+#[test]
 fn a_code_with_no_letter_among_others_is_taken_and_that_is_said() {
     let text = six_rows("[", "\"{c}\",", "\"282C2921\",\"K8312456\",\"28312456\"]");
     let output = TestEnv::new()

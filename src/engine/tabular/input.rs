@@ -139,9 +139,25 @@ impl Read for Input {
                 "a pipe or a gzipped file may hold at most 16 GiB",
             ));
         }
-        let length = rest.read(buffer)?;
-        let kept = copy.write_all(&buffer[..length]);
-        kept.map_err(|cause| io::Error::other(format!("its copy in TMPDIR failed: {cause}")))?;
-        Ok(length)
+        let mut read_and_keep = || {
+            let length = rest.read(buffer)?;
+            let kept = copy.write_all(&buffer[..length]);
+            kept.map_err(|cause| io::Error::other(format!("its copy in TMPDIR failed: {cause}")))?;
+            Ok(length)
+        };
+        read_and_keep().inspect_err(|cause: &io::Error| {
+            if cause.kind() != io::ErrorKind::Interrupted {
+                *rest = Box::new(Broken(cause.to_string()));
+            }
+        })
+    }
+}
+
+/// What is left of a stream that failed. A second reading must not take the fault for the end.
+struct Broken(String);
+
+impl Read for Broken {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::other(self.0.clone()))
     }
 }
