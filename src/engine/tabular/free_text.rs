@@ -10,7 +10,7 @@ use super::harvest::{Harvest, Haul, check_count};
 use super::input::unreadable;
 use super::read::{LookAlikes, Reading};
 use super::search::{Hit, Likelihood};
-use super::text::Pieces;
+use super::text::{decode, for_each_piece};
 use crate::engine::console::Progress;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
@@ -50,16 +50,13 @@ pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
         places: BTreeMap::new(),
         count: 0,
         glued: 0,
-        line: 1,
     };
-    let mut pieces = Pieces::of(input)?;
-    while let Some(piece) = pieces.next_piece()? {
-        reader.add(&to_latin(&piece))?;
-        check_count(reading.format, reader.count)?;
-        reading
-            .console
-            .progress("reading", Progress::Count(reader.count));
-    }
+    for_each_piece(decode(input)?, |line, piece| {
+        reader.add(line, &to_latin(&String::from_utf8_lossy(piece)))?;
+        let progress = Progress::Count(reader.count);
+        reading.console.progress("reading", progress);
+        check_count(reading.format, reader.count)
+    })?;
     reader.choose()
 }
 
@@ -115,33 +112,31 @@ struct Reader<'a> {
     count: u64,
     /// Words that may be a code with other text run into it.
     glued: u64,
-    line: u64,
 }
 
 impl Reader<'_> {
-    fn add(&mut self, text: &str) -> Result<()> {
+    fn add(&mut self, mut line: u64, text: &str) -> Result<()> {
         let searcher = self.reading.searcher;
         let lines_in = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count() as u64;
         if let Some((at, fault)) = garbled::find_in_text(searcher, text) {
-            let line = self.line + lines_in(&text[..at]);
+            let line = line + lines_in(&text[..at]);
             return Err(unreadable(format!("it {fault}")).at(format!("line {line}")));
         }
         self.glued += searcher.count_glued(text);
         let mut counted = 0;
         for hit in searcher.find(text) {
-            self.line += lines_in(&text[counted..hit.span.start]);
+            line += lines_in(&text[counted..hit.span.start]);
             counted = hit.span.start;
             let mut place = Place::after(&text[..hit.span.start]);
             if self.places.len() >= MAX_KEYS && !self.places.contains_key(&place) {
                 place = Place::Quoted;
             }
-            self.note(place, &hit);
+            self.note(line, place, &hit);
         }
-        self.line += lines_in(&text[counted..]);
         Ok(())
     }
 
-    fn note(&mut self, place: Place, hit: &Hit) {
+    fn note(&mut self, line: u64, place: Place, hit: &Hit) {
         let least = match self.is_vouched_for(&place) {
             true => Likelihood::Faint,
             false => Likelihood::Embedded,
@@ -151,7 +146,7 @@ impl Reader<'_> {
             &mut sighted.sure
         } else if hit.likelihood >= least {
             if sighted.doubtful.count == 0 {
-                sighted.first_doubtful_line = self.line;
+                sighted.first_doubtful_line = line;
             }
             &mut sighted.doubtful
         } else {

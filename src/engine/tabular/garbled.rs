@@ -1,7 +1,12 @@
 //! Codes that a file's history has garbled. They can't be read, so their row must not be skipped.
 
-use super::search::Searcher;
+use super::input::{Input, unreadable};
+use super::search::{Hit, Searcher};
+use super::text::{for_each_piece, guess_encoding, sample};
+use crate::error::Result;
 use crate::format::Format;
+use encoding_rs::UTF_8;
+use std::collections::HashSet;
 
 pub const TURNED_INTO_A_NUMBER: &str =
     "looks like a code that a spreadsheet turned into a number: export the column as text";
@@ -46,6 +51,37 @@ pub fn find_in_text(searcher: &Searcher<'_>, text: &str) -> Option<(usize, &'sta
     text.split_inclusive('\n').find_map(|line| {
         at += line.len();
         is_joined(searcher.format, line.trim(), "").then(|| (at - line.len(), RUN_TOGETHER))
+    })
+}
+
+/// In GBK and its kin a character's second byte may be a letter, so Western text that is taken for
+/// them loses the letter after a no-break space or an accent. This refuses a file whose code would.
+pub fn check_encoding(searcher: &Searcher<'_>, input: &mut Input) -> Result<()> {
+    let encoding = guess_encoding(&sample(input.restart()?)?);
+    if encoding.output_encoding() == UTF_8 || encoding.is_single_byte() {
+        return Ok(());
+    }
+    let loses_code = |bytes: &[u8]| {
+        let (decoded, _) = encoding.decode_without_bom_handling(bytes);
+        let seen: HashSet<_> = searcher
+            .hits(&decoded)
+            .into_iter()
+            .map(|hit| hit.code)
+            .collect();
+        let is_lost = |hit: &Hit| searcher.is_convincing(hit) && !seen.contains(&hit.code);
+        let as_ascii = |&byte: &u8| char::from(if byte.is_ascii() { byte } else { b'?' });
+        let undecoded: String = bytes.iter().map(as_ascii).collect();
+        searcher.find(&undecoded).iter().any(is_lost)
+    };
+    for_each_piece(input.restart()?, |first_line, piece| {
+        let mut lines = (first_line..).zip(piece.split(|&byte| byte == b'\n'));
+        let Some((line, _)) = lines.find(|(_, text)| !text.is_ascii() && loses_code(text)) else {
+            return Ok(());
+        };
+        let name = encoding.name();
+        let fact = format!("it has a code here unless its encoding is {name}, as it seems to be");
+        let error = unreadable(fact).at(format!("line {line}"));
+        Err(error.hint("Save it as UTF-8."))
     })
 }
 

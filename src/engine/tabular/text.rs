@@ -20,8 +20,10 @@ pub fn sample(input: &mut impl Read) -> Result<Vec<u8>> {
     Ok(sample)
 }
 
-/// A byte order mark, if there is one, beats this guess.
-fn guess_encoding(sample: &[u8]) -> &'static Encoding {
+pub fn guess_encoding(sample: &[u8]) -> &'static Encoding {
+    if let Some((encoding, _)) = Encoding::for_bom(sample) {
+        return encoding;
+    }
     let zeros = |first| {
         sample
             .iter()
@@ -43,22 +45,20 @@ fn guess_encoding(sample: &[u8]) -> &'static Encoding {
     }
 }
 
+pub fn decode(mut input: impl Read) -> Result<impl Read> {
+    let sample = sample(&mut input)?;
+    Ok(DecodeReaderBytesBuilder::new()
+        .encoding(Some(guess_encoding(&sample)))
+        .strip_bom(true)
+        .build(Cursor::new(sample).chain(input)))
+}
+
 /// UTF-8 with `\n` after every line. It fails if `pending`, which the caller resets at each row,
 /// grows beyond the longest row.
 struct Tidy<'a, R> {
     decoded: R,
     after_return: bool,
     pending: &'a Cell<usize>,
-}
-
-fn decode(mut input: impl Read) -> Result<impl Read> {
-    let sample = sample(&mut input)?;
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder
-        .encoding(Some(guess_encoding(&sample)))
-        .bom_override(true)
-        .strip_bom(true);
-    Ok(decoder.build(Cursor::new(sample).chain(input)))
 }
 
 pub fn tidy<'a>(input: impl Read + 'a, pending: &'a Cell<usize>) -> Result<impl Read + 'a> {
@@ -109,34 +109,23 @@ pub fn lines(input: impl Read, most: usize) -> Result<Vec<String>> {
     Ok(lines)
 }
 
-/// A text in pieces of bounded length, each cut where it splits neither a code nor a code's key.
-pub struct Pieces<'a> {
-    decoded: Box<dyn Read + 'a>,
-    rest: Vec<u8>,
-}
-
-impl<'a> Pieces<'a> {
-    pub fn of(input: impl Read + 'a) -> Result<Self> {
-        Ok(Self {
-            decoded: Box::new(decode(input)?),
-            rest: Vec::new(),
-        })
-    }
-
-    pub fn next_piece(&mut self) -> Result<Option<String>> {
-        let mut piece = std::mem::take(&mut self.rest);
-        let wanted = LONGEST_ROW - piece.len();
-        let read = (&mut self.decoded)
-            .take(wanted as u64)
-            .read_to_end(&mut piece);
-        if read.map_err(unreadable)? == wanted {
-            let last_of = |ends: &[u8]| piece.iter().rposition(|byte| ends.contains(byte));
-            let end = last_of(b"\n\r")
-                .or_else(|| last_of(b",;\t"))
-                .or_else(|| last_of(b" <"));
-            let end = end.ok_or_else(|| unreadable("a word in it is over 1 MiB long"))?;
-            self.rest = piece.split_off(end + 1);
+/// Gives a text in pieces of bounded length, each cut where it splits neither a code nor a code's
+/// key, and with the number of its first line.
+pub fn for_each_piece(
+    mut input: impl Read,
+    mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
+) -> Result<()> {
+    let (mut text, mut line) = (Vec::new(), 1);
+    loop {
+        let wanted = LONGEST_ROW - text.len();
+        let read = (&mut input).take(wanted as u64).read_to_end(&mut text);
+        if read.map_err(unreadable)? < wanted {
+            return visit(line, &text);
         }
-        Ok((!piece.is_empty()).then(|| String::from_utf8_lossy(&piece).into_owned()))
+        let last_of = |ends: &&[u8]| text.iter().rposition(|byte| ends.contains(byte));
+        let end = [&b"\n\r"[..], b",;\t", b" <"].iter().find_map(last_of);
+        let end = end.ok_or_else(|| unreadable("a word in it is over 1 MiB long"))?;
+        visit(line, &text[..=end])?;
+        line += text.drain(..=end).filter(|&byte| byte == b'\n').count() as u64;
     }
 }

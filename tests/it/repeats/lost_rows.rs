@@ -171,6 +171,23 @@ fn garbled_codes_are_neither_titles_nor_skipped() {
 }
 
 #[test]
+fn a_code_whose_first_letter_the_encoding_may_swallow_is_not_missed() {
+    let env = TestEnv::new();
+    for file in [
+        &b"[\"K81C28XP\",\n\"code:\xA0W81C28XQ\"]"[..],
+        b"code,note\nK81C28XP,replaces\xA0W81C28XQ\n",
+        b"K81C28XP\n\xA0W81C28XQ\n",
+    ] {
+        assert_refused_whatever_the_flags(&env, file, "Save it as UTF-8");
+    }
+    let (chinese, ..) = encoding_rs::GBK.encode("您的核銷碼K81C28XP，舊碼W81C28XQ");
+    assert_eq!(
+        env.feed("import --json", chinese).exits(0).json()["codes"],
+        2
+    );
+}
+
+#[test]
 fn an_import_that_cannot_reach_the_list_with_its_codes_is_refused() {
     let env = TestEnv::stocked();
     env.write("old.txt", env.list()[..20].join("\n"));
