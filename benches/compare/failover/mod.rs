@@ -19,8 +19,8 @@ const AFTERWARDS: Duration = Duration::from_secs(75);
 
 pub fn checkouts() {
     println!(
-        "{:<22}{:<18}{:>10}{:>8}{:>13}{:>10}",
-        "", "", "checkouts", "failed", "over 100 ms", "slowest"
+        "{:<22}{:<18}{:>10}{:>8}{:>13}{:>10}{:>14}",
+        "", "", "checkouts", "failed", "over 100 ms", "slowest", "longest gap"
     );
     for fault in Fault::ALL {
         play(fault);
@@ -59,6 +59,7 @@ fn play(fault: Fault) {
             .map(|checkout| checkout.took)
             .max()
             .unwrap();
+        let gap = longest_gap(&checkouts);
         let name = format!(
             "{language:?}, {}",
             if reserve.is_zero() {
@@ -68,7 +69,7 @@ fn play(fault: Fault) {
             }
         );
         println!(
-            "{:<22}{name:<18}{:>10}{failed:>8}{slow:>13}{slowest:>10.1?}",
+            "{:<22}{name:<18}{:>10}{failed:>8}{slow:>13}{slowest:>10.1?}{gap:>14.2?}",
             format!("{fault:?}"),
             checkouts.len()
         );
@@ -79,4 +80,15 @@ fn play(fault: Fault) {
     }
     target("failed or slow with a reserve", misses as f64, ..=0.0);
     target("repeats among all four", repeats(&codes) as f64, ..=0.0);
+}
+
+/// The longest time in which no customer got a code, which is from the fault to the next good
+/// checkout. If there was none, it lasts to the end.
+fn longest_gap(checkouts: &[Checkout]) -> Duration {
+    let good = checkouts.iter().filter(|checkout| checkout.code.is_some());
+    let mut times: Vec<_> = good.map(|checkout| checkout.ended).collect();
+    times.extend(checkouts.iter().map(|checkout| checkout.ended).max());
+    times.sort();
+    let gaps = times.windows(2).map(|two| two[1].duration_since(two[0]));
+    gaps.flatten().max().unwrap()
 }

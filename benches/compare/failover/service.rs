@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 const INTERVAL: Duration = Duration::from_millis(5);
 const MAX_WAIT: Duration = Duration::from_secs(2);
@@ -23,6 +23,7 @@ pub enum Language {
 }
 
 pub struct Checkout {
+    pub ended: SystemTime,
     pub took: Duration,
     pub code: Option<String>,
 }
@@ -89,6 +90,10 @@ impl Service {
     }
 }
 
+#[allow(
+    clippy::disallowed_methods,
+    reason = "Java's checkouts are timed by it too"
+)]
 fn sell(client: &Client, stop: &AtomicBool) -> Vec<Checkout> {
     let (results, inbox) = mpsc::channel();
     let mut due = Instant::now();
@@ -97,8 +102,8 @@ fn sell(client: &Client, stop: &AtomicBool) -> Vec<Checkout> {
         thread::spawn(move || {
             let start = Instant::now();
             let code = client.pop().ok();
-            let took = start.elapsed();
-            results.send(Checkout { took, code }).unwrap();
+            let (ended, took) = (SystemTime::now(), start.elapsed());
+            results.send(Checkout { ended, took, code }).unwrap();
         });
         due += INTERVAL;
         thread::sleep(due.saturating_duration_since(Instant::now()));
@@ -108,8 +113,10 @@ fn sell(client: &Client, stop: &AtomicBool) -> Vec<Checkout> {
 }
 
 fn parse_checkout(line: &str) -> Option<Checkout> {
-    let (micros, code) = line.strip_prefix("checkout ")?.split_once(' ')?;
+    let (millis, rest) = line.strip_prefix("checkout ")?.split_once(' ')?;
+    let (micros, code) = rest.split_once(' ')?;
     Some(Checkout {
+        ended: UNIX_EPOCH + Duration::from_millis(millis.parse().unwrap()),
         took: Duration::from_micros(micros.parse().unwrap()),
         code: (code != "-").then(|| code.to_owned()),
     })

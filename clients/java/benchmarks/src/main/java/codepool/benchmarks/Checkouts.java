@@ -14,7 +14,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /**
  * A service on the starter that makes 200 checkouts a second until its input ends. For each it prints
- * "checkout", the microseconds that it took, and its code or "-".
+ * "checkout", the Unix millisecond of its end, the microseconds that it took, and its code or "-".
  */
 @EnableAutoConfiguration
 public class Checkouts {
@@ -46,6 +46,6 @@ public class Checkouts {
             code = "-";
         }
         long micros = (System.nanoTime() - start) / 1000;
-        System.out.println("checkout " + micros + " " + code);
+        System.out.println("checkout " + System.currentTimeMillis() + " " + micros + " " + code);
     }
 }
