@@ -213,6 +213,19 @@ fn a_code_with_no_letter_among_others_is_taken_and_that_is_said() {
 }
 
 #[test]
+fn coupons_with_no_digit_and_numbers_under_a_title_need_no_flags() {
+    let env = TestEnv::new();
+    let coupons = env.ok("export --job coupon --count 500 --out -").lines();
+    for (job, file, count) in [
+        ("coupon", json!(coupons).to_string(), 500),
+        ("short", "核销码导出\n1,612526862\n2,612526863".into(), 2),
+    ] {
+        let output = env.feed(&format!("import --json --job {job}"), file);
+        assert_eq!(output.exits(0).json()["codes"], count);
+    }
+}
+
+#[test]
 fn whole_numbers_stored_as_floats_are_codes() {
     let env = TestEnv::new();
     let report = import_path(&env, " --job short", input("short-double.parquet"))

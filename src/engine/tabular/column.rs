@@ -1,7 +1,7 @@
 //! Finding the column of codes in a table's first rows, among its titles and headings.
 
 use super::cell::{is_named, resembles_a_code, suggests_codes, unwrap};
-use super::search::{Searcher, has_letter_and_digit};
+use super::search::{Likelihood, Searcher};
 use crate::text::quoted;
 
 /// A line number and its cells.
@@ -28,6 +28,13 @@ pub struct Layout {
 impl Layout {
     pub fn heading_over(&self, column: usize) -> &str {
         self.headings.get(column).map_or("", |cell| unwrap(cell))
+    }
+
+    /// Without them, nothing tells a row with a delimiter too many from the others.
+    pub fn has_all_headings(&self) -> bool {
+        let has_heading = |column| !self.heading_over(column).is_empty();
+        self.headings.len() == self.width
+            && (self.is_vouched_for || (0..self.width).all(has_heading))
     }
 
     pub fn name(&self) -> Option<String> {
@@ -96,7 +103,7 @@ impl<'a> Sample<'a> {
         };
         let has_headings = row > 0 && self.cells(row - 1).len() == self.cells(row).len();
         let filled = Vec::from_iter(self.columns().filter(|&at| !self.cell(row, at).is_empty()));
-        let may_be_ids = |at: usize| self.code_rows[at].len() > 1 && !self.has_mixed_code(at);
+        let may_be_ids = |at: usize| self.code_rows[at].len() > 1 && !self.has_clear_code(at);
         let most_columns = if self.named.is_some() { 2 } else { 1 };
         !has_headings
             && filled.iter().all(|&at| self.code_rows[at].contains(&row))
@@ -114,7 +121,9 @@ impl<'a> Sample<'a> {
             return Ok(Layout::default());
         };
         let (code_rows, first_row) = (&self.code_rows[column], self.first_data_row(column));
-        let headings = self.heading_row(column).or(first_row.checked_sub(1));
+        let headings = self.heading_row(column).filter(|_| self.is_headed(column));
+        let headings = headings.or(first_row.checked_sub(1));
+        let headings = headings.filter(|&row| self.columns().len() == 1 || !self.is_title(row));
         let headings = headings.map_or(&[][..], |row| self.cells(row));
         let mut widths = Vec::from_iter(code_rows.iter().map(|&row| self.cells(row).len()));
         widths.sort_unstable();
@@ -147,9 +156,11 @@ impl<'a> Sample<'a> {
         self.cells(row).get(column).map_or("", |cell| unwrap(cell))
     }
 
-    fn has_mixed_code(&self, column: usize) -> bool {
-        let mut rows = self.code_rows[column].iter();
-        rows.any(|&row| has_letter_and_digit(self.cell(row, column)))
+    /// Whether any of its codes is more than a number or a word.
+    fn has_clear_code(&self, column: usize) -> bool {
+        let rows = self.code_rows[column].iter();
+        rows.flat_map(|&row| self.searcher.hits(self.cell(row, column)))
+            .any(|hit| hit.likelihood >= Likelihood::Retyped)
     }
 
     /// The last row above a column's codes that fits, as a title may mention codes too.
@@ -167,11 +178,12 @@ impl<'a> Sample<'a> {
         })
     }
 
-    /// A line of several words, where a row of headings has several cells.
+    /// Several words with nothing beside them, or one cell above several columns.
     fn is_title(&self, row: usize) -> bool {
         let mut filled = self.cells(row).iter().map(|cell| cell.trim());
         let first = filled.find(|cell| !cell.is_empty());
-        first.is_some_and(|cell| cell.contains(' ')) && filled.all(str::is_empty)
+        (first.is_some_and(|cell| cell.contains(' ')) && filled.all(str::is_empty))
+            || (self.cells(row).len() == 1 && self.columns().len() > 1)
     }
 
     /// A title that mentions codes says nothing of the first of several columns.
@@ -201,8 +213,8 @@ impl<'a> Sample<'a> {
     fn likeliest_column(&self) -> Option<usize> {
         let evidence = |column: usize| {
             let (count, is_headed) = (self.code_rows[column].len(), self.is_headed(column));
-            let has_mixed_code = self.has_mixed_code(column);
-            (is_headed && count > 0, has_mixed_code, count, is_headed)
+            let has_clear_code = self.has_clear_code(column);
+            (is_headed && count > 0, has_clear_code, count, is_headed)
         };
         // With no good code at all, the bad ones are still worth explaining.
         let is_list_of_bad_codes = self.columns().len() == 1
@@ -215,7 +227,7 @@ impl<'a> Sample<'a> {
     fn is_doubtful(&self, column: usize) -> Result<bool, String> {
         let headed = self.columns().find(|&other| self.is_headed(other));
         let is_doubtful =
-            !self.has_mixed_code(column) && (self.searcher.is_mixed || headed.is_some());
+            !self.has_clear_code(column) && (self.searcher.is_mixed || headed.is_some());
         if !is_doubtful || self.columns().len() == 1 {
             return Ok(is_doubtful);
         }
@@ -269,6 +281,7 @@ mod tests {
             ("Our codes for May/printed today/*", None, Some(0), 2),
             ("code/K81C28X/*", None, Some(0), 1),
             ("K81C28X/*", None, Some(0), 0),
+            ("核销码导出/id,token/1,*", None, Some(1), 2),
             ("ref,code/*,*", None, Some(1), 1),
             ("a,b/*,*/x,*/x,*/x,*/x,*", None, Some(1), 1),
             ("12345671,*/12345672,*", None, Some(1), 0),

@@ -17,7 +17,7 @@ pub enum Likelihood {
     Plain,
     /// Letters and digits, but in lower case or in groups, as a hash may be: `k81c28xp`.
     Retyped,
-    /// Letters and digits, as they would be issued.
+    /// As it would be issued, and like no number or word.
     Sure,
 }
 
@@ -193,6 +193,7 @@ impl<'a> Searcher<'a> {
             let likelihood = match (is_as_issued, has_letter_and_digit(typed)) {
                 (true, _) if touches(Joint::Dash) => Likelihood::Embedded,
                 (true, true) => Likelihood::Sure,
+                (true, false) if self.is_mixed && is_grouped_word(typed) => Likelihood::Sure,
                 (true, false) => Likelihood::Plain,
                 (false, _) if touches(Joint::Dash) => Likelihood::Fragment,
                 (false, true) if typed.contains(' ') && touches(Joint::Space) => {
@@ -214,7 +215,12 @@ impl<'a> Searcher<'a> {
     }
 }
 
-pub fn has_letter_and_digit(text: &str) -> bool {
+/// As `SALE-TMFY-BQXZ` is, which no word would be.
+fn is_grouped_word(text: &str) -> bool {
+    text.contains('-') && text.contains(|c: char| c.is_ascii_alphabetic())
+}
+
+fn has_letter_and_digit(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_alphabetic()) && text.contains(|c: char| c.is_ascii_digit())
 }
 

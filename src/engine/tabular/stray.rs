@@ -74,13 +74,13 @@ impl RowAtHand<'_> {
         }
     }
 
-    /// With no headings to give the rows their width, one that is like the rest may be wrong too.
+    /// Whether a number in a row of the usual width may be its code all the same.
     fn may_have_moved(&self, column: usize, hit: &Hit) -> bool {
-        let layout = self.layout;
         self.is_text
-            && !(layout.is_vouched_for && layout.headings.len() == layout.width)
-            && layout.column.is_some()
-            && !layout.columns_of_ids.contains(&column)
+            && self.searcher.is_mixed
+            && !self.layout.has_all_headings()
+            && self.layout.column.is_some()
+            && !self.layout.columns_of_ids.contains(&column)
             && hit.code.contains(|c: char| c.is_ascii_digit())
     }
 
@@ -89,7 +89,7 @@ impl RowAtHand<'_> {
         let has_code = |(number, line): (usize, &str)| {
             line.split([',', '\t', ';', '|']).any(|field| {
                 // A remark may well mention a code or a number, but not between delimiters.
-                let is_like_a_row = field != line || !self.layout.is_vouched_for;
+                let is_like_a_row = field != line || !self.layout.has_all_headings();
                 self.hits_in(field).iter().any(|hit| {
                     (number > 0 && self.searcher.is_convincing(hit))
                         || (is_like_a_row && hit.likelihood >= Likelihood::Plain)

@@ -249,7 +249,7 @@ impl<'a> TableReader<'a> {
             self.has_damage |= garbled.is_some();
             let fault = format!("{} {cause}", quoted(cell));
             self.bad_row(line, &fault, garbled.is_some());
-        } else if position.is_none() {
+        } else if position.is_none() && (cells.len() == 1 || cells.len() != layout.width) {
             for cell in cells {
                 self.look_alikes += searcher.count_glued(cell);
                 if let Some(cause) = garbled::diagnose(searcher, unwrap(cell), "") {
