@@ -4,6 +4,17 @@ use crate::format::Format;
 use crate::text::plain;
 
 const HEADING_WORDS: [&str; 6] = ["code", "coupon", "voucher", "verify", "码", "券"];
+/// Unlike `code` and `码`, these are in no heading of a store's or a phone's number.
+const TELLING_WORDS: [&str; 8] = [
+    "verif",
+    "coupon",
+    "voucher",
+    "redeem",
+    "redemption",
+    "核销",
+    "兑换",
+    "券",
+];
 
 /// Takes off what people put around text to keep a spreadsheet from changing it, and the `.0` that
 /// pandas puts after a whole number.
@@ -46,6 +57,13 @@ pub fn resembles_a_code(format: &Format, cell: &str) -> bool {
 pub fn suggests_codes(cell: &str) -> bool {
     let cell = plain(cell).to_lowercase();
     HEADING_WORDS.iter().any(|word| cell.contains(word))
+}
+
+/// Whether a heading or a key can be trusted to have our codes under it, as `store_code` can't.
+pub fn promises_codes(cell: &str) -> bool {
+    let cell = plain(cell).to_lowercase();
+    matches!(cell.as_str(), "code" | "codes" | "码")
+        || (TELLING_WORDS.iter().any(|word| cell.contains(word)) && !cell.ends_with("id"))
 }
 
 pub fn is_named(cell: &str, name: &str) -> bool {

@@ -1,8 +1,11 @@
 //! Finding the column of codes in a table's first rows, among its titles and headings.
 
-use super::cell::{is_named, resembles_a_code, suggests_codes, unwrap};
+use super::cell::{is_named, promises_codes, resembles_a_code, suggests_codes, unwrap};
 use super::search::{Likelihood, Searcher};
+use crate::engine::model::Obstacle;
+use crate::error::{Error, Result};
 use crate::text::quoted;
+use std::collections::BTreeSet;
 
 /// A line number and its cells.
 pub type Row = (u64, Vec<String>);
@@ -22,7 +25,7 @@ pub struct Layout {
     /// Nothing but the format says that the column's numbers or words are codes.
     pub is_doubtful: bool,
     /// Those that have a number beside every code.
-    pub columns_of_ids: Vec<usize>,
+    pub columns_of_ids: BTreeSet<usize>,
 }
 
 impl Layout {
@@ -54,16 +57,27 @@ pub struct Sample<'a> {
     named: Option<&'a str>,
     /// For each column, the rows that have a code there.
     code_rows: Vec<Vec<usize>>,
+    /// For each column, the row that speaks of codes there, or has the user's name for it.
+    heading_rows: Vec<Option<usize>>,
+}
+
+pub fn unclear(fact: String) -> Error {
+    Error::input(fact).caused_by(Obstacle::UnclearColumn)
 }
 
 impl<'a> Sample<'a> {
     pub fn new(searcher: &'a Searcher<'a>, rows: &'a [Row], named: Option<&'a str>) -> Self {
         let width = rows.iter().map(|(_, cells)| cells.len()).max().unwrap_or(0);
-        let mut code_rows = vec![Vec::new(); width];
+        let (mut code_rows, mut heading_rows) = (vec![Vec::new(); width], vec![None; width]);
         for (row, (_, cells)) in rows.iter().enumerate() {
             for (column, cell) in cells.iter().map(|cell| unwrap(cell)).enumerate() {
+                let is_heading =
+                    || suggests_codes(cell) || named.is_some_and(|name| is_named(cell, name));
                 if !cell.is_empty() && searcher.format.parse(cell).is_ok() {
                     code_rows[column].push(row);
+                } else if code_rows[column].is_empty() && is_heading() {
+                    // The last one above the codes counts, as a title may mention codes too.
+                    heading_rows[column] = Some(row);
                 }
             }
         }
@@ -72,6 +86,7 @@ impl<'a> Sample<'a> {
             rows,
             named,
             code_rows,
+            heading_rows,
         }
     }
 
@@ -81,7 +96,7 @@ impl<'a> Sample<'a> {
         let Some(column) = self.likeliest_column() else {
             return false;
         };
-        let (rows, heading) = (&self.code_rows[column], self.heading_row(column));
+        let (rows, heading) = (&self.code_rows[column], self.heading_rows[column]);
         let Some(&first_code) = rows.first() else {
             return heading.is_some() && !opens_bracket(0) && !self.cell(0, 0).contains('<');
         };
@@ -96,24 +111,31 @@ impl<'a> Sample<'a> {
         has_headings || !(is_json_array || is_sql || has_a_line_for_each_field || self.is_a_list())
     }
 
-    /// Whether it has no headings and nothing but codes, several on a line.
+    /// Whether it has no headings, and several codes on a line that are no columns.
     fn is_a_list(&self) -> bool {
         let Some(&row) = self.code_rows.iter().flatten().min() else {
             return false;
         };
         let has_headings = row > 0 && self.cells(row - 1).len() == self.cells(row).len();
-        let filled = Vec::from_iter(self.columns().filter(|&at| !self.cell(row, at).is_empty()));
-        let may_be_ids = |at: usize| self.code_rows[at].len() > 1 && !self.has_clear_code(at);
-        let most_columns = if self.named.is_some() { 2 } else { 1 };
+        let has_code = |at: &usize| self.code_rows[*at].first() == Some(&row);
+        let may_be_ids = |at: &usize| self.code_rows[*at].len() > 1 && !self.has_clear_code(*at);
+        let codes = self.columns().filter(|at| has_code(at) && !may_be_ids(at));
+        let mut others = self.columns().filter(|at| !has_code(at));
+        let has_only_codes = others.all(|at| self.cell(row, at).is_empty());
         !has_headings
-            && filled.iter().all(|&at| self.code_rows[at].contains(&row))
-            && filled.iter().filter(|&&at| !may_be_ids(at)).count() > most_columns
+            && match codes.count() {
+                0 | 1 => false,
+                2 => has_only_codes && self.named.is_none(),
+                _ => has_only_codes || row + 1 == self.rows.len(),
+            }
     }
 
-    /// The error is why the column is unclear.
-    pub fn layout(&self) -> Result<Layout, String> {
+    pub fn layout(&self) -> Result<Layout> {
+        if self.is_a_list() {
+            let fact = "its codes are spread along its lines, not down one column";
+            return Err(Error::input(fact).hint("Save it as CSV, and name no column."));
+        }
         let column = match self.named {
-            _ if self.is_a_list() => return Err("its codes are spread along its lines".into()),
             Some(name) => self.named_column(name)?,
             None => self.likeliest_column(),
         };
@@ -121,14 +143,14 @@ impl<'a> Sample<'a> {
             return Ok(Layout::default());
         };
         let (code_rows, first_row) = (&self.code_rows[column], self.first_data_row(column));
-        let headings = self.heading_row(column).filter(|_| self.is_headed(column));
+        let headings = self.heading_rows[column].filter(|_| self.is_headed(column));
         let headings = headings.or(first_row.checked_sub(1));
         let headings = headings.filter(|&row| self.columns().len() == 1 || !self.is_title(row));
         let headings = headings.map_or(&[][..], |row| self.cells(row));
         let mut widths = Vec::from_iter(code_rows.iter().map(|&row| self.cells(row).len()));
         widths.sort_unstable();
         let median_width = widths.get(widths.len().saturating_sub(1) / 2);
-        let is_vouched_for = self.named.is_some() || self.is_headed(column);
+        let is_vouched_for = self.named.is_some() || self.is_promised(column);
         let holds_ids = |other: &usize| {
             let has_number = |&row: &usize| self.cell(row, *other).parse::<u128>().is_ok();
             code_rows.iter().all(has_number)
@@ -163,21 +185,6 @@ impl<'a> Sample<'a> {
             .any(|hit| hit.likelihood >= Likelihood::Retyped)
     }
 
-    /// The last row above a column's codes that fits, as a title may mention codes too.
-    fn row_above(&self, column: usize, fits: impl Fn(&str) -> bool) -> Option<usize> {
-        let fits = |row: &usize| fits(self.cell(*row, column));
-        match self.code_rows[column].first() {
-            Some(&first_code) => (0..first_code).rfind(fits),
-            None => (0..self.rows.len()).find(fits),
-        }
-    }
-
-    fn heading_row(&self, column: usize) -> Option<usize> {
-        self.row_above(column, |cell| {
-            suggests_codes(cell) || self.named.is_some_and(|name| is_named(cell, name))
-        })
-    }
-
     /// Several words with nothing beside them, or one cell above several columns.
     fn is_title(&self, row: usize) -> bool {
         let mut filled = self.cells(row).iter().map(|cell| cell.trim());
@@ -188,15 +195,23 @@ impl<'a> Sample<'a> {
 
     /// A title that mentions codes says nothing of the first of several columns.
     fn is_headed(&self, column: usize) -> bool {
-        self.heading_row(column)
+        self.heading_rows[column]
             .is_some_and(|row| self.columns().len() == 1 || !self.is_title(row))
     }
 
+    fn heading(&self, column: usize) -> &str {
+        self.heading_rows[column].map_or("", |row| self.cell(row, column))
+    }
+
+    fn is_promised(&self, column: usize) -> bool {
+        self.is_headed(column) && promises_codes(self.heading(column))
+    }
+
     /// `None` for a table that has neither that column nor any code, like a workbook's cover sheet.
-    fn named_column(&self, name: &str) -> Result<Option<usize>, String> {
+    fn named_column(&self, name: &str) -> Result<Option<usize>> {
         let width = self.columns().len();
         let numbered = name.parse().ok().filter(|at| (1..=width).contains(at));
-        let has_name = |at: &usize| self.row_above(*at, |cell| is_named(cell, name)).is_some();
+        let has_name = |at: &usize| is_named(self.heading(*at), name);
         let by_name = || {
             let columns = self.columns().filter(has_name);
             columns.max_by_key(|&column| self.code_rows[column].len())
@@ -204,7 +219,9 @@ impl<'a> Sample<'a> {
         let column = numbered.map(|number| number - 1).or_else(by_name);
         if column.is_none() && self.code_rows.iter().any(|rows| !rows.is_empty()) {
             let name = quoted(name);
-            return Err(format!("there is no column {name} among its {width}"));
+            return Err(unclear(format!(
+                "there is no column {name} among its {width}"
+            )));
         }
         Ok(column)
     }
@@ -212,9 +229,14 @@ impl<'a> Sample<'a> {
     /// Whether another column has codes too is left to the reading of the rows.
     fn likeliest_column(&self) -> Option<usize> {
         let evidence = |column: usize| {
-            let (count, is_headed) = (self.code_rows[column].len(), self.is_headed(column));
-            let has_clear_code = self.has_clear_code(column);
-            (is_headed && count > 0, has_clear_code, count, is_headed)
+            let count = self.code_rows[column].len();
+            let is_promised = count > 0 && self.is_promised(column);
+            (
+                is_promised,
+                self.has_clear_code(column),
+                count,
+                self.is_headed(column),
+            )
         };
         // With no good code at all, the bad ones are still worth explaining.
         let is_list_of_bad_codes = self.columns().len() == 1
@@ -223,26 +245,27 @@ impl<'a> Sample<'a> {
         best.filter(|&column| evidence(column) != Default::default() || is_list_of_bad_codes)
     }
 
-    /// For a column with no heading. Beside other columns, doubt is an error.
-    fn is_doubtful(&self, column: usize) -> Result<bool, String> {
-        let headed = self.columns().find(|&other| self.is_headed(other));
-        let is_doubtful =
-            !self.has_clear_code(column) && (self.searcher.is_mixed || headed.is_some());
-        if !is_doubtful || self.columns().len() == 1 {
-            return Ok(is_doubtful);
+    /// For a column that nothing vouches for. Where codes are usually more than numbers, or another
+    /// column should have them, doubt is an error.
+    fn is_doubtful(&self, column: usize) -> Result<bool> {
+        let (is_mixed, is_alone) = (self.searcher.is_mixed, self.columns().len() == 1);
+        if self.code_rows[column].is_empty() || self.has_clear_code(column) {
+            return Ok(false);
         }
         let (number, name) = (column + 1, self.searcher.format.name());
         let fact = format!("only the numbers or words of column {number} fit the format {name}");
-        Err(match headed.map(|other| other + 1) {
-            Some(other) => {
-                format!("{fact}, and column {other}, which is headed as codes, does not")
-            }
-            None => format!("{fact}, and they may be ids"),
-        })
+        match self.columns().find(|&other| self.is_promised(other)) {
+            Some(other) => Err(unclear(format!(
+                "{fact}, and column {}, which is headed as codes, does not",
+                other + 1
+            ))),
+            None if is_mixed && !is_alone => Err(unclear(format!("{fact}, and they may be ids"))),
+            None => Ok(is_mixed || !is_alone),
+        }
     }
 
     fn first_data_row(&self, column: usize) -> usize {
-        let heading = self.heading_row(column);
+        let heading = self.heading_rows[column];
         let below = heading.map_or(0, |row| row + 1);
         // More titles may follow a title, but not a row of headings.
         if heading.is_some_and(|row| !self.is_title(row)) {
@@ -263,7 +286,7 @@ mod tests {
     use crate::format::Format;
 
     /// Rows are parted by `/`, and `*` stands for a code. Gives the column and its first row.
-    fn layout(table: &str, named: Option<&str>) -> Result<(Option<usize>, usize), String> {
+    fn layout(table: &str, named: Option<&str>) -> Result<(Option<usize>, usize)> {
         let table = table.replace('*', "K81C28XP");
         let cells = |row: &str| row.split(',').map(str::to_owned).collect();
         let rows: Vec<Row> = (1..).zip(table.split('/').map(cells)).collect();
@@ -310,7 +333,7 @@ mod tests {
             ("12345671,paid", None, "they may be ids"),
             ("id,code/1,*", Some("3"), "no column \"3\""),
         ] {
-            let error = layout(table, named).unwrap_err();
+            let error = layout(table, named).unwrap_err().to_string();
             assert!(error.contains(cause), "{table}: {error}");
         }
     }

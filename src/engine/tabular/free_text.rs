@@ -4,12 +4,12 @@
 //! front of it, or else whether it is in quotes. A dump has its codes in one kind of place, so a
 //! number or word that fits is judged by whether undoubted codes stand in the same.
 
-use super::cell::{is_named, suggests_codes};
+use super::cell::{is_named, promises_codes, suggests_codes};
 use super::garbled;
 use super::harvest::{Harvest, Haul, check_count};
 use super::input::unreadable;
 use super::read::{LookAlikes, Reading};
-use super::search::{Hit, Likelihood};
+use super::search::{CODES_PER_LOOK_ALIKE, Hit, Likelihood};
 use super::text::{decode, for_each_piece};
 use crate::engine::console::Progress;
 use crate::engine::model::Obstacle;
@@ -22,8 +22,6 @@ use std::io::Read;
 /// Past this many, keys are taken for data, as in a map from customers to codes.
 const MAX_KEYS: usize = 100;
 const LONGEST_KEY: usize = 64;
-/// Of real codes, fewer than one in this many have no letter or no digit.
-const CODES_PER_LOOK_ALIKE: u64 = 20;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
@@ -164,7 +162,7 @@ impl Reader<'_> {
     }
 
     fn is_vouched_for(&self, place: &Place) -> bool {
-        matches!(place, Place::Key(key) if suggests_codes(key) || self.is_chosen(place))
+        matches!(place, Place::Key(key) if promises_codes(key) || self.is_chosen(place))
     }
 
     /// The places that the codes are in.
@@ -202,7 +200,7 @@ impl Reader<'_> {
             };
         }
         let likely = with(|place, sighted| {
-            sighted.sure.count > 0 || (sighted.doubtful.count > 0 && suggests_codes(place.name()))
+            sighted.sure.count > 0 || (sighted.doubtful.count > 0 && promises_codes(place.name()))
         });
         if !likely.is_empty() {
             places = likely;
@@ -216,7 +214,10 @@ impl Reader<'_> {
         let is_keyed = |place: &Place| matches!(place, Place::Key(key) if !suggests_codes(key));
         let are_one_kind =
             self.reading.searcher.is_mixed && fields <= 1 && !places.iter().any(is_keyed);
-        match places.len() > 1 && !are_one_kind {
+        let keys = places.iter().filter(|place| matches!(place, Place::Key(_)));
+        let uses = Vec::from_iter(keys.map(|key| self.places[key].sure.count));
+        let is_a_map = uses.len() > 3 && uses.iter().all(|&count| count == 1);
+        match places.len() > 1 && !are_one_kind && !is_a_map {
             true => unclear("it may have codes in more than one place".into(), &places),
             false => Ok(places),
         }

@@ -14,7 +14,7 @@ pub const TURNED_INTO_A_NUMBER: &str =
 /// Longer than any code, however it is typed.
 const LONGEST_CELL: usize = 400;
 const CHANGES_ENCODING: &str = "is where the file changes its encoding: give its parts one by one";
-const RUN_TOGETHER: &str =
+pub const RUN_TOGETHER: &str =
     "is two lines run together, as when files are joined: put a line break between";
 
 /// How a cell that is no code came to hide some, and the way out, in words to follow the cell.
@@ -93,6 +93,13 @@ fn is_misread_as_utf_16(searcher: &Searcher<'_>, text: &str) -> bool {
         bytes.contains(&b'\n') && searcher.has_code(&String::from_utf8_lossy(&bytes))
     };
     !text.is_ascii() && (hides_codes(u16::to_le_bytes) || hides_codes(u16::to_be_bytes))
+}
+
+/// With nothing between it and the text before.
+pub fn ends_with_code(searcher: &Searcher<'_>, cell: &str) -> bool {
+    let mut starts = cell.char_indices().rev().take(LONGEST_CELL);
+    searcher.hits(cell).is_empty()
+        && starts.any(|(at, _)| searcher.format.parse(&cell[at..]).is_ok())
 }
 
 /// A code with another code, or the heading, straight after it.

@@ -4,6 +4,9 @@ use crate::format::{Format, to_latin};
 use crate::period::Period;
 use std::ops::Range;
 
+/// Of real codes, fewer than one in this many have no letter or no digit.
+pub const CODES_PER_LOOK_ALIKE: u64 = 20;
+
 /// How likely it is that text which fits the format is a code, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likelihood {
@@ -148,6 +151,7 @@ impl<'a> Searcher<'a> {
             if matches!(c, '\\' | '%' | '\x1B')
                 && at >= escape_end
                 && !self.punctuation.contains(&c)
+                && !self.starts_with_code(&text[at + 1..])
             {
                 escape_end = at + escape_length(&text[at..]);
             }
@@ -169,6 +173,13 @@ impl<'a> Searcher<'a> {
             }
         }
         pieces
+    }
+
+    /// As after the `%` of `LIKE '%283146E5%'`, which is then no escape.
+    fn starts_with_code(&self, text: &str) -> bool {
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
+        let word = &text[..text.bytes().take_while(is_in_word).count()];
+        has_letter_and_digit(word) && self.format.parse(word).is_ok()
     }
 
     /// The code that some pieces in a row make up, and the last of those pieces.
@@ -256,6 +267,7 @@ mod tests {
         for (text, expected) in [
             ("K81C28XP W81C28XQ\n\"283146E5\"", &[Sure; 3][..]),
             (escaped, &[Sure; 4]),
+            ("LIKE '%283146E5%'", &[Sure]),
             ("k8lc 28xp", &[Retyped]),
             ("核销码：ｋ８１ｃ－２８ｘｐ。", &[Retyped]),
             ("12345678", &[Plain]),

@@ -2,6 +2,7 @@
 
 use super::cell::unwrap;
 use super::column::Layout;
+use super::garbled;
 use super::search::{Hit, Likelihood, Searcher};
 
 /// One row of a table.
@@ -35,6 +36,27 @@ impl RowAtHand<'_> {
         Ok(others)
     }
 
+    /// A cell that hides a code which can't be read, and how it came to.
+    pub fn garbled_cell(&self) -> Option<(&str, &'static str)> {
+        let (Layout { column, width, .. }, count) = (self.layout, self.cells.len());
+        // Two rows with no line break between them share a cell.
+        let is_two_rows = self.is_text && *width > 1 && count == 2 * width - 1;
+        let second_code = column.filter(|_| is_two_rows && self.code.is_some());
+        let second_code = second_code.map(|column| unwrap(self.cells[column + width - 1]));
+        if let Some(cell) = second_code.filter(|cell| garbled::ends_with_code(self.searcher, cell))
+        {
+            return Some((cell, garbled::RUN_TOGETHER));
+        }
+        let may_hide_code = |at: &usize| match self.position {
+            Some(position) => *at == position && self.code.is_none(),
+            None => Some(*at) == *column || count != *width,
+        };
+        (0..count).filter(may_hide_code).find_map(|at| {
+            let (cell, heading) = (unwrap(self.cells[at]), self.layout.heading_over(at));
+            Some((cell, garbled::diagnose(self.searcher, cell, heading)?))
+        })
+    }
+
     /// A real code may lack a letter or a digit, but is then likely written as it was issued.
     pub fn has_doubtful_code(&self) -> bool {
         let is_retyped = self.code != Some(self.own_cell().as_bytes());
@@ -60,7 +82,12 @@ impl RowAtHand<'_> {
     fn check(&self, column: usize, hit: Hit) -> Result<Hit, &'static str> {
         let is_code = match self.position {
             Some(position) if position == column => return Err("it has a code among other text"),
-            Some(_) => self.is_out_of_shape() && hit.likelihood == Likelihood::Sure,
+            Some(position) => {
+                let is_pushed_on = column > position && self.cells.len() > self.layout.width;
+                let is_code = hit.likelihood == Likelihood::Sure
+                    || (is_pushed_on && self.searcher.is_convincing(&hit));
+                self.is_out_of_shape() && is_code
+            }
             None => self.searcher.is_convincing(&hit),
         };
         let is_missing_code = || {

@@ -1,11 +1,11 @@
 //! The rule for tables: each row has its code in one column, and no code stands anywhere else.
 
 use super::cell::{is_mangled_number, resembles_a_code, suggests_codes, unwrap};
-use super::column::{Layout, Row, Sample};
+use super::column::{Layout, Row, Sample, unclear};
 use super::garbled;
 use super::harvest::{Harvest, check_count};
 use super::read::Reading;
-use super::search::{Hit, Likelihood};
+use super::search::{CODES_PER_LOOK_ALIKE, Hit, Likelihood};
 use super::stray::RowAtHand;
 use crate::engine::console::Progress;
 use crate::engine::model::Obstacle;
@@ -52,6 +52,8 @@ struct Table {
     codes: u64,
     /// Those of them that may be mere numbers or words.
     doubtful: u64,
+    /// Those with no letter, in a column that nothing vouches for.
+    numbers: u64,
     other_columns: BTreeMap<usize, OtherColumn>,
 }
 
@@ -60,6 +62,8 @@ struct Table {
 struct OtherColumn {
     count: u64,
     first_line: u64,
+    /// Those with letters and digits, but in lower case or in groups.
+    retyped: u64,
     has_sure_code: bool,
 }
 
@@ -72,13 +76,19 @@ impl Table {
         }
     }
 
-    fn unclear(&self, fact: &str) -> Error {
-        Error::input(self.describe(fact)).caused_by(Obstacle::UnclearColumn)
+    fn blame(&self, error: Error) -> Error {
+        match &self.sheet {
+            Some(sheet) => error.at(format!("sheet {}", quoted(sheet))),
+            None => error,
+        }
     }
 
     /// Whether another column holds codes, and not hashes or ids that happen to fit.
     fn is_rival(&self, layout: &Layout, column: usize, other: &OtherColumn) -> bool {
+        // Most hashes have a character that no code has.
+        let is_too_regular = other.retyped > 3 && other.retyped * 4 >= self.codes * 3;
         other.has_sure_code
+            || is_too_regular
             || suggests_codes(layout.heading_over(column))
             || (!layout.is_vouched_for && other.count * 4 >= self.codes)
     }
@@ -166,13 +176,17 @@ impl<'a> TableReader<'a> {
         let rows = std::mem::take(&mut self.table.sample);
         let sample = Sample::new(self.reading.searcher, &rows, self.reading.source.column);
         self.is_plainly_a_table = sample.is_plainly_a_table();
-        let layout = sample.layout().map_err(|fact| self.table.unclear(&fact))?;
+        let layout = sample.layout().map_err(|error| self.table.blame(error))?;
 
         let (titles, data) = rows.split_at(layout.first_row);
         let note = match titles {
             _ if layout.column.is_none() => "passed over: its first rows have no codes".to_owned(),
             [] => String::new(),
-            [_] if layout.is_vouched_for => String::new(),
+            [(_, cells)]
+                if layout.is_vouched_for || cells.iter().any(|cell| suggests_codes(cell)) =>
+            {
+                String::new()
+            }
             [.., (line, _)] => {
                 format!("took everything up to line {line} for a title and headings")
             }
@@ -212,10 +226,8 @@ impl<'a> TableReader<'a> {
         let heading = position.map_or("", |position| layout.heading_over(position));
         let cell = position.and_then(|at| cells.get(at));
         // An order may have no code, and headings may be repeated.
-        let cell = cell.map(|cell| unwrap(cell)).filter(|cell| {
-            let is_heading = layout.is_vouched_for && *cell == heading;
-            !is_heading && !matches!(*cell, "" | "NULL" | "null" | "\\N")
-        });
+        let is_blank = |cell: &str| matches!(cell, "" | "NULL" | "null" | "\\N") || cell == heading;
+        let cell = cell.map(|cell| unwrap(cell)).filter(|cell| !is_blank(cell));
         let code = cell.map(|cell| self.harvest.haul.add(searcher.format, cell));
         let row = RowAtHand {
             searcher,
@@ -225,38 +237,31 @@ impl<'a> TableReader<'a> {
             code: code.as_ref().and_then(|code| code.as_deref().ok()),
             is_text: self.is_text,
         };
-        if row.code.is_some() {
+        if let Some(code) = row.code {
             self.count_code(layout.is_doubtful || row.has_doubtful_code());
+            let is_number = searcher.is_mixed && code.iter().all(u8::is_ascii_digit);
+            self.table.numbers += u64::from(is_number && !layout.is_vouched_for);
+        }
+        if let Some((cell, cause)) = row.garbled_cell() {
+            self.has_damage = true;
+            return self.bad_row(line, &format!("{} {cause}", quoted(cell)), true);
         }
         let malformed = cell.zip(code.as_ref().and_then(|code| code.as_ref().err()));
         self.has_damage |= malformed.is_some_and(|(cell, _)| {
             resembles_a_code(searcher.format, cell) && searcher.hits(cell).is_empty()
         });
-
         match row.other_hits() {
             Ok(hits) => hits.iter().for_each(|(at, hit)| self.note(line, *at, hit)),
             Err(fault) => return self.bad_row(line, fault, true),
         }
+        let glued = cells.iter().map(|cell| searcher.count_glued(cell));
+        self.look_alikes += glued.sum::<u64>();
         if let Some((cell, fault)) = malformed {
-            let garbled = garbled::diagnose(searcher, cell, heading);
-            let cause = match garbled {
-                Some(cause) => cause.into(),
-                None if is_mangled_number(searcher.format, cell) => {
-                    garbled::TURNED_INTO_A_NUMBER.into()
-                }
-                None => format!("is not a code: {fault}"),
+            let cause = match is_mangled_number(searcher.format, cell) {
+                true => garbled::TURNED_INTO_A_NUMBER.into(),
+                false => format!("is not a code: {fault}"),
             };
-            self.has_damage |= garbled.is_some();
-            let fault = format!("{} {cause}", quoted(cell));
-            self.bad_row(line, &fault, garbled.is_some());
-        } else if position.is_none() && (cells.len() == 1 || cells.len() != layout.width) {
-            for cell in cells {
-                self.look_alikes += searcher.count_glued(cell);
-                if let Some(cause) = garbled::diagnose(searcher, unwrap(cell), "") {
-                    self.has_damage = true;
-                    return self.bad_row(line, &format!("it {cause}"), true);
-                }
-            }
+            self.bad_row(line, &format!("{} {cause}", quoted(cell)), false);
         }
     }
 
@@ -280,6 +285,7 @@ impl<'a> TableReader<'a> {
         };
         let other = self.table.other_columns.entry(column).or_insert(first);
         other.count += 1;
+        other.retyped += u64::from(hit.likelihood == Likelihood::Retyped);
         other.has_sure_code |= hit.likelihood == Likelihood::Sure;
     }
 
@@ -301,8 +307,10 @@ impl<'a> TableReader<'a> {
             let place = (table.describe(&name), table.codes);
             self.harvest.places.push(place);
         }
-        if table.doubtful > 0 {
-            let count = commas(table.doubtful);
+        let are_few = table.numbers <= 1 + table.codes / CODES_PER_LOOK_ALIKE;
+        let doubtful = table.doubtful.max(if are_few { 0 } else { table.numbers });
+        if doubtful > 0 {
+            let count = commas(doubtful);
             self.warn(table.describe(&format!("took {count} number(s) or word(s) for codes")));
         }
         let (mut total, mut rivals) = (0, Vec::new());
@@ -321,7 +329,7 @@ impl<'a> TableReader<'a> {
         let counts = rivals.join("; ");
         if total > 0 && self.reading.source.column.is_none() {
             let own = layout.name().unwrap_or_default();
-            return Err(table.unclear(&format!("it has codes in {own}, and also {counts}")));
+            return Err(table.blame(unclear(format!("it has codes in {own}, and also {counts}"))));
         } else if total > 0 {
             self.harvest.left_out += total;
             self.warn(table.describe(&format!("left out {} in all: {counts}", commas(total))));

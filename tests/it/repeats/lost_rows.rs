@@ -39,8 +39,14 @@ fn codes_spread_along_lines_are_all_taken() {
     let (env, codes) = (TestEnv::new(), codes(1000));
     let redis_csv = format!("\"{}\"\n", codes.join("\",\""));
     let five_a_line: Vec<String> = codes.chunks(5).map(|five| five.join("\t")).collect();
+    let with_scores = codes.join(",0,") + ",0";
+    let by_customer = serde_json::Map::from_iter(
+        (codes.iter().enumerate()).map(|(id, code)| (format!("user{id}"), json!(code))),
+    );
     for file in [
         &redis_csv,
+        &with_scores,
+        &json!(by_customer).to_string(),
         &format!("code\n{redis_csv}"),
         &five_a_line.join("\n"),
     ] {
@@ -162,6 +168,14 @@ fn garbled_codes_are_neither_titles_nor_skipped() {
             "code\nK81C28XP\nK81C28XRcode\nW81C28XQ\n".into(),
             "run together",
         ),
+        (
+            "code,sum\nK81C28XP,9\nK81C28XR,10W81C28XQ,8\n".into(),
+            "run together",
+        ),
+        (
+            "pin,id\nK81C28XRW81C28XQ,1\nK81C28XP,2\n".into(),
+            "run together",
+        ),
         ("K81C28XP\n2.83E+10\n".into(), "into a number"),
     ] {
         assert_refused_whatever_the_flags(&env, file, cause);
@@ -220,6 +234,8 @@ fn a_spoiled_code_is_refused_or_mentioned_in_any_kind_of_text() {
             "id,code\n1,K81C28XP\nK81C28XRW81C28XQW81C28XS\n",
             "could be codes",
         ),
+        ("code,note\nK81C28XP,seeW81C28XQ\n", "could be codes"),
+        ("K81C28XP\n28312456\nW81C28XQ\n28312457\n", "took 2 number"),
         ("got K81C28XP and then1W81C28XQ", "could be codes"),
         (
             "id,code\n1,K81C28XRid,code\n2,K81C28XP\n",
@@ -252,4 +268,25 @@ fn hashes_and_numbers_beside_a_headed_column_are_neither_taken_nor_in_the_way() 
     env.feed("import --job short", "id,code\n612527001,NULL\n")
         .exits(2)
         .says("headed as codes");
+}
+
+#[test]
+fn a_heading_such_as_store_code_does_not_pass_numbers_off_as_the_codes() {
+    let env = TestEnv::new();
+    let lower_case = "code,previous\n".to_owned() + &"K81C28XP,w81c28xq\n".repeat(4);
+    for (job, file) in [
+        ("short", "store_code,pin\n18301822,612526862\n"),
+        ("short", "{\"store_code\":18301822,\"pin\":612526862}"),
+        ("verify", "姓名,手机号码\n王芳,28312456\n"),
+        ("verify", &lower_case),
+    ] {
+        let output = env.feed(&format!("import --job {job}"), file);
+        output.exits(2).says("--column");
+    }
+    env.feed("import", "product_code,pin\n28312456,k81c28xp\n")
+        .exits(0);
+    assert_eq!(env.archived(), ["K81C28XP"]);
+    env.feed("import --job short", "name,phone\nLi,18301822\n")
+        .exits(0)
+        .says("took 1 number");
 }
