@@ -232,6 +232,7 @@ impl Stage {
                 a.run("REPLICAOF NO ONE");
             }
             (SentinelFailover | OldMasterGoesOn, Servers::Sentinel(group)) => {
+                group.nodes[1].catch_up_with(&group.nodes[0]);
                 group.nodes[1].cut_off();
                 self.clients.wait_for_pops(forgotten);
                 group.fail_over();
@@ -241,7 +242,9 @@ impl Stage {
             }
             (ClusterFailover, Servers::Cluster(cluster)) => {
                 let shard = cluster.shard_of(&key);
-                cluster.shards[shard][1].cut_off();
+                let [master, replica] = &cluster.shards[shard];
+                replica.catch_up_with(master);
+                replica.cut_off();
                 self.clients.wait_for_pops(forgotten);
                 cluster.fail_over(shard);
                 wait_for("the old master to step down", || {

@@ -284,6 +284,13 @@ impl Server {
         });
     }
 
+    /// A replica's link is up for as much as a second before its master sends it any write.
+    pub fn catch_up_with(&self, master: &Server) {
+        let offset = |server: &Server| server.info("master_repl_offset").parse::<u64>().ok();
+        let goal = offset(master);
+        wait_for("a replica to catch up", || offset(self) >= goal);
+    }
+
     pub fn follow(&self, master: &Server) {
         self.run("CONFIG SET masterauth ''");
         self.run(&format!("REPLICAOF 127.0.0.1 {}", master.port));
