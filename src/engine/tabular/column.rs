@@ -118,7 +118,8 @@ impl<'a> Sample<'a> {
         };
         let has_headings = row > 0 && self.cells(row - 1).len() == self.cells(row).len();
         let has_code = |at: &usize| self.code_rows[*at].first() == Some(&row);
-        let may_be_ids = |at: &usize| self.code_rows[*at].len() > 1 && !self.has_clear_code(*at);
+        let is_last = row + 1 == self.rows.len();
+        let may_be_ids = |at: &usize| !is_last && !self.has_clear_code(*at);
         let codes = self.columns().filter(|at| has_code(at) && !may_be_ids(at));
         let mut others = self.columns().filter(|at| !has_code(at));
         let has_only_codes = others.all(|at| self.cell(row, at).is_empty());
@@ -126,7 +127,7 @@ impl<'a> Sample<'a> {
             && match codes.count() {
                 0 | 1 => false,
                 2 => has_only_codes && self.named.is_none(),
-                _ => has_only_codes || row + 1 == self.rows.len(),
+                _ => has_only_codes || is_last,
             }
     }
 
@@ -178,11 +179,15 @@ impl<'a> Sample<'a> {
         self.cells(row).get(column).map_or("", |cell| unwrap(cell))
     }
 
+    fn best_code(&self, column: usize) -> Option<Likelihood> {
+        let rows = self.code_rows[column].iter();
+        let hits = rows.flat_map(|&row| self.searcher.hits(self.cell(row, column)));
+        hits.map(|hit| hit.likelihood).max()
+    }
+
     /// Whether any of its codes is more than a number or a word.
     fn has_clear_code(&self, column: usize) -> bool {
-        let rows = self.code_rows[column].iter();
-        rows.flat_map(|&row| self.searcher.hits(self.cell(row, column)))
-            .any(|hit| hit.likelihood >= Likelihood::Retyped)
+        self.best_code(column) >= Some(Likelihood::Retyped)
     }
 
     /// Several words with nothing beside them, or one cell above several columns.
@@ -233,7 +238,8 @@ impl<'a> Sample<'a> {
             let is_promised = count > 0 && self.is_promised(column);
             (
                 is_promised,
-                self.has_clear_code(column),
+                self.best_code(column)
+                    .filter(|best| *best > Likelihood::Plain),
                 count,
                 self.is_headed(column),
             )
@@ -276,7 +282,15 @@ impl<'a> Sample<'a> {
                 || resembles_a_code(self.searcher.format, self.cell(*row, column))
         };
         let end = self.rows.len();
-        (below..end).find(starts_data).unwrap_or(end)
+        let first = (below..end).find(starts_data).unwrap_or(end);
+        // The first orders may have no code.
+        let is_an_order = |row: &usize| {
+            first < end
+                && self.cell(*row, column).is_empty()
+                && self.cells(*row).len() == self.cells(first).len()
+                && !self.is_title(*row)
+        };
+        first - (below..first).rev().take_while(is_an_order).count()
     }
 }
 
@@ -305,6 +319,7 @@ mod tests {
             ("code/K81C28X/*", None, Some(0), 1),
             ("K81C28X/*", None, Some(0), 0),
             ("核销码导出/id,token/1,*", None, Some(1), 2),
+            ("id,token/1,/2,*", None, Some(1), 1),
             ("ref,code/*,*", None, Some(1), 1),
             ("a,b/*,*/x,*/x,*/x,*/x,*", None, Some(1), 1),
             ("12345671,*/12345672,*", None, Some(1), 0),

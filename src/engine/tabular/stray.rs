@@ -108,6 +108,7 @@ impl RowAtHand<'_> {
             && !self.layout.has_all_headings()
             && self.layout.column.is_some()
             && !self.layout.columns_of_ids.contains(&column)
+            && hit.likelihood != Likelihood::Retyped
             && hit.code.contains(|c: char| c.is_ascii_digit())
     }
 

@@ -61,9 +61,9 @@ struct Table {
 #[derive(Default)]
 struct OtherColumn {
     count: u64,
+    /// Of those, the ones that are no hashes.
+    likely: u64,
     first_line: u64,
-    /// Those with letters and digits, but in lower case or in groups.
-    retyped: u64,
     has_sure_code: bool,
 }
 
@@ -81,16 +81,6 @@ impl Table {
             Some(sheet) => error.at(format!("sheet {}", quoted(sheet))),
             None => error,
         }
-    }
-
-    /// Whether another column holds codes, and not hashes or ids that happen to fit.
-    fn is_rival(&self, layout: &Layout, column: usize, other: &OtherColumn) -> bool {
-        // Most hashes have a character that no code has.
-        let is_too_regular = other.retyped > 3 && other.retyped * 4 >= self.codes * 3;
-        other.has_sure_code
-            || is_too_regular
-            || suggests_codes(layout.heading_over(column))
-            || (!layout.is_vouched_for && other.count * 4 >= self.codes)
     }
 }
 
@@ -285,8 +275,19 @@ impl<'a> TableReader<'a> {
         };
         let other = self.table.other_columns.entry(column).or_insert(first);
         other.count += 1;
-        other.retyped += u64::from(hit.likelihood == Likelihood::Retyped);
+        let is_hex = hit.code.bytes().all(|byte| byte.is_ascii_hexdigit());
+        other.likely += u64::from(hit.likelihood == Likelihood::Plain || !is_hex);
         other.has_sure_code |= hit.likelihood == Likelihood::Sure;
+    }
+
+    /// Whether another column holds codes, and not hashes or ids that happen to fit.
+    fn is_rival(&self, table: &Table, layout: &Layout, column: usize) -> bool {
+        let other = &table.other_columns[&column];
+        let has_as_many = match layout.is_vouched_for {
+            false => other.likely * 4 >= table.codes,
+            true => self.reading.searcher.is_mixed && other.likely > 3.max(table.codes / 2),
+        };
+        other.has_sure_code || has_as_many || suggests_codes(layout.heading_over(column))
     }
 
     fn bad_row(&mut self, line: u64, fault: &str, holds_code: bool) {
@@ -315,7 +316,7 @@ impl<'a> TableReader<'a> {
         }
         let (mut total, mut rivals) = (0, Vec::new());
         for (&column, other) in &table.other_columns {
-            if !table.is_rival(layout, column, other) {
+            if !self.is_rival(&table, layout, column) {
                 self.look_alikes += other.count;
                 continue;
             }

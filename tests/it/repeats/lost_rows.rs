@@ -265,6 +265,8 @@ fn hashes_and_numbers_beside_a_headed_column_are_neither_taken_nor_in_the_way() 
         );
         assert_eq!(output.exits(0).json()["codes"], 1, "{neighbour}");
     }
+    let output = env.feed("import --json", "1,a8fc39de,K81C28XP\n2,b8fc39de,W81C28XQ");
+    assert_eq!(output.exits(0).json()["codes"], 2);
     env.feed("import --job short", "id,code\n612527001,NULL\n")
         .exits(2)
         .says("headed as codes");
