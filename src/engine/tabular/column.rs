@@ -24,7 +24,7 @@ pub struct Layout {
     pub is_vouched_for: bool,
     /// Nothing but the format says that the column's numbers or words are codes.
     pub is_doubtful: bool,
-    /// Those that have a number beside every code.
+    /// Those that have a number beside every code, where the codes are more than numbers.
     pub columns_of_ids: BTreeSet<usize>,
 }
 
@@ -152,9 +152,10 @@ impl<'a> Sample<'a> {
         widths.sort_unstable();
         let median_width = widths.get(widths.len().saturating_sub(1) / 2);
         let is_vouched_for = self.named.is_some() || self.is_promised(column);
+        let is_clear = self.has_clear_code(column);
         let holds_ids = |other: &usize| {
             let has_number = |&row: &usize| self.cell(row, *other).parse::<u128>().is_ok();
-            code_rows.iter().all(has_number)
+            is_clear && code_rows.iter().all(has_number)
         };
         Ok(Layout {
             column: Some(column),

@@ -105,7 +105,7 @@ impl RowAtHand<'_> {
     fn may_have_moved(&self, column: usize, hit: &Hit) -> bool {
         self.is_text
             && self.searcher.is_mixed
-            && !self.layout.has_all_headings()
+            && (self.position.is_none() || !self.layout.has_all_headings())
             && self.layout.column.is_some()
             && !self.layout.columns_of_ids.contains(&column)
             && hit.likelihood != Likelihood::Retyped

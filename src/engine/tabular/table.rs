@@ -308,7 +308,7 @@ impl<'a> TableReader<'a> {
             let place = (table.describe(&name), table.codes);
             self.harvest.places.push(place);
         }
-        let are_few = table.numbers <= 1 + table.codes / CODES_PER_LOOK_ALIKE;
+        let are_few = table.numbers <= table.codes / CODES_PER_LOOK_ALIKE;
         let doubtful = table.doubtful.max(if are_few { 0 } else { table.numbers });
         if doubtful > 0 {
             let count = commas(doubtful);

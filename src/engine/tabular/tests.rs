@@ -99,7 +99,7 @@ proptest! {
         let result = read_bytes(&format, text.as_bytes(), skip_bad);
         // `mysql -B` does not escape a carriage return.
         let is_well_formed = [0, 5].contains(&form) || (form == 2 && !text.contains('\r'));
-        let has_look_alikes = ["DECLINED", "Delivery", "12345671"].iter().any(|word| text.contains(word));
+        let has_look_alikes = ["DECLINED", "Delivery", "NULLNULL", "12345671"].iter().any(|word| text.contains(word));
         prop_assert!(result.is_some() || !is_well_formed || has_look_alikes, "refused: {text}");
         if let Some((found, warnings)) = result {
             prop_assert!(found.is_superset(&codes), "lost: {text}\n{found:?}");

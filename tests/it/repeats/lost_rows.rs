@@ -78,6 +78,7 @@ fn a_row_that_holds_a_code_is_never_skipped() {
     for file in [
         "K81C28XP\n1) \"W81C28XQ\"\n",
         "K81C28XP\nW81C28XQ.\n",
+        "28312456  paid\nK8312456\n",
         "All codes after W81C28XQ\ncode\nK81C28XP\n",
         "code,note\nK81C28XP,a\nSmith, John,W81C28XQ\n",
         "K81C28XP\nW81C28XQ is in set 2\n",
@@ -89,6 +90,8 @@ fn a_row_that_holds_a_code_is_never_skipped() {
     ] {
         assert_takes_all(&env, file, 2);
     }
+    let moved = "a | code | b\n| 12345671 | 18111211 | \n";
+    env.feed("import", moved).exits(2).says("--look-alikes");
     env.digits("shop", "#-##", "");
     assert_takes_all(&env, "100\t\"hi\n101\tok\n102\tho\"\n", 3);
 }
