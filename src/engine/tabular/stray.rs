@@ -39,11 +39,12 @@ impl RowAtHand<'_> {
     /// A cell that hides a code which can't be read, and how it came to.
     pub fn garbled_cell(&self) -> Option<(&str, &'static str)> {
         let (Layout { column, width, .. }, count) = (self.layout, self.cells.len());
-        // Two rows with no line break between them share a cell.
-        let is_two_rows = self.is_text && *width > 1 && count == 2 * width - 1;
-        let second_code = column.filter(|_| is_two_rows && self.code.is_some());
-        let second_code = second_code.map(|column| unwrap(self.cells[column + width - 1]));
-        if let Some(cell) = second_code.filter(|cell| garbled::ends_with_code(self.searcher, cell))
+        let second_code = column.filter(|_| self.is_two_rows() && self.code.is_some());
+        let second_code =
+            second_code.and_then(|column| self.cells.get(column + width - 1).copied());
+        if let Some(cell) = second_code
+            .map(unwrap)
+            .filter(|cell| garbled::ends_with_code(self.searcher, cell))
         {
             return Some((cell, garbled::RUN_TOGETHER));
         }
@@ -72,6 +73,11 @@ impl RowAtHand<'_> {
         self.is_text && self.layout.column.is_some() && self.cells.len() != self.layout.width
     }
 
+    /// Two rows share a cell if the line break between them is lost, or is in quotes.
+    fn is_two_rows(&self) -> bool {
+        self.is_out_of_shape() && self.cells.len() + 1 == 2 * self.layout.width
+    }
+
     /// An export for a printer has the row's own code in its URL too.
     fn hits_in(&self, text: &str) -> Vec<Hit> {
         let mut hits = self.searcher.hits(text);
@@ -85,6 +91,7 @@ impl RowAtHand<'_> {
             Some(position) => {
                 let is_pushed_on = column > position && self.cells.len() > self.layout.width;
                 let is_code = hit.likelihood == Likelihood::Sure
+                    || (self.is_two_rows() && hit.likelihood == Likelihood::Plain)
                     || (is_pushed_on && self.searcher.is_convincing(&hit));
                 self.is_out_of_shape() && is_code
             }
