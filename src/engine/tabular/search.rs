@@ -32,6 +32,8 @@ pub struct Searcher<'a> {
     pub is_mixed: bool,
     shortest: usize,
     longest: usize,
+    /// Of a code as it is issued, with its dashes.
+    width: Option<usize>,
 }
 
 /// Text that fits the format.
@@ -82,6 +84,7 @@ impl<'a> Searcher<'a> {
                 && characters.iter().any(char::is_ascii_alphabetic),
             shortest,
             longest,
+            width: format.space(Period::ALL).ok().map(|space| space.width()),
         }
     }
 
@@ -107,10 +110,9 @@ impl<'a> Searcher<'a> {
 
     /// How many words begin or end with a code, and have more run into it.
     pub fn count_glued(&self, text: &str) -> u64 {
-        let Ok(space) = self.format.space(Period::ALL) else {
+        let Some(width) = self.width else {
             return 0;
         };
-        let width = space.width();
         let is_code = |part: Option<&str>| {
             let is_as_issued = |part: &str| {
                 let parsed = self.format.parse(part);
