@@ -61,7 +61,10 @@ impl RowAtHand<'_> {
     /// A real code may lack a letter or a digit, but is then likely written as it was issued.
     pub fn has_doubtful_code(&self) -> bool {
         let is_retyped = self.code != Some(self.own_cell().as_bytes());
-        (self.is_out_of_shape() || is_retyped) && !self.searcher.has_code(self.own_cell())
+        let headings = self.layout.headings.len();
+        let is_unlike_headings = self.is_text && headings > 0 && self.cells.len() != headings;
+        (self.is_out_of_shape() || is_unlike_headings || is_retyped)
+            && !self.searcher.has_code(self.own_cell())
     }
 
     fn own_cell(&self) -> &str {

@@ -240,6 +240,7 @@ fn a_spoiled_code_is_refused_or_mentioned_in_any_kind_of_text() {
         ),
         ("code,note\nK81C28XP,seeW81C28XQ\n", "could be codes"),
         ("K81C28XP\n28312456\nW81C28XQ\n28312457\n", "took 2 number"),
+        ("a,code,b\n1,K81C28XP,\n,28312456\n", "took 1 number"),
         ("got K81C28XP and then1W81C28XQ", "could be codes"),
         (
             "id,code\n1,K81C28XRid,code\n2,K81C28XP\n",
