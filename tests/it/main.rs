@@ -2,6 +2,7 @@
 //! `scripts/test --all` installs that and runs them.
 
 mod accounts;
+mod ambiguous_dumps;
 mod archive;
 mod check;
 mod client;

@@ -136,11 +136,18 @@ impl<'a> Searcher<'a> {
     /// The text must have been through [`to_latin`].
     pub fn find(&self, text: &str) -> Vec<Hit> {
         let pieces = self.split(text);
-        let (mut hits, mut first) = (Vec::new(), 0);
-        while first < pieces.len() {
-            let found = self.code_starting_at(text, &pieces, first);
-            first = found.as_ref().map_or(first, |(last, _)| *last) + 1;
-            hits.extend(found.map(|(_, hit)| hit));
+        let mut hits: Vec<Hit> = Vec::new();
+        for hit in (0..pieces.len()).filter_map(|at| self.code_starting_at(text, &pieces, at)) {
+            // A number and the first groups of the code after it may fit too. The likelier one wins.
+            let overlapped = |earlier: &Hit| earlier.span.end > hit.span.start;
+            let beats = |earlier: &Hit| overlapped(earlier) && earlier.likelihood > hit.likelihood;
+            let loses = |earlier: &Hit| overlapped(earlier) && earlier.likelihood < hit.likelihood;
+            while hits.last().is_some_and(loses) {
+                hits.pop();
+            }
+            if !hits.last().is_some_and(beats) {
+                hits.push(hit);
+            }
         }
         hits
     }
@@ -184,8 +191,8 @@ impl<'a> Searcher<'a> {
         has_letter_and_digit(word) && self.format.parse(word).is_ok()
     }
 
-    /// The code that some pieces in a row make up, and the last of those pieces.
-    fn code_starting_at(&self, text: &str, pieces: &[Piece], first: usize) -> Option<(usize, Hit)> {
+    /// The code that some pieces in a row make up.
+    fn code_starting_at(&self, text: &str, pieces: &[Piece], first: usize) -> Option<Hit> {
         let mut length = 0;
         for (last, piece) in pieces.iter().enumerate().skip(first) {
             length += piece.span.len();
@@ -217,12 +224,11 @@ impl<'a> Searcher<'a> {
                 (false, false) if !self.is_mixed && typed == text.trim() => Likelihood::Plain,
                 (false, false) => Likelihood::Faint,
             };
-            let hit = Hit {
+            return Some(Hit {
                 span,
                 code: code.to_string(),
                 likelihood,
-            };
-            return Some((last, hit));
+            });
         }
         None
     }
