@@ -17,3 +17,24 @@ fn a_number_beside_a_code_in_groups_takes_none_of_its_groups() {
         assert_eq!(report["recorded"], 0, "{row}");
     }
 }
+
+#[test]
+fn rows_run_together_are_refused_whatever_stands_beside_the_code() {
+    let env = TestEnv::new();
+    let short = ["610011158", "610011796", "610011134", "610011255"];
+    let verify = ["K81C28XP", "W81C28XQ", "K81C28XR", "K81C28XS"];
+    for (job, codes) in [("short", short), ("verify", verify)] {
+        for other in ["carol@x.com", "1", "19.90", "2026-12-27 10:00:02"] {
+            for row in ["{o},{c}", "{c},{o}"] {
+                let headings = row.replace("{o}", "other").replace("{c}", "code");
+                let [a, b, c, d] = codes.map(|code| row.replace("{o}", other).replace("{c}", code));
+                let text = format!("{headings}\n{a}\n{b}{c}\n{d}\n");
+                let output = env.feed(&format!("import --job {job} --skip-bad"), text);
+                output.exits(2).says("line 3").says("run together");
+            }
+        }
+    }
+    let extra_cell = "id,code\n1,610011158\n2,610011796,paid\n3,610011134\n";
+    let output = env.feed("import --job short --json", extra_cell);
+    assert_eq!(output.exits(0).json()["codes"], 3);
+}

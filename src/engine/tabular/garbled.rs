@@ -1,7 +1,7 @@
 //! Codes that a file's history has garbled. They can't be read, so their row must not be skipped.
 
 use super::input::{Input, unreadable};
-use super::search::{Hit, Searcher};
+use super::search::{Hit, Likelihood, Searcher};
 use super::text::{for_each_piece, guess_encoding, sample};
 use crate::error::Result;
 use crate::format::Format;
@@ -97,9 +97,26 @@ fn is_misread_as_utf_16(searcher: &Searcher<'_>, text: &str) -> bool {
 
 /// With nothing between it and the text before.
 pub fn ends_with_code(searcher: &Searcher<'_>, cell: &str) -> bool {
-    let mut starts = cell.char_indices().rev().take(LONGEST_CELL);
-    searcher.hits(cell).is_empty()
-        && starts.any(|(at, _)| searcher.format.parse(&cell[at..]).is_ok())
+    let starts = cell.char_indices().rev().take(LONGEST_CELL);
+    has_hidden_code(searcher, cell, starts.map(|(at, _)| &cell[at..]))
+}
+
+/// With nothing between it and the text after.
+pub fn starts_with_code(searcher: &Searcher<'_>, cell: &str) -> bool {
+    let ends = cell.char_indices().take(LONGEST_CELL);
+    has_hidden_code(searcher, cell, ends.map(|(at, _)| &cell[..at]))
+}
+
+/// Whether one of a cell's `parts` is a code that a search of the cell would not take.
+fn has_hidden_code<'a>(
+    searcher: &Searcher<'_>,
+    cell: &str,
+    parts: impl Iterator<Item = &'a str>,
+) -> bool {
+    let mut seen = searcher.hits(cell);
+    seen.retain(|hit| hit.likelihood >= Likelihood::Embedded);
+    let mut codes = parts.filter_map(|part| searcher.format.parse(part).ok());
+    codes.any(|(code, _)| seen.iter().all(|hit| hit.code != code.as_str()))
 }
 
 /// A code with another code, or the heading, straight after it.

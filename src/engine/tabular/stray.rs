@@ -39,13 +39,7 @@ impl RowAtHand<'_> {
     /// A cell that hides a code which can't be read, and how it came to.
     pub fn garbled_cell(&self) -> Option<(&str, &'static str)> {
         let (Layout { column, width, .. }, count) = (self.layout, self.cells.len());
-        let second_code = column.filter(|_| self.is_two_rows() && self.code.is_some());
-        let second_code =
-            second_code.and_then(|column| self.cells.get(column + width - 1).copied());
-        if let Some(cell) = second_code
-            .map(unwrap)
-            .filter(|cell| garbled::ends_with_code(self.searcher, cell))
-        {
+        if let Some(cell) = self.cell_of_two_rows() {
             return Some((cell, garbled::RUN_TOGETHER));
         }
         let may_hide_code = |at: &usize| match self.position {
@@ -56,6 +50,22 @@ impl RowAtHand<'_> {
             let (cell, heading) = (unwrap(self.cells[at]), self.layout.heading_over(at));
             Some((cell, garbled::diagnose(self.searcher, cell, heading)?))
         })
+    }
+
+    /// The cell in which one row's end and the next row's start have run into a code.
+    fn cell_of_two_rows(&self) -> Option<&str> {
+        let (column, width) = (self.layout.column?, self.layout.width);
+        if !self.is_two_rows() {
+            return None;
+        }
+        let [first, second] = [column, column + width - 1].map(|at| self.cells.get(at));
+        let (first, second) = (unwrap(first?), unwrap(second?));
+        // A whole code may start with a shorter one, and have a mere extra cell after it.
+        let is_suspect = self.code.is_none() || !self.searcher.hits(second).is_empty();
+        if column + 1 == width && is_suspect && garbled::starts_with_code(self.searcher, first) {
+            return Some(first);
+        }
+        (self.code.is_some() && garbled::ends_with_code(self.searcher, second)).then_some(second)
     }
 
     /// A real code may lack a letter or a digit, but is then likely written as it was issued.
