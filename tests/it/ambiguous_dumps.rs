@@ -38,3 +38,14 @@ fn rows_run_together_are_refused_whatever_stands_beside_the_code() {
     let output = env.feed("import --job short --json", extra_cell);
     assert_eq!(output.exits(0).json()["codes"], 3);
 }
+
+#[test]
+fn a_lone_column_of_numbers_under_another_name_is_taken_with_a_warning() {
+    let env = TestEnv::new();
+    for (heading, is_doubtful) in [("user_id\n", true), ("code\n", false), ("", false)] {
+        let text = format!("{heading}510021000\n510021001\n");
+        let output = env.feed("import --job short --dry-run --quiet", text);
+        let has_warning = output.exits(0).err.contains("took 2 number(s)");
+        assert_eq!(has_warning, is_doubtful, "{heading}");
+    }
+}

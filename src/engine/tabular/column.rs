@@ -267,7 +267,7 @@ impl<'a> Sample<'a> {
                 other + 1
             ))),
             None if is_mixed && !is_alone => Err(unclear(format!("{fact}, and they may be ids"))),
-            None => Ok(is_mixed || !is_alone),
+            None => Ok(is_mixed || !is_alone || self.first_data_row(column) > 0),
         }
     }
 
