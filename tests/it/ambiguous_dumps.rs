@@ -49,3 +49,18 @@ fn a_lone_column_of_numbers_under_another_name_is_taken_with_a_warning() {
         assert_eq!(has_warning, is_doubtful, "{heading}");
     }
 }
+
+#[test]
+fn a_heading_that_only_mentions_coupons_does_not_settle_the_column() {
+    let env = TestEnv::new();
+    let import = |heading| {
+        let text = format!("{heading},pin\n510021000,610011158\n510021001,610011796\n");
+        env.feed("import --job short --dry-run", text)
+    };
+    for heading in ["coupon_batch", "verify_user", "redeem_store_code", "券模板"] {
+        import(heading).exits(2).says("--column");
+    }
+    for heading in ["coupon", "Voucher No.", "verifyCode", "核销码", "优惠券号"] {
+        import(heading).exits(0).says("column 1");
+    }
+}
