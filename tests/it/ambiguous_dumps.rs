@@ -1,6 +1,7 @@
 //! Files in which a code is easily missed, or something else is easily taken for one.
 
 use crate::support::*;
+use std::io::{Cursor, Write};
 
 #[test]
 fn a_number_beside_a_code_in_groups_takes_none_of_its_groups() {
@@ -63,4 +64,45 @@ fn a_heading_that_only_mentions_coupons_does_not_settle_the_column() {
     for heading in ["coupon", "Voucher No.", "verifyCode", "核销码", "优惠券号"] {
         import(heading).exits(0).says("column 1");
     }
+}
+
+/// One column: a heading, a code, and then the cell whose XML is given.
+fn workbook_ending_with(cell: &str) -> Vec<u8> {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_column(0, 0, ["code", "K81C28XP"]).unwrap();
+    let mut parts = zip::ZipArchive::new(Cursor::new(book.save_to_buffer().unwrap())).unwrap();
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..parts.len() {
+        let part = parts.by_index(index).unwrap();
+        let name = String::from_utf8_lossy(part.name_raw()).into_owned();
+        let xml = std::io::read_to_string(part).unwrap();
+        let xml = xml.replace(
+            "</sheetData>",
+            &format!("<row r=\"3\">{cell}</row></sheetData>"),
+        );
+        zip.start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        zip.write_all(xml.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
+    let env = TestEnv::new();
+    let import = |cell| env.feed("import --dry-run --json", workbook_ending_with(cell));
+    for (cell, count) in [
+        (r#"<c><f>"W81C28XQ"</f><v/></c>"#, 2),
+        (r#"<c t="str"><f>B1&amp;C1</f><v>W81C28XQ</v></c>"#, 2),
+        (r#"<c t="str"><f>B1&amp;C1</f><v></v></c>"#, 1),
+    ] {
+        assert_eq!(import(cell).exits(0).json()["codes"], count, "{cell}");
+    }
+    import("<c><f>B1&amp;C1</f><v/></c>")
+        .exits(2)
+        .says("formula with no value");
+    import(r#"<c><f>HYPERLINK(B1,"W81C28XQ")</f><v/></c>"#)
+        .exits(2)
+        .says("line 3");
 }

@@ -10,6 +10,7 @@ use std::collections::HashSet;
 
 pub const TURNED_INTO_A_NUMBER: &str =
     "looks like a code that a spreadsheet turned into a number: export the column as text";
+pub const FORMULA: &str = "is a formula with no value: open the file in a spreadsheet, and save it";
 
 /// Longer than any code, however it is typed.
 const LONGEST_CELL: usize = 400;

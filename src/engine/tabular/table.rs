@@ -249,6 +249,7 @@ impl<'a> TableReader<'a> {
         if let Some((cell, fault)) = malformed {
             let cause = match is_mangled_number(searcher.format, cell) {
                 true => garbled::TURNED_INTO_A_NUMBER.into(),
+                false if cell.starts_with('=') => garbled::FORMULA.into(),
                 false => format!("is not a code: {fault}"),
             };
             self.bad_row(line, &format!("{} {cause}", quoted(cell)), false);

@@ -34,17 +34,19 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
             .worksheet_cells_reader(&sheet.name)
             .map_err(not_a_workbook)?;
         let (mut line, mut cells) = (0, Vec::new());
-        while let Some(cell) = reader.next_cell().map_err(not_a_workbook)? {
-            let (row, column) = cell.get_position();
+        while let Some(cell) = reader.next_cell_with_formula().map_err(not_a_workbook)? {
+            let (row, column) = cell.pos;
             if u64::from(row) + 1 != line {
                 end_row(table, line, &std::mem::take(&mut cells))?;
                 line = u64::from(row) + 1;
             }
-            let text = match cell.get_value() {
-                DataRef::Empty => continue,
-                DataRef::Float(number) => number_as_text(*number, LARGEST_EXACT),
-                DataRef::DateTime(date) => format!("a date ({date})"),
-                other => calamine::Data::from(other.clone()).to_string(),
+            let text = match (cell.value, cell.formula) {
+                (DataRef::Empty, None) => continue,
+                // A program that writes a formula leaves its value for a spreadsheet to work out.
+                (DataRef::Empty, Some(formula)) => format!("={formula}"),
+                (DataRef::Float(number), _) => number_as_text(number, LARGEST_EXACT),
+                (DataRef::DateTime(date), _) => format!("a date ({date})"),
+                (other, _) => calamine::Data::from(other).to_string(),
             };
             cells.push((column.min(MAX_COLUMNS) as usize, text));
         }
