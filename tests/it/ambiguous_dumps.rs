@@ -106,3 +106,20 @@ fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
         .exits(2)
         .says("line 3");
 }
+
+#[test]
+fn one_code_appended_to_a_utf_16_table_is_not_taken_for_a_caption() {
+    let env = TestEnv::new();
+    for (job, code, appended) in [
+        ("short", "610011158", "610011245\r\n"),
+        ("short", "610011158", "610011245\n"),
+        ("verify", "K81C28XP", "W81C28XQ\n"),
+        ("verify", "K81C28XP", "W81C28XQ"),
+    ] {
+        let table = format!("\u{FEFF}id,code,amount\n1,{code},9.5\n");
+        let units = table.encode_utf16().flat_map(u16::to_le_bytes);
+        let file: Vec<u8> = units.chain(appended.bytes()).collect();
+        let output = env.feed(&format!("import --job {job}"), file);
+        output.exits(2).says("changes its encoding");
+    }
+}

@@ -91,7 +91,10 @@ fn is_misread_as_utf_16(searcher: &Searcher<'_>, text: &str) -> bool {
     let hides_codes = |split: fn(u16) -> [u8; 2]| {
         let pairs = text.encode_utf16().filter(|unit| *unit > 0xFF);
         let bytes: Vec<u8> = pairs.flat_map(split).collect();
-        bytes.contains(&b'\n') && searcher.has_code(&String::from_utf8_lossy(&bytes))
+        let lines = String::from_utf8_lossy(&bytes);
+        // An odd last byte, which may be the line break, is decoded as a replacement character.
+        let has_end = lines.contains('\n') || text.trim_end().ends_with('\u{FFFD}');
+        (has_end || searcher.format.parse(&lines).is_ok()) && searcher.has_code(&lines)
     };
     !text.is_ascii() && (hides_codes(u16::to_le_bytes) || hides_codes(u16::to_be_bytes))
 }
