@@ -123,3 +123,21 @@ fn one_code_appended_to_a_utf_16_table_is_not_taken_for_a_caption() {
         output.exits(2).says("changes its encoding");
     }
 }
+
+#[test]
+fn a_sheet_whose_codes_start_late_is_refused_with_the_flag_that_settles_it() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["state", "token"]).unwrap();
+    sheet.write_column(1, 0, vec!["unpaid"; 2100]).unwrap();
+    sheet.write_row(2101, 0, ["paid", "K81C28XP"]).unwrap();
+    let (env, file) = (TestEnv::new(), book.save_to_buffer().unwrap());
+    let refusal = env.feed("import", &file).exits(2);
+    refusal
+        .says("line 2102 has one in column 2")
+        .says("--column");
+    for column in ["2", "token"] {
+        let output = env.feed(&format!("import --dry-run --json --column {column}"), &file);
+        assert_eq!(output.exits(0).json()["codes"], 1);
+    }
+}

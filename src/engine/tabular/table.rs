@@ -140,6 +140,9 @@ impl<'a> TableReader<'a> {
         let Some(layout) = self.table.layout.take() else {
             return self.hold_back(line, cells);
         };
+        if layout.column.is_none() && !self.is_text {
+            self.refuse_late_code(line, cells)?;
+        }
         self.read_row(&layout, line, cells, self.position(&layout, cells));
         self.table.layout = Some(layout);
         check_count(self.reading.format, self.harvest.haul.count)
@@ -147,6 +150,17 @@ impl<'a> TableReader<'a> {
 
     fn is_code(&self, cell: &str) -> bool {
         !cell.is_empty() && self.reading.format.parse(unwrap(cell)).is_ok()
+    }
+
+    /// For a table in whose first rows no column was found.
+    fn refuse_late_code(&self, line: u64, cells: &[&str]) -> Result<()> {
+        let is_code = |cell: &&str| self.is_code(cell) && self.reading.searcher.has_code(cell);
+        let Some(number) = cells.iter().position(is_code).map(|at| at + 1) else {
+            return Ok(());
+        };
+        let fact =
+            format!("its first rows have no codes, but line {line} has one in column {number}");
+        Err(self.table.blame(unclear(fact)))
     }
 
     fn hold_back(&mut self, line: u64, cells: &[&str]) -> Result<()> {
