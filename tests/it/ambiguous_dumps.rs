@@ -141,3 +141,17 @@ fn a_sheet_whose_codes_start_late_is_refused_with_the_flag_that_settles_it() {
         assert_eq!(output.exits(0).json()["codes"], 1);
     }
 }
+
+#[test]
+fn a_code_with_escapes_inside_it_is_counted_unless_its_row_has_it_too() {
+    let env = TestEnv::new();
+    for (text, is_left_out) in [
+        ("got SALE-F84F-CENG\nGET /r/SALE%2D8T9U%2DZAJQ", true),
+        ("code,url\nSALE-F84F-CENG,/r/SALE%2D8T9U%2DZAJQ", true),
+        ("code,url\nSALE-8T9U-ZAJQ,/r/SALE%2D8T9U%2DZAJQ", false),
+    ] {
+        let output = env.feed("import --job coupon --dry-run --quiet", text);
+        let has_warning = output.exits(0).err.contains("left out 1");
+        assert_eq!(has_warning, is_left_out, "{text}");
+    }
+}

@@ -47,7 +47,7 @@ pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
         reading,
         places: BTreeMap::new(),
         count: 0,
-        glued: 0,
+        obscured: 0,
     };
     for_each_piece(decode(input)?, |line, piece| {
         reader.add(line, &to_latin(&String::from_utf8_lossy(piece)))?;
@@ -108,8 +108,8 @@ struct Reader<'a> {
     reading: Reading<'a>,
     places: BTreeMap<Place, Sighted>,
     count: u64,
-    /// Words that may be a code with other text run into it.
-    glued: u64,
+    /// Words that may be a code with other text run into it, or with escapes inside it.
+    obscured: u64,
 }
 
 impl Reader<'_> {
@@ -120,7 +120,7 @@ impl Reader<'_> {
             let line = line + lines_in(&text[..at]);
             return Err(unreadable(format!("it {fault}")).at(format!("line {line}")));
         }
-        self.glued += searcher.count_glued(text);
+        self.obscured += searcher.count_glued(text) + searcher.escaped_codes(text).len() as u64;
         let mut counted = 0;
         for hit in searcher.find(text) {
             line += lines_in(&text[counted..hit.span.start]);
@@ -249,7 +249,7 @@ impl Reader<'_> {
     fn choose(mut self) -> Result<Harvest> {
         let chosen = self.places_of_codes()?;
         let mut harvest = Harvest::default();
-        let mut look_alikes = self.glued;
+        let mut look_alikes = self.obscured;
         for (place, mut sighted) in std::mem::take(&mut self.places) {
             let (description, doubtful) = (place.describe(), sighted.doubtful.count);
             look_alikes += sighted.unlikely;

@@ -2,6 +2,9 @@
 
 use crate::format::{Format, to_latin};
 use crate::period::Period;
+use percent_encoding::percent_decode_str;
+use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// Of real codes, fewer than one in this many have no letter or no digit.
@@ -131,6 +134,17 @@ impl<'a> Searcher<'a> {
             .filter(|word| word.len() > width)
             .filter(is_glued)
             .count() as u64
+    }
+
+    /// The codes that show only once a URL's escapes are undone, as in `SALE%2D8T9U%2DZAJQ`.
+    pub fn escaped_codes(&self, text: &str) -> Vec<Hit> {
+        let Cow::Owned(decoded) = percent_decode_str(text).decode_utf8_lossy() else {
+            return Vec::new();
+        };
+        let seen: HashSet<_> = self.hits(text).into_iter().map(|hit| hit.code).collect();
+        let mut hits = self.hits(&decoded);
+        hits.retain(|hit| self.is_convincing(hit) && !seen.contains(&hit.code));
+        hits
     }
 
     /// The text must have been through [`to_latin`].

@@ -258,8 +258,7 @@ impl<'a> TableReader<'a> {
             Ok(hits) => hits.iter().for_each(|(at, hit)| self.note(line, *at, hit)),
             Err(fault) => return self.bad_row(line, fault, true),
         }
-        let glued = cells.iter().map(|cell| searcher.count_glued(cell));
-        self.look_alikes += glued.sum::<u64>();
+        self.look_alikes += row.count_obscured();
         if let Some((cell, fault)) = malformed {
             let cause = match is_mangled_number(searcher.format, cell) {
                 true => garbled::TURNED_INTO_A_NUMBER.into(),
