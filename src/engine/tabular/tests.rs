@@ -4,7 +4,9 @@ use super::{Source, read};
 use crate::engine::console::{Console, Progress};
 use crate::engine::model::text_of;
 use crate::format::Format;
+use crate::job::Job;
 use crate::lock;
+use crate::period::Period;
 use proptest::prelude::*;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -43,6 +45,7 @@ fn read_bytes(format: &Format, bytes: &[u8], skip_bad: bool) -> Option<(BTreeSet
 const HOSTILE: &str = r#"(["',;|\t\n\r\\ (){}\[\]:=<>-]|ok|加急|│|NULL|DECLINED|Delivery|1381234567|12345671|2026-12-25|9\.50){0,5}"#;
 /// Some have no letter.
 const CODE: &str = "[1-9A-H]8[1-9A-H][1-9B][1-9A-H][2-9][1-9A-H]{2}";
+const NEIGHBOUR: &str = "(2026-12-25|10:00:02|USED|SALE|[1-9]{2,4}|[A-H]{4}| ){0,3}";
 const FORMS: usize = 9;
 
 fn draw(form: usize, rows: &[[String; 3]]) -> String {
@@ -104,6 +107,25 @@ proptest! {
         if let Some((found, warnings)) = result {
             prop_assert!(found.is_superset(&codes), "lost: {text}\n{found:?}");
             prop_assert!(found.is_subset(&codes) || warnings.contains("took"), "extra: {text}\n{found:?}");
+        }
+    }
+
+    #[test]
+    fn codes_in_groups_are_found_among_words_that_may_be_groups_too(
+        rows in proptest::collection::vec([NEIGHBOUR, NEIGHBOUR], 1..8),
+        indexes: [u32; 8],
+        job in prop::sample::select(["long", "coupon"].map(|name| Job::load(name).unwrap()).to_vec()),
+    ) {
+        let format = job.format;
+        let period = if format.name() == "long" { "2026-12-25".parse().unwrap() } else { Period::ALL };
+        let space = format.space(period).unwrap();
+        let mut bytes = vec![0; space.width() * indexes.len()];
+        space.render_all(&indexes.map(u64::from), &mut bytes);
+        let codes = Vec::from_iter(bytes.chunks(space.width()).map(text_of).take(rows.len()));
+        let line = |([before, after], code): (&[String; 2], _)| format!("{before} {code} {after}\n");
+        let text: String = rows.iter().zip(&codes).map(line).collect();
+        if let Some((found, _)) = read_bytes(&format, text.as_bytes(), true) {
+            prop_assert!(codes.iter().all(|code| found.contains(code)), "lost: {text}\n{found:?}");
         }
     }
 
