@@ -152,3 +152,16 @@ fn a_read_that_hangs_is_sent_again() {
     // Waiting for the read to time out would take a probe each second for half a minute.
     assert!(minio.proxy.acted() == 1 && reads.try_iter().count() < 15);
 }
+
+#[test]
+#[ignore = "needs MinIO"]
+fn a_stray_object_is_ignored_or_else_named_with_the_way_out() {
+    let minio = Minio::start();
+    let env = shop_on(&minio);
+    env.ok("init");
+    minio.put("/codes/coupon/all/.DS_Store", "junk");
+    env.ok("refill --job coupon --size 10");
+    minio.put("/codes/coupon/all/Icon%0D", "junk");
+    let refusal = env.run("refill --job coupon --size 20").exits(1);
+    refusal.says("coupon/all/Icon").says("Delete that object");
+}

@@ -290,7 +290,14 @@ pub fn failed(
     let summary = without_queries(text.split("<?xml").next().unwrap_or_default());
     let after_tag = text.split("<Code>").nth(1).unwrap_or_default();
     let code = after_tag.split('<').next().unwrap_or_default();
+    let is_bad_name = matches!(
+        cause.downcast_ref(),
+        Some(object_store::Error::InvalidPath { .. })
+    );
     let way_out = match location {
+        Location::Bucket(_) if is_bad_name => {
+            "Delete that object: its name has a control character, and it is not pool's.".into()
+        }
         Location::Folder(_) => "Check the disk's free space and the folder's permissions.".into(),
         Location::Bucket(bucket) => format!(
             "Check that the bucket exists, and the {} settings.",

@@ -92,6 +92,11 @@ impl Minio {
         let resources = ["arn:aws:s3:::shop", "arn:aws:s3:::shop/*"];
         let statement = serde_json::json!({"Effect": "Allow", "Principal": "*", "Action": actions, "Resource": resources});
         let policy = serde_json::json!({"Version": "2012-10-17", "Statement": [statement]});
+        self.put("?policy=", &policy.to_string());
+    }
+
+    /// `target` is the part of the URL after the bucket.
+    pub fn put(&self, target: &str, body: &str) {
         let mut curl = Command::new("curl");
         curl.args([
             "--fail-with-body",
@@ -103,13 +108,8 @@ impl Minio {
             "aws:amz:us-east-1:s3",
         ])
         .args(["--header", "x-amz-content-sha256: UNSIGNED-PAYLOAD"])
-        .args([
-            "--user",
-            &format!("{USER}:{PASSWORD}"),
-            "--data",
-            &policy.to_string(),
-        ])
-        .arg(format!("http://127.0.0.1:{}/shop?policy=", self.proxy.port));
+        .args(["--user", &format!("{USER}:{PASSWORD}"), "--data", body])
+        .arg(format!("http://127.0.0.1:{}/shop{target}", self.proxy.port));
         super::TestEnv::output(&mut curl).exits(0);
     }
 
