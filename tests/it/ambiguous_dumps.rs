@@ -147,6 +147,11 @@ fn a_code_with_escapes_inside_it_is_counted_unless_its_row_has_it_too() {
     let env = TestEnv::new();
     for (text, is_left_out) in [
         ("got SALE-F84F-CENG\nGET /r/SALE%2D8T9U%2DZAJQ", true),
+        (
+            "got SALE-F84F-CENG\nGET /r?c=SALE%208T9U%20ZAJQ HTTP/1.1",
+            true,
+        ),
+        ("got SALE-F84F-CENG\nGET /r?c=SALE+8T9U+ZAJQ HTTP/1.1", true),
         ("code,url\nSALE-F84F-CENG,/r/SALE%2D8T9U%2DZAJQ", true),
         ("code,url\nSALE-8T9U-ZAJQ,/r/SALE%2D8T9U%2DZAJQ", false),
     ] {

@@ -3,7 +3,6 @@
 use crate::format::{Format, to_latin};
 use crate::period::Period;
 use percent_encoding::percent_decode_str;
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -136,15 +135,25 @@ impl<'a> Searcher<'a> {
             .count() as u64
     }
 
-    /// The codes that show only once a URL's escapes are undone, as in `SALE%2D8T9U%2DZAJQ`.
+    /// The codes that show only once a URL's escapes are undone, as in `SALE%2D8T9U%2DZAJQ` or
+    /// `K81C+28XP`.
     pub fn escaped_codes(&self, text: &str) -> Vec<Hit> {
-        let Cow::Owned(decoded) = percent_decode_str(text).decode_utf8_lossy() else {
-            return Vec::new();
+        // The digits around the `+` of a time zone may fit too.
+        let may_be_code = |hit: &Hit| {
+            let has_letter = hit.code.contains(|c: char| c.is_ascii_alphabetic());
+            self.is_convincing(hit) || (has_letter && hit.likelihood > Likelihood::Fragment)
         };
-        let seen: HashSet<_> = self.hits(text).into_iter().map(|hit| hit.code).collect();
-        let mut hits = self.hits(&decoded);
-        hits.retain(|hit| self.is_convincing(hit) && !seen.contains(&hit.code));
-        hits
+        let in_url = |url: &str| {
+            let seen: HashSet<_> = self.hits(url).into_iter().map(|hit| hit.code).collect();
+            let spaced = url.replace('+', " ");
+            let mut hits = self.hits(&percent_decode_str(&spaced).decode_utf8_lossy());
+            hits.retain(|hit| may_be_code(hit) && !seen.contains(&hit.code));
+            hits
+        };
+        let urls = text
+            .split_ascii_whitespace()
+            .filter(|word| word.contains(['%', '+']));
+        urls.flat_map(in_url).collect()
     }
 
     /// The text must have been through [`to_latin`].
