@@ -66,7 +66,7 @@ fn a_heading_that_only_mentions_coupons_does_not_settle_the_column() {
     }
 }
 
-/// One column: a heading, a code, and then the cell whose XML is given.
+/// A heading, a code under it, and then a row whose cells are given as XML.
 fn workbook_ending_with(cell: &str) -> Vec<u8> {
     let mut book = rust_xlsxwriter::Workbook::new();
     let sheet = book.add_worksheet();
@@ -159,4 +159,16 @@ fn a_code_with_escapes_inside_it_is_counted_unless_its_row_has_it_too() {
         let has_warning = output.exits(0).err.contains("left out 1");
         assert_eq!(has_warning, is_left_out, "{text}");
     }
+}
+
+#[test]
+fn a_formula_with_no_value_in_another_column_is_counted_and_is_no_heading() {
+    let formula = "<c/><c><f>COUNTA(Codes!A:A)</f><v/></c>";
+    let output = TestEnv::new().feed("import --json --quiet", workbook_ending_with(formula));
+    let output = output.exits(0).says("left out 1 formula(s)");
+    assert_eq!(output.json()["codes"], 1);
+
+    let lookup = "id,code\n1,=VLOOKUP(A2;[codes.xlsx]All!A:B;2;0)\n2,K81C28XP\n";
+    let output = TestEnv::new().feed("import", lookup);
+    output.exits(2).says("line 2").says("formula with no value");
 }

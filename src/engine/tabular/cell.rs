@@ -31,6 +31,11 @@ pub fn unwrap(cell: &str) -> &str {
         .unwrap_or(cell)
 }
 
+/// Other than one that only quotes some text.
+pub fn is_formula(cell: &str) -> bool {
+    unwrap(cell).starts_with('=')
+}
+
 pub fn is_mangled_number(format: &Format, cell: &str) -> bool {
     let number = cell.replace(',', ".");
     let is_number =
@@ -57,7 +62,7 @@ pub fn resembles_a_code(format: &Format, cell: &str) -> bool {
 
 pub fn suggests_codes(cell: &str) -> bool {
     let cell = plain(cell).to_lowercase();
-    HEADING_WORDS.iter().any(|word| cell.contains(word))
+    !is_formula(&cell) && HEADING_WORDS.iter().any(|word| cell.contains(word))
 }
 
 /// Whether a heading or a key can be trusted to have our codes under it, as `store_code` and

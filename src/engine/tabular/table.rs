@@ -1,6 +1,6 @@
 //! The rule for tables: each row has its code in one column, and no code stands anywhere else.
 
-use super::cell::{is_mangled_number, resembles_a_code, suggests_codes, unwrap};
+use super::cell::{is_formula, is_mangled_number, resembles_a_code, suggests_codes, unwrap};
 use super::column::{Layout, Row, Sample, unclear};
 use super::garbled;
 use super::harvest::{Harvest, check_count};
@@ -262,7 +262,7 @@ impl<'a> TableReader<'a> {
         if let Some((cell, fault)) = malformed {
             let cause = match is_mangled_number(searcher.format, cell) {
                 true => garbled::TURNED_INTO_A_NUMBER.into(),
-                false if cell.starts_with('=') => garbled::FORMULA.into(),
+                false if is_formula(cell) => garbled::FORMULA.into(),
                 false => format!("is not a code: {fault}"),
             };
             self.bad_row(line, &format!("{} {cause}", quoted(cell)), false);

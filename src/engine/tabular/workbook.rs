@@ -1,9 +1,11 @@
 //! The rows of an .xlsx workbook.
 
+use super::cell::is_formula;
 use super::garbled::number_as_text;
 use super::input::unreadable;
 use super::table::TableReader;
 use crate::error::{Error, Result};
+use crate::text::commas;
 use calamine::{DataRef, Reader, SheetType, Xlsx};
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -24,6 +26,7 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
     check_shared_strings(&file)?;
     let mut book = Xlsx::new(BufReader::new(file)).map_err(not_a_workbook)?;
     let sheets = book.sheets_metadata().to_vec();
+    let mut formulas = 0;
     for sheet in sheets
         .iter()
         .filter(|sheet| sheet.typ == SheetType::WorkSheet)
@@ -43,7 +46,11 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
             let text = match (cell.value, cell.formula) {
                 (DataRef::Empty, None) => continue,
                 // A program that writes a formula leaves its value for a spreadsheet to work out.
-                (DataRef::Empty, Some(formula)) => format!("={formula}"),
+                (DataRef::Empty, Some(formula)) => {
+                    let text = format!("={formula}");
+                    formulas += u64::from(is_formula(&text));
+                    text
+                }
                 (DataRef::Float(number), _) => number_as_text(number, LARGEST_EXACT),
                 (DataRef::DateTime(date), _) => format!("a date ({date})"),
                 (other, _) => calamine::Data::from(other).to_string(),
@@ -51,6 +58,12 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
             cells.push((column.min(MAX_COLUMNS) as usize, text));
         }
         end_row(table, line, &cells)?;
+    }
+    if formulas > 0 {
+        table.warn(format!(
+            "left out {} formula(s) with no value: if they make codes, open the file in a spreadsheet, and save it",
+            commas(formulas)
+        ));
     }
     Ok(())
 }
