@@ -14,6 +14,8 @@ pub const FORMULA: &str = "is a formula with no value: open the file in a spread
 
 /// Longer than any code, however it is typed.
 const LONGEST_CELL: usize = 400;
+/// Fewer bytes of Chinese text are too often all printable.
+const SHORTEST_LINE: usize = 8;
 const CHANGES_ENCODING: &str = "is where the file changes its encoding: give its parts one by one";
 pub const RUN_TOGETHER: &str =
     "is two lines run together, as when files are joined: put a line break between";
@@ -88,13 +90,16 @@ pub fn check_encoding(searcher: &Searcher<'_>, input: &mut Input) -> Result<()> 
 
 /// Whether lines of single bytes, with codes on them, were decoded in pairs.
 fn is_misread_as_utf_16(searcher: &Searcher<'_>, text: &str) -> bool {
+    // An odd last byte, which may be part of a code, is decoded as a replacement character.
+    let whole_pairs = text.trim_end().strip_suffix('\u{FFFD}');
     let hides_codes = |split: fn(u16) -> [u8; 2]| {
-        let pairs = text.encode_utf16().filter(|unit| *unit > 0xFF);
-        let bytes: Vec<u8> = pairs.flat_map(split).collect();
-        let lines = String::from_utf8_lossy(&bytes);
-        // An odd last byte, which may be the line break, is decoded as a replacement character.
-        let has_end = lines.contains('\n') || text.trim_end().ends_with('\u{FFFD}');
-        (has_end || searcher.format.parse(&lines).is_ok()) && searcher.has_code(&lines)
+        let units = whole_pairs.unwrap_or(text).encode_utf16();
+        let bytes: Vec<u8> = units.filter(|unit| *unit > 0xFF).flat_map(split).collect();
+        let is_plain = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+        let is_a_line = bytes.len() >= SHORTEST_LINE && bytes.iter().all(is_plain);
+        let has_code = || searcher.has_code(&String::from_utf8_lossy(&bytes));
+        (is_a_line && whole_pairs.is_some())
+            || ((is_a_line || bytes.contains(&b'\n')) && has_code())
     };
     !text.is_ascii() && (hides_codes(u16::to_le_bytes) || hides_codes(u16::to_be_bytes))
 }
