@@ -175,3 +175,9 @@ fn a_formula_with_no_value_in_another_column_is_counted_and_is_no_heading() {
     let output = TestEnv::new().feed("import", lookup);
     output.exits(2).says("line 2").says("formula with no value");
 }
+
+#[test]
+fn a_code_in_the_middle_of_its_line_is_not_two_lines_run_together() {
+    let output = TestEnv::new().feed("import --json", "1823 V8VCJA53 PAID\n");
+    assert_eq!(output.exits(0).json()["codes"], 1);
+}

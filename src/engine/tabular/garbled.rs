@@ -29,7 +29,7 @@ pub fn diagnose(searcher: &Searcher<'_>, cell: &str, heading: &str) -> Option<&'
         None
     } else if is_misread_as_utf_16(searcher, cell) {
         Some(CHANGES_ENCODING)
-    } else if is_joined(format, cell, heading) {
+    } else if is_joined(searcher, cell, heading) {
         Some(RUN_TOGETHER)
     } else if is_code_as_number(format, cell) {
         Some(TURNED_INTO_A_NUMBER)
@@ -53,7 +53,7 @@ pub fn find_in_text(searcher: &Searcher<'_>, text: &str) -> Option<(usize, &'sta
     let mut at = 0;
     text.split_inclusive('\n').find_map(|line| {
         at += line.len();
-        is_joined(searcher.format, line.trim(), "").then(|| (at - line.len(), RUN_TOGETHER))
+        is_joined(searcher, line.trim(), "").then(|| (at - line.len(), RUN_TOGETHER))
     })
 }
 
@@ -129,7 +129,8 @@ fn has_hidden_code<'a>(
 }
 
 /// A code with another code, or the heading, straight after it.
-fn is_joined(format: &Format, cell: &str, heading: &str) -> bool {
+fn is_joined(searcher: &Searcher<'_>, cell: &str, heading: &str) -> bool {
+    let format = searcher.format;
     let is_code = |text: &str| text.len() <= LONGEST_CELL && format.parse(text).is_ok();
     let before_heading = cell.strip_suffix(heading).filter(|_| !heading.is_empty());
     let halves = cell.split_at_checked(cell.len() / 2);
@@ -139,7 +140,8 @@ fn is_joined(format: &Format, cell: &str, heading: &str) -> bool {
             && !first.ends_with(char::is_whitespace)
             && !second.starts_with(char::is_whitespace)
     });
-    is_two_codes || before_heading.is_some_and(is_code)
+    // The halves of `1823 V8VCJA53 PAID` fit too.
+    (is_two_codes && !searcher.has_code(cell)) || before_heading.is_some_and(is_code)
 }
 
 /// Such as `2.83E+10` for `283146E5`, or `42` for `0042`.
