@@ -242,15 +242,17 @@ fn a_spoiled_code_is_refused_or_mentioned_in_any_kind_of_text() {
         ("K81C28XP\n28312456\nW81C28XQ\n28312457\n", "took 2 number"),
         ("a,code,b\n1,K81C28XP,\n,28312456\n", "took 1 number"),
         ("got K81C28XP and then1W81C28XQ", "could be codes"),
-        (
-            "id,code\n1,K81C28XRid,code\n2,K81C28XP\n",
-            "skipped 1 bad row",
-        ),
     ] {
         env.feed("import --quiet --skip-bad", file)
             .exits(0)
             .says(warning);
     }
+    env.feed(
+        "import --skip-bad",
+        "id,code\n1,K81C28XRid,code\n2,K81C28XP\n",
+    )
+    .exits(2)
+    .says("run together");
     assert_takes_all(&env, "1) \"K81C28XP\"\n2) \"\\x05t\\x00\\bW81C28XQ\"", 2);
     assert_takes_all(&env, "GET /r?code=K81C28XP%7CW81C28XQ", 2);
 }
