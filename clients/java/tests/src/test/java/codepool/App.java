@@ -6,12 +6,18 @@ import java.util.stream.Stream;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** An application with the starter on its class path, and nothing of its own. */
 @SpringBootConfiguration
 @EnableAutoConfiguration
 class App {
+    static {
+        // Tests start applications at once, and Spring's setting up of logging is not safe for that.
+        System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
+    }
+
     /** Each setting is `name=value`. Those of Redis may leave out `spring.data.` */
     static ConfigurableApplicationContext start(List<String> settings, Class<?>... more) {
         Stream<String> named = settings.stream().map(line -> line.startsWith("redis.") ? "spring.data." + line : line);
