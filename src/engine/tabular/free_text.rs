@@ -120,7 +120,7 @@ impl Reader<'_> {
             let line = line + lines_in(&text[..at]);
             return Err(unreadable(format!("it {fault}")).at(format!("line {line}")));
         }
-        self.obscured += searcher.count_glued(text) + searcher.escaped_codes(text).len() as u64;
+        self.obscured += searcher.count_obscured(text, None);
         let mut counted = 0;
         for hit in searcher.find(text) {
             line += lines_in(&text[counted..hit.span.start]);

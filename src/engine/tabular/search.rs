@@ -110,8 +110,16 @@ impl<'a> Searcher<'a> {
         }
     }
 
+    /// How many codes a search misses, as they are run into other text or have escapes inside them.
+    /// A row's URL may have its `own` code in escapes.
+    pub fn count_obscured(&self, text: &str, own: Option<&[u8]>) -> u64 {
+        let mut escaped = self.escaped_codes(text);
+        escaped.retain(|hit| Some(hit.code.as_bytes()) != own);
+        self.count_glued(text) + escaped.len() as u64
+    }
+
     /// How many words begin or end with a code, and have more run into it.
-    pub fn count_glued(&self, text: &str) -> u64 {
+    fn count_glued(&self, text: &str) -> u64 {
         let Some(width) = self.width else {
             return 0;
         };
@@ -137,7 +145,7 @@ impl<'a> Searcher<'a> {
 
     /// The codes that show only once a URL's escapes are undone, as in `SALE%2D8T9U%2DZAJQ` or
     /// `K81C+28XP`.
-    pub fn escaped_codes(&self, text: &str) -> Vec<Hit> {
+    fn escaped_codes(&self, text: &str) -> Vec<Hit> {
         // The digits around the `+` of a time zone may fit too.
         let may_be_code = |hit: &Hit| {
             let has_letter = hit.code.contains(|c: char| c.is_ascii_alphabetic());

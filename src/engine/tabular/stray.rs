@@ -36,16 +36,6 @@ impl RowAtHand<'_> {
         Ok(others)
     }
 
-    /// How many other codes it may have that are run into text, or have escapes inside them.
-    pub fn count_obscured(&self) -> u64 {
-        let count = |cell: &&str| {
-            let mut escaped = self.searcher.escaped_codes(cell);
-            escaped.retain(|hit| Some(hit.code.as_bytes()) != self.code);
-            self.searcher.count_glued(cell) + escaped.len() as u64
-        };
-        self.cells.iter().map(count).sum()
-    }
-
     /// A cell that hides a code which can't be read, and how it came to.
     pub fn garbled_cell(&self) -> Option<(&str, &'static str)> {
         let (Layout { column, width, .. }, count) = (self.layout, self.cells.len());

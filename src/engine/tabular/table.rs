@@ -258,7 +258,8 @@ impl<'a> TableReader<'a> {
             Ok(hits) => hits.iter().for_each(|(at, hit)| self.note(line, *at, hit)),
             Err(fault) => return self.bad_row(line, fault, true),
         }
-        self.look_alikes += row.count_obscured();
+        let obscured = |cell: &&str| searcher.count_obscured(cell, row.code);
+        self.look_alikes += cells.iter().map(obscured).sum::<u64>();
         if let Some((cell, fault)) = malformed {
             let cause = match is_mangled_number(searcher.format, cell) {
                 true => garbled::TURNED_INTO_A_NUMBER.into(),
