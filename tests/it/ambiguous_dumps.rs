@@ -166,10 +166,12 @@ fn a_code_with_escapes_inside_it_is_counted_unless_its_row_has_it_too() {
 
 #[test]
 fn a_formula_with_no_value_in_another_column_is_counted_and_is_no_heading() {
-    let formula = "<c/><c><f>COUNTA(Codes!A:A)</f><v/></c>";
-    let output = TestEnv::new().feed("import --json --quiet", workbook_ending_with(formula));
-    let output = output.exits(0).says("left out 1 formula(s)");
-    assert_eq!(output.json()["codes"], 1);
+    for formula in ["COUNTA(Codes!A:A)", r#""W8"&amp;C1&amp;"XQ""#] {
+        let file = workbook_ending_with(&format!("<c/><c><f>{formula}</f><v/></c>"));
+        let output = TestEnv::new().feed("import --json --quiet", file);
+        let output = output.exits(0).says("left out 1 formula(s)");
+        assert_eq!(output.json()["codes"], 1);
+    }
 
     let lookup = "id,code\n1,=VLOOKUP(A2;[codes.xlsx]All!A:B;2;0)\n2,K81C28XP\n";
     let output = TestEnv::new().feed("import", lookup);

@@ -33,7 +33,8 @@ pub fn unwrap(cell: &str) -> &str {
 
 /// Other than one that only quotes some text.
 pub fn is_formula(cell: &str) -> bool {
-    unwrap(cell).starts_with('=')
+    let text = unwrap(cell);
+    text.starts_with('=') || (cell.starts_with('=') && text.contains('"'))
 }
 
 pub fn is_mangled_number(format: &Format, cell: &str) -> bool {
