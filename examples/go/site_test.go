@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -69,10 +70,27 @@ func (s *site) refill(on *server, size int) {
 	s.pool(on, "refill", "--job", "shop.toml")
 }
 
+// These are below the ports that the system hands out, which a connection could take before the
+// server starts, or while it restarts.
+const firstPort, lastPort = 30_000, 30_499
+
+var portsTried atomic.Int32
+
+func freePort(t *testing.T) int {
+	for {
+		port := firstPort + int(portsTried.Add(1)) - 1
+		if port > lastPort {
+			t.Fatal("no port is free")
+		}
+		if probe, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
+			probe.Close()
+			return port
+		}
+	}
+}
+
 func startServer(t *testing.T, settings string) *server {
-	probe := must(net.Listen("tcp", "127.0.0.1:0"))
-	probe.Close()
-	s := &server{t: t, folder: t.TempDir(), port: probe.Addr().(*net.TCPAddr).Port}
+	s := &server{t: t, folder: t.TempDir(), port: freePort(t)}
 	s.isSentinel = strings.HasPrefix(settings, "sentinel")
 	write(t, filepath.Join(s.folder, "redis.conf"), fmt.Sprintf("bind 127.0.0.1\nport %d\nlogfile log\n%s\n", s.port, settings))
 	s.start()

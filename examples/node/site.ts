@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestContext } from "node:test";
@@ -13,12 +13,25 @@ import { createClient } from "redis";
 
 const POOL_BIN = process.env.POOL_BIN ?? assert.fail("set POOL_BIN to the pool binary");
 
+// These are below the ports that the system hands out, which a connection could take before the
+// server starts, or while it restarts.
+let nextPort = 30_500;
+const LAST_PORT = 30_999;
+
 async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
+  while (nextPort <= LAST_PORT) {
+    const port = nextPort++;
+    const probe = createServer().listen(port, "127.0.0.1");
+    const isFree = await once(probe, "listening").then(
+      () => true,
+      () => false,
+    );
+    if (isFree) {
+      await once(probe.close(), "close");
+      return port;
+    }
+  }
+  assert.fail("no port is free");
 }
 
 /** A redis-server, or a sentinel, which is killed when the test ends. */

@@ -4,12 +4,24 @@ import os
 import socket
 import subprocess
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
 from redis import Redis
 
 POOL_BIN = os.environ["POOL_BIN"]
+# These are below the ports that the system hands out, which a connection could take before the
+# server starts, or while it restarts.
+PORTS = iter(range(31_000, 31_500))
+
+
+def free_port():
+    for port in PORTS:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise AssertionError("no port is free")
 
 
 def wait_for(condition):
@@ -21,9 +33,7 @@ def wait_for(condition):
 
 class Server:
     def __init__(self, folder, settings):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.folder = folder / str(self.port)
         self.folder.mkdir()
         self.is_sentinel = settings.startswith("sentinel")
