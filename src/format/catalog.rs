@@ -62,6 +62,16 @@ impl Format {
             .collect()
     }
 
+    /// The codes that a text starts with, as they are issued. A `short` one may start a longer one.
+    pub fn codes_starting<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.shapes.iter().filter_map(|shape| {
+            let start = text.get(..shape.len())?;
+            let mut places = start.bytes().zip(shape);
+            let has_shape = places.all(|(byte, choices)| choices.contains(&byte));
+            (has_shape && self.parse(start).is_ok()).then_some(start)
+        })
+    }
+
     /// Every character that counts in some code, in order.
     pub fn characters(&self) -> Vec<char> {
         let all = self

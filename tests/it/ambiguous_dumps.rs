@@ -146,22 +146,61 @@ fn a_sheet_whose_codes_start_late_is_refused_with_the_flag_that_settles_it() {
 }
 
 #[test]
-fn a_code_with_escapes_inside_it_is_counted_unless_its_row_has_it_too() {
+fn a_code_with_escapes_inside_it_is_found() {
     let env = TestEnv::new();
-    for (text, is_left_out) in [
-        ("got SALE-F84F-CENG\nGET /r/SALE%2D8T9U%2DZAJQ", true),
-        (
-            "got SALE-F84F-CENG\nGET /r?c=SALE%208T9U%20ZAJQ HTTP/1.1",
-            true,
-        ),
-        ("got SALE-F84F-CENG\nGET /r?c=SALE+8T9U+ZAJQ HTTP/1.1", true),
-        ("code,url\nSALE-F84F-CENG,/r/SALE%2D8T9U%2DZAJQ", true),
-        ("code,url\nSALE-8T9U-ZAJQ,/r/SALE%2D8T9U%2DZAJQ", false),
+    env.feed("import --job coupon", "SALE-F84F-CENG\nSALE-8T9U-ZAJQ")
+        .exits(0);
+    for dash in [
+        "%2D",
+        "%252D",
+        "%20",
+        "+",
+        "&#45;",
+        "&amp;ndash;",
+        "\\u002D",
     ] {
-        let output = env.feed("import --job coupon --dry-run --quiet", text);
-        let has_warning = output.exits(0).err.contains("left out 1");
-        assert_eq!(has_warning, is_left_out, "{text}");
+        let text = format!("got SALE-F84F-CENG\nGET /r/SALE{dash}8T9U{dash}ZAJQ");
+        let output = env.feed("import --job coupon --dry-run --json", text);
+        let report = output.exits(0).json();
+        assert_eq!([&report["codes"], &report["recorded"]], [2, 0], "{dash}");
     }
+    let list = "SALE&#45;8T9U&#45;ZAJQ\nSALE-F84F-CENG";
+    let output = env.feed("import --job coupon --json", list);
+    assert_eq!(output.exits(0).json()["codes"], 2);
+
+    let table = |code| format!("code,url\n{code},/r/SALE%2D8T9U%2DZAJQ");
+    let other = env.feed("import --job coupon", table("SALE-F84F-CENG"));
+    other.exits(2).says("1 code(s) in column 2");
+    let own = env.feed("import --job coupon", table("SALE-8T9U-ZAJQ"));
+    assert!(!own.exits(0).err.contains("warning"));
+}
+
+#[test]
+fn a_code_with_text_run_into_it_is_counted_and_a_longer_number_is_not() {
+    let env = TestEnv::new();
+    for (job, code, note, is_counted) in [
+        ("short", "610011796", "code610011158", true),
+        ("short", "610011796", "610011158paid", true),
+        ("short", "610011796", "13610011158", false),
+        ("verify", "K81C28XP", "seeW81C28XQnow", true),
+        ("verify", "K81C28XP", "code28312456", true),
+        ("verify", "K81C28XP", "seeK81C28XPnow", false),
+        ("coupon", "SALE-F84F-CENG", "XSALE-TMFY-BQXZX", true),
+    ] {
+        let table = format!("code,note\n{code},{note}\n");
+        let output = env.feed(&format!("import --job {job} --dry-run --quiet"), table);
+        let has_warning = output.exits(0).err.contains("left out 1");
+        assert_eq!(has_warning, is_counted, "{note}");
+    }
+    let log = env.feed("import --job short", "got 610011796 and code610011158");
+    log.exits(0).says("left out 1");
+}
+
+#[test]
+fn a_coupon_in_lower_case_needs_no_digit_to_be_taken() {
+    let text = r#"["SALE-F84F-CENG","sale-tmfy-bqxz"]"#;
+    let output = TestEnv::new().feed("import --job coupon --json --look-alikes take", text);
+    assert_eq!(output.exits(0).json()["codes"], 2);
 }
 
 #[test]
@@ -182,4 +221,17 @@ fn a_formula_with_no_value_in_another_column_is_counted_and_is_no_heading() {
 fn a_code_in_the_middle_of_its_line_is_not_two_lines_run_together() {
     let output = TestEnv::new().feed("import --json", "1823 V8VCJA53 PAID\n");
     assert_eq!(output.exits(0).json()["codes"], 1);
+}
+
+#[test]
+fn a_short_code_in_groups_is_not_hidden_by_a_group_that_fits_too() {
+    let env = TestEnv::new();
+    env.feed("import --job short", "610011158").exits(0);
+    for typed in ["6100 11158", "61001 1158", "610-011-158"] {
+        let import = |text: String| env.feed("import --job short --dry-run --json", text);
+        let report = import(format!(r#"{{"code":"{typed}"}}"#)).exits(0).json();
+        assert_ne!(report["codes"], report["recorded"], "{typed}");
+        let log = import(format!("got 610011796, then ({typed})"));
+        log.exits(0).says("left out");
+    }
 }

@@ -28,19 +28,21 @@ pub fn read(input: impl Read, quoting: Quoting, table: &mut TableReader<'_>) -> 
     let sample = sample(&mut input)?;
     // The delimiter that shows the most codes, or failing that the most cells.
     let score = |delimiter: &u8| {
-        let (mut rows, mut codes, mut cells) = (0, 0, 0);
+        let (mut rows, mut codes, mut cuts) = (0, 0, 0);
         let is_code = |cell: &&&str| table.reading.format.parse(unwrap(cell)).is_ok();
         let mut count = |_, row: &[&str]| {
             rows += 1;
             if rows <= ROWS_SCORED {
                 codes += row.iter().filter(is_code).count();
-                cells += row.len();
+                // The semicolon after `&#45` is part of an escape.
+                let before_delimiters = row.iter().rev().skip(1);
+                cuts += before_delimiters.filter(|cell| !cell.contains('&')).count();
             }
             Ok(())
         };
         // The sample may end within a character.
         split(&sample[..], *delimiter, quoting, &mut count).ok();
-        (codes, cells)
+        (codes, cuts)
     };
     let delimiter = DELIMITERS
         .into_iter()

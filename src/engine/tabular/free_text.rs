@@ -14,7 +14,6 @@ use super::text::{decode, for_each_piece};
 use crate::engine::console::Progress;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
-use crate::format::to_latin;
 use crate::text::{commas, quoted};
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -47,10 +46,10 @@ pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
         reading,
         places: BTreeMap::new(),
         count: 0,
-        obscured: 0,
     };
     for_each_piece(decode(input)?, |line, piece| {
-        reader.add(line, &to_latin(&String::from_utf8_lossy(piece)))?;
+        let text = String::from_utf8_lossy(piece);
+        reader.add(line, &reading.searcher.normalize(&text))?;
         let progress = Progress::Count(reader.count);
         reading.console.progress("reading", progress);
         check_count(reading.format, reader.count)
@@ -61,7 +60,7 @@ pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
 impl Place {
     /// `before` is the text up to the code.
     fn after(before: &str) -> Self {
-        const QUOTES: [char; 4] = ['"', '\'', '`', '\\'];
+        const QUOTES: [char; 3] = ['"', '\'', '`'];
         let is_padding = |c: char| c == ' ' || QUOTES.contains(&c);
         let before_value = before.trim_end_matches(QUOTES);
         let sign = before_value
@@ -108,8 +107,6 @@ struct Reader<'a> {
     reading: Reading<'a>,
     places: BTreeMap<Place, Sighted>,
     count: u64,
-    /// Words that may be a code with other text run into it, or with escapes inside it.
-    obscured: u64,
 }
 
 impl Reader<'_> {
@@ -120,7 +117,6 @@ impl Reader<'_> {
             let line = line + lines_in(&text[..at]);
             return Err(unreadable(format!("it {fault}")).at(format!("line {line}")));
         }
-        self.obscured += searcher.count_obscured(text, None);
         let mut counted = 0;
         for hit in searcher.find(text) {
             line += lines_in(&text[counted..hit.span.start]);
@@ -249,7 +245,7 @@ impl Reader<'_> {
     fn choose(mut self) -> Result<Harvest> {
         let chosen = self.places_of_codes()?;
         let mut harvest = Harvest::default();
-        let mut look_alikes = self.obscured;
+        let mut look_alikes = 0;
         for (place, mut sighted) in std::mem::take(&mut self.places) {
             let (description, doubtful) = (place.describe(), sighted.doubtful.count);
             look_alikes += sighted.unlikely;

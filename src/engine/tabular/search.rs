@@ -1,17 +1,20 @@
 //! Finding codes inside any text, so that none is passed over unnoticed.
 
+use super::escapes::unescape;
 use crate::format::{Format, to_latin};
-use crate::period::Period;
-use percent_encoding::percent_decode_str;
-use std::collections::HashSet;
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// Of real codes, fewer than one in this many have no letter or no digit.
 pub const CODES_PER_LOOK_ALIKE: u64 = 20;
+/// So many hexadecimal digits in a row are a hash, in which some may fit by chance.
+const SHORTEST_HASH: usize = 32;
 
 /// How likely it is that text which fits the format is a code, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likelihood {
+    /// With letters or digits run into it: `seeK81C28XP`.
+    Buried,
     /// Part of a longer id, and not as it would be issued: `a3f5c2d1-0000-…`.
     Fragment,
     /// A number or a word, and not as it would be issued: `Delivery`.
@@ -34,8 +37,6 @@ pub struct Searcher<'a> {
     pub is_mixed: bool,
     shortest: usize,
     longest: usize,
-    /// Of a code as it is issued, with its dashes.
-    width: Option<usize>,
 }
 
 /// Text that fits the format.
@@ -48,7 +49,7 @@ pub struct Hit {
 
 /// The one code in some pasted text, such as `核销码：K81C28XP`.
 pub fn code_in(format: &Format, text: &str) -> Option<String> {
-    let mut hits = Searcher::new(format).find(&to_latin(text));
+    let mut hits = Searcher::new(format).hits(text);
     let best = hits.iter().map(|hit| hit.likelihood).max()?;
     let least = best.clamp(Likelihood::Faint, Likelihood::Retyped);
     hits.retain(|hit| hit.likelihood >= least);
@@ -86,7 +87,6 @@ impl<'a> Searcher<'a> {
                 && characters.iter().any(char::is_ascii_alphabetic),
             shortest,
             longest,
-            width: format.space(Period::ALL).ok().map(|space| space.width()),
         }
     }
 
@@ -102,102 +102,72 @@ impl<'a> Searcher<'a> {
         self.hits(text).iter().any(|hit| self.is_convincing(hit))
     }
 
-    /// As [`Self::find`], for text in any script, where the spans are of no use.
+    /// As [`Self::find`], for any text, where the spans are of no use.
     pub fn hits(&self, text: &str) -> Vec<Hit> {
         match text.len() < self.shortest {
             true => Vec::new(),
-            false => self.find(&to_latin(text)),
+            false => self.find(&self.normalize(text)),
         }
     }
 
-    /// How many codes a search misses, as they are run into other text or have escapes inside them.
-    /// A row's URL may have its `own` code in escapes.
-    pub fn count_obscured(&self, text: &str, own: Option<&[u8]>) -> u64 {
-        let mut escaped = self.escaped_codes(text);
-        escaped.retain(|hit| Some(hit.code.as_bytes()) != own);
-        self.count_glued(text) + escaped.len() as u64
+    /// Undoes escapes, and puts Latin letters and digits for those of other scripts.
+    pub fn normalize<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        // As in `LIKE '%283146E5%'`, a sign may stand before a code and be no escape.
+        let is_literal = |before: &str, rest: &str| {
+            rest.starts_with(&self.punctuation[..])
+                || (!before.ends_with(char::is_alphanumeric) && self.starts_with_code(&rest[1..]))
+        };
+        match unescape(text, is_literal) {
+            Cow::Borrowed(text) => to_latin(text),
+            Cow::Owned(text) => Cow::Owned(to_latin(&text).into_owned()),
+        }
     }
 
-    /// How many words begin or end with a code, and have more run into it.
-    fn count_glued(&self, text: &str) -> u64 {
-        let Some(width) = self.width else {
-            return 0;
-        };
-        let is_code = |part: Option<&str>| {
-            let is_as_issued = |part: &str| {
-                let parsed = self.format.parse(part);
-                parsed.is_ok_and(|(code, _)| code.as_str() == part)
-            };
-            part.is_some_and(|part| has_letter_and_digit(part) && is_as_issued(part))
-        };
-        let goes_on = |byte: u8| byte.is_ascii_alphanumeric();
-        let is_glued = |word: &&str| {
-            let (bytes, last_start) = (word.as_bytes(), word.len() - width);
-            (goes_on(bytes[width]) && is_code(word.get(..width)))
-                || (goes_on(bytes[last_start - 1]) && is_code(word.get(last_start..)))
-        };
-        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-        words
-            .filter(|word| word.len() > width)
-            .filter(is_glued)
-            .count() as u64
+    fn starts_with_code(&self, text: &str) -> bool {
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
+        let word = &text[..text.bytes().take_while(is_in_word).count()];
+        let parsed = self.format.parse(word);
+        parsed.is_ok_and(|(code, _)| code.as_str() == word || has_letter_and_digit(word))
     }
 
-    /// The codes that show only once a URL's escapes are undone, as in `SALE%2D8T9U%2DZAJQ` or
-    /// `K81C+28XP`.
-    fn escaped_codes(&self, text: &str) -> Vec<Hit> {
-        // The digits around the `+` of a time zone may fit too.
-        let may_be_code = |hit: &Hit| {
-            let has_letter = hit.code.contains(|c: char| c.is_ascii_alphabetic());
-            self.is_convincing(hit) || (has_letter && hit.likelihood > Likelihood::Fragment)
-        };
-        let in_url = |url: &str| {
-            let seen: HashSet<_> = self.hits(url).into_iter().map(|hit| hit.code).collect();
-            let spaced = url.replace('+', " ");
-            let mut hits = self.hits(&percent_decode_str(&spaced).decode_utf8_lossy());
-            hits.retain(|hit| may_be_code(hit) && !seen.contains(&hit.code));
-            hits
-        };
-        let urls = text
-            .split_ascii_whitespace()
-            .filter(|word| word.contains(['%', '+']));
-        urls.flat_map(in_url).collect()
-    }
-
-    /// The text must have been through [`to_latin`].
+    /// The text must have been through [`Self::normalize`].
     pub fn find(&self, text: &str) -> Vec<Hit> {
         let pieces = self.split(text);
-        let mut hits: Vec<Hit> = Vec::new();
-        for hit in (0..pieces.len()).filter_map(|at| self.code_starting_at(text, &pieces, at)) {
-            // A number and the first groups of the code after it may fit too. The likelier one wins.
-            let overlapped = |earlier: &Hit| earlier.span.end > hit.span.start;
-            let beats = |earlier: &Hit| overlapped(earlier) && earlier.likelihood > hit.likelihood;
-            let loses = |earlier: &Hit| overlapped(earlier) && earlier.likelihood < hit.likelihood;
-            while hits.last().is_some_and(loses) {
-                hits.pop();
+        let mut hits = Vec::new();
+        for (first, piece) in pieces.iter().enumerate() {
+            for hit in self.codes_starting_at(text, &pieces, first) {
+                push_unless_beaten(&mut hits, hit);
             }
-            if !hits.last().is_some_and(beats) {
-                hits.push(hit);
-            }
+            self.push_buried_codes(&mut hits, text, piece);
         }
         hits
+    }
+
+    fn push_buried_codes(&self, hits: &mut Vec<Hit>, text: &str, piece: &Piece) {
+        let word = text[piece.span.clone()].as_bytes();
+        if word.len() >= SHORTEST_HASH && word.iter().all(u8::is_ascii_hexdigit) {
+            return;
+        }
+        for start in piece.span.clone() {
+            if hits.last().is_some_and(|last| last.span.end > start) {
+                continue;
+            }
+            let codes = self.format.codes_starting(&text[start..]);
+            let mut spans = codes.map(|code| start..start + code.len());
+            let span = spans.find(|span| stands_out(text, span.clone()));
+            hits.extend(span.map(|span| Hit {
+                code: text[span.clone()].to_owned(),
+                span,
+                likelihood: Likelihood::Buried,
+            }));
+        }
     }
 
     fn split(&self, text: &str) -> Vec<Piece> {
         let mut pieces: Vec<Piece> = Vec::new();
         let mut joint = Joint::Break;
-        let mut escape_end = 0;
         for (at, c) in text.char_indices() {
-            if matches!(c, '\\' | '%' | '\x1B')
-                && at >= escape_end
-                && !self.punctuation.contains(&c)
-                && !self.starts_with_code(&text[at + 1..])
-            {
-                escape_end = at + escape_length(&text[at..]);
-            }
-            if at < escape_end {
-                joint = Joint::Break;
-            } else if c.is_ascii_alphanumeric() || self.punctuation.contains(&c) {
+            if c.is_ascii_alphanumeric() || self.punctuation.contains(&c) {
                 match pieces.last_mut() {
                     Some(piece) if piece.span.end == at => piece.span.end += 1,
                     _ => pieces.push(Piece {
@@ -215,22 +185,13 @@ impl<'a> Searcher<'a> {
         pieces
     }
 
-    /// As after the `%` of `LIKE '%283146E5%'`, which is then no escape.
-    fn starts_with_code(&self, text: &str) -> bool {
-        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
-        let word = &text[..text.bytes().take_while(is_in_word).count()];
-        has_letter_and_digit(word) && self.format.parse(word).is_ok()
-    }
-
-    /// The code that some pieces in a row make up.
-    fn code_starting_at(&self, text: &str, pieces: &[Piece], first: usize) -> Option<Hit> {
-        let mut length = 0;
+    /// The codes that some pieces in a row make up. Only codes of several lengths give more than one.
+    fn codes_starting_at(&self, text: &str, pieces: &[Piece], first: usize) -> Vec<Hit> {
+        let (mut hits, mut length) = (Vec::new(), 0);
         for (last, piece) in pieces.iter().enumerate().skip(first) {
             length += piece.span.len();
-            // A piece that may be a code by itself is not the end of another.
-            let is_apart = piece.joint == Joint::Break || piece.span.len() >= self.shortest;
-            if length > self.longest || (last > first && is_apart) {
-                return None;
+            if length > self.longest || (last > first && piece.joint == Joint::Break) {
+                break;
             }
             let span = pieces[first].span.start..piece.span.end;
             let typed = &text[span.clone()];
@@ -238,31 +199,66 @@ impl<'a> Searcher<'a> {
             let Some((code, _)) = parsed.flatten() else {
                 continue;
             };
-            let ends = [pieces.get(first), pieces.get(last + 1)];
-            let touches = |joint| ends.iter().flatten().any(|piece| piece.joint == joint);
-            let is_as_issued = typed == code.as_str();
-            let likelihood = match (is_as_issued, has_letter_and_digit(typed)) {
-                (true, _) if touches(Joint::Dash) => Likelihood::Embedded,
-                (true, true) => Likelihood::Sure,
-                (true, false) if self.is_mixed && is_grouped_word(typed) => Likelihood::Sure,
-                (true, false) => Likelihood::Plain,
-                (false, _) if touches(Joint::Dash) => Likelihood::Fragment,
-                (false, true) if typed.contains(' ') && touches(Joint::Space) => {
-                    Likelihood::Embedded
-                }
-                (false, true) => Likelihood::Retyped,
-                // A cell may hold a code of digits without its dashes.
-                (false, false) if !self.is_mixed && typed == text.trim() => Likelihood::Plain,
-                (false, false) => Likelihood::Faint,
-            };
-            return Some(Hit {
+            let after = pieces.get(last + 1).map_or(Joint::Break, |next| next.joint);
+            let joints = [pieces[first].joint, after];
+            hits.push(Hit {
                 span,
+                likelihood: self.likelihood(text, typed, code.as_str(), joints),
                 code: code.to_string(),
-                likelihood,
             });
         }
-        None
+        hits
     }
+
+    /// `typed` is a part of `text`, and `joints` stand before and after it.
+    fn likelihood(&self, text: &str, typed: &str, code: &str, joints: [Joint; 2]) -> Likelihood {
+        let is_like_no_word = has_letter_and_digit(typed)
+            || (self.is_mixed && is_grouped_word(typed) && typed.eq_ignore_ascii_case(code));
+        let is_in_an_id = joints.contains(&Joint::Dash);
+        let is_in_a_sentence = joints.contains(&Joint::Space) && typed.contains(' ');
+        match (typed == code, is_like_no_word) {
+            (true, _) if is_in_an_id => Likelihood::Embedded,
+            (true, true) => Likelihood::Sure,
+            (true, false) => Likelihood::Plain,
+            (false, _) if is_in_an_id => Likelihood::Fragment,
+            (false, true) if is_in_a_sentence => Likelihood::Embedded,
+            (false, true) => Likelihood::Retyped,
+            // A cell may hold a code of digits without its dashes.
+            (false, false) if !self.is_mixed && typed == text.trim() => Likelihood::Plain,
+            (false, false) => Likelihood::Faint,
+        }
+    }
+}
+
+/// A number and the first groups of the code after it may fit too. They give way to a likelier hit
+/// that is like no number.
+fn push_unless_beaten(hits: &mut Vec<Hit>, hit: Hit) {
+    let beats = |winner: &Hit, loser: &Hit| {
+        let overlap = winner.span.start < loser.span.end && loser.span.start < winner.span.end;
+        overlap && winner.likelihood > loser.likelihood.max(Likelihood::Plain)
+    };
+    while hits.last().is_some_and(|last| beats(&hit, last)) {
+        hits.pop();
+    }
+    if !hits.last().is_some_and(|last| beats(last, &hit)) {
+        hits.push(hit);
+    }
+}
+
+/// False for part of a longer number or word, as most phone numbers have a part that fits.
+fn stands_out(text: &str, span: Range<usize>) -> bool {
+    let (before, code, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let kinds = [
+        char::is_ascii_digit,
+        char::is_ascii_uppercase,
+        char::is_ascii_lowercase,
+    ];
+    let blends_in = |is_of_kind: fn(&char) -> bool| {
+        let is_alike = |c: char| is_of_kind(&c);
+        code.chars().all(|c| is_alike(c) || c == '-' || c == ' ')
+            && (before.ends_with(is_alike) || after.starts_with(is_alike))
+    };
+    is_grouped_word(code) || !kinds.into_iter().any(blends_in)
 }
 
 /// As `SALE-TMFY-BQXZ` is, which no word would be.
@@ -272,26 +268,6 @@ fn is_grouped_word(text: &str) -> bool {
 
 fn has_letter_and_digit(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_alphabetic()) && text.contains(|c: char| c.is_ascii_digit())
-}
-
-/// Of an escape at the text's start, which is no part of the code after it: `\n`, `\u00a0`, a URL's
-/// `%3D`, or a terminal's change of colour.
-fn escape_length(text: &str) -> usize {
-    let is_hex = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
-    match text.as_bytes() {
-        [b'\\', b'u', rest @ ..] if rest.get(..4).is_some_and(is_hex) => 6,
-        [b'\\', b'x', rest @ ..] if rest.get(..2).is_some_and(is_hex) => 4,
-        [b'\\', b'a' | b'b' | b't' | b'n' | b'r' | b'\\', ..] => 2,
-        [b'%', b'5' | b'7', b'B'..=b'E', ..] => 3,
-        [b'%', b'0' | b'2' | b'3', second, ..] if second.is_ascii_hexdigit() => 3,
-        [0x1B, b'[', rest @ ..] => {
-            let settings = rest
-                .iter()
-                .take_while(|byte| matches!(byte, b'0'..=b'9' | b';'));
-            3 + settings.count()
-        }
-        _ => 1,
-    }
 }
 
 #[cfg(test)]
@@ -313,7 +289,8 @@ mod tests {
             ("order-K81C28XP, use K81C 28XP today", &[Embedded; 2]),
             ("Delivery was DECLINED", &[Faint; 2]),
             ("a3f5c2d1-0000-4000-8000-000000000000", &[Fragment]),
-            ("2026-12-25, XK81C28XP, K81C,28XP", &[]),
+            ("seeK81C28XPW81C28XQnow, code28312456", &[Buried; 3]),
+            ("2026-12-25, 13828312456, K81C,28XP", &[]),
         ] {
             let hits = Searcher::new(&format).hits(text);
             let found: Vec<_> = hits.iter().map(|hit| hit.likelihood).collect();

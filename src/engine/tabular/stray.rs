@@ -100,6 +100,7 @@ impl RowAtHand<'_> {
 
     fn check(&self, column: usize, hit: Hit) -> Result<Hit, &'static str> {
         let is_code = match self.position {
+            _ if hit.likelihood == Likelihood::Buried => false,
             Some(position) if position == column => return Err("it has a code among other text"),
             Some(position) => {
                 let is_pushed_on = column > position && self.cells.len() > self.layout.width;

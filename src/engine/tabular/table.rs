@@ -252,14 +252,13 @@ impl<'a> TableReader<'a> {
         }
         let malformed = cell.zip(code.as_ref().and_then(|code| code.as_ref().err()));
         self.has_damage |= malformed.is_some_and(|(cell, _)| {
-            resembles_a_code(searcher.format, cell) && searcher.hits(cell).is_empty()
+            let is_buried = |hit: &Hit| hit.likelihood == Likelihood::Buried;
+            resembles_a_code(searcher.format, cell) && searcher.hits(cell).iter().all(is_buried)
         });
         match row.other_hits() {
             Ok(hits) => hits.iter().for_each(|(at, hit)| self.note(line, *at, hit)),
             Err(fault) => return self.bad_row(line, fault, true),
         }
-        let obscured = |cell: &&str| searcher.count_obscured(cell, row.code);
-        self.look_alikes += cells.iter().map(obscured).sum::<u64>();
         if let Some((cell, fault)) = malformed {
             let cause = match is_mangled_number(searcher.format, cell) {
                 true => garbled::TURNED_INTO_A_NUMBER.into(),
