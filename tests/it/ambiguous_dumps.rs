@@ -224,6 +224,27 @@ fn a_code_in_the_middle_of_its_line_is_not_two_lines_run_together() {
 }
 
 #[test]
+fn text_joined_to_utf_16_in_another_encoding_is_refused_wherever_its_code_stands() {
+    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let table = wide("\u{FEFF}code,name\r\nK81C28XP,上海\r\n");
+    let row = "W81C28XQ,Li\r\n";
+    let swapped = Vec::from_iter(row.encode_utf16().flat_map(u16::to_be_bytes));
+    let env = TestEnv::new();
+    for parts in [
+        [&table[..], row.as_bytes(), &table],
+        [&table[..table.len() - 4], row.as_bytes(), b""],
+        [&table, b"\n", &wide(row)],
+        [&table, &swapped, b""],
+        [&table, &swapped[..16], b""],
+        [&table[..table.len() - 4], b" W81C28XQ,", &table],
+    ] {
+        let output = env.feed("import --skip-bad", parts.concat());
+        output.exits(2).says("changes its encoding");
+    }
+    env.feed("import", table).exits(0);
+}
+
+#[test]
 fn a_short_code_in_groups_is_not_hidden_by_a_group_that_fits_too() {
     let env = TestEnv::new();
     env.feed("import --job short", "610011158").exits(0);

@@ -1,12 +1,7 @@
 //! Codes that a file's history has garbled. They can't be read, so their row must not be skipped.
 
-use super::input::{Input, unreadable};
-use super::search::{Hit, Likelihood, Searcher};
-use super::text::{for_each_piece, guess_encoding, sample};
-use crate::error::Result;
+use super::search::{Likelihood, Searcher};
 use crate::format::Format;
-use encoding_rs::UTF_8;
-use std::collections::HashSet;
 
 pub const TURNED_INTO_A_NUMBER: &str =
     "looks like a code that a spreadsheet turned into a number: export the column as text";
@@ -14,9 +9,6 @@ pub const FORMULA: &str = "is a formula with no value: open the file in a spread
 
 /// Longer than any code, however it is typed.
 const LONGEST_CELL: usize = 400;
-/// Fewer bytes of Chinese text are too often all printable.
-const SHORTEST_LINE: usize = 8;
-const CHANGES_ENCODING: &str = "is where the file changes its encoding: give its parts one by one";
 pub const RUN_TOGETHER: &str =
     "is two lines run together, as when files are joined: put a line break between";
 
@@ -27,8 +19,6 @@ pub fn diagnose(searcher: &Searcher<'_>, cell: &str, heading: &str) -> Option<&'
     let format = searcher.format;
     if cell.is_empty() {
         None
-    } else if is_misread_as_utf_16(searcher, cell) {
-        Some(CHANGES_ENCODING)
     } else if is_joined(searcher, cell, heading) {
         Some(RUN_TOGETHER)
     } else if is_code_as_number(format, cell) {
@@ -46,62 +36,12 @@ pub fn find_in_text(searcher: &Searcher<'_>, text: &str) -> Option<(usize, &'sta
             "is binary, or changes its encoding: dump the codes as text",
         ));
     }
-    if is_misread_as_utf_16(searcher, text) {
-        return Some((0, CHANGES_ENCODING));
-    }
     // Elsewhere than at a line's start, such a word is more likely a hash than two codes.
     let mut at = 0;
     text.split_inclusive('\n').find_map(|line| {
         at += line.len();
         is_joined(searcher, line.trim(), "").then(|| (at - line.len(), RUN_TOGETHER))
     })
-}
-
-/// In GBK and its kin a character's second byte may be a letter, so Western text that is taken for
-/// them loses the letter after a no-break space or an accent. This refuses a file whose code would.
-pub fn check_encoding(searcher: &Searcher<'_>, input: &mut Input) -> Result<()> {
-    let encoding = guess_encoding(&sample(input.restart()?)?);
-    if encoding.output_encoding() == UTF_8 || encoding.is_single_byte() {
-        return Ok(());
-    }
-    let loses_code = |bytes: &[u8]| {
-        let (decoded, _) = encoding.decode_without_bom_handling(bytes);
-        let seen: HashSet<_> = searcher
-            .hits(&decoded)
-            .into_iter()
-            .map(|hit| hit.code)
-            .collect();
-        let is_lost = |hit: &Hit| searcher.is_convincing(hit) && !seen.contains(&hit.code);
-        let as_ascii = |&byte: &u8| char::from(if byte.is_ascii() { byte } else { b'?' });
-        let undecoded: String = bytes.iter().map(as_ascii).collect();
-        searcher.find(&undecoded).iter().any(is_lost)
-    };
-    for_each_piece(input.restart()?, |first_line, piece| {
-        let mut lines = (first_line..).zip(piece.split(|&byte| byte == b'\n'));
-        let Some((line, _)) = lines.find(|(_, text)| !text.is_ascii() && loses_code(text)) else {
-            return Ok(());
-        };
-        let name = encoding.name();
-        let fact = format!("it has a code here unless its encoding is {name}, as it seems to be");
-        let error = unreadable(fact).at(format!("line {line}"));
-        Err(error.hint("Save it as UTF-8."))
-    })
-}
-
-/// Whether lines of single bytes, with codes on them, were decoded in pairs.
-fn is_misread_as_utf_16(searcher: &Searcher<'_>, text: &str) -> bool {
-    // An odd last byte, which may be part of a code, is decoded as a replacement character.
-    let whole_pairs = text.trim_end().strip_suffix('\u{FFFD}');
-    let hides_codes = |split: fn(u16) -> [u8; 2]| {
-        let units = whole_pairs.unwrap_or(text).encode_utf16();
-        let bytes: Vec<u8> = units.filter(|unit| *unit > 0xFF).flat_map(split).collect();
-        let is_plain = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-        let is_a_line = bytes.len() >= SHORTEST_LINE && bytes.iter().all(is_plain);
-        let has_code = || searcher.has_code(&String::from_utf8_lossy(&bytes));
-        (is_a_line && whole_pairs.is_some())
-            || ((is_a_line || bytes.contains(&b'\n')) && has_code())
-    };
-    !text.is_ascii() && (hides_codes(u16::to_le_bytes) || hides_codes(u16::to_be_bytes))
 }
 
 /// With nothing between it and the text before.

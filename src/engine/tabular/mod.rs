@@ -8,6 +8,7 @@
 mod cell;
 mod column;
 mod delimited;
+mod encoding;
 mod escapes;
 mod free_text;
 mod garbled;

@@ -5,7 +5,7 @@ use super::harvest::{Found, Harvest, Haul, Place, check_count};
 use super::input::{self, Input, Kind};
 use super::search::Searcher;
 use super::table::{Fit, TableReader};
-use super::{free_text, garbled, parquet, workbook};
+use super::{encoding, free_text, parquet, workbook};
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
@@ -131,7 +131,7 @@ impl Reading<'_> {
 
     /// Text is a table if it can be read as one, whether or not its quotes mean anything.
     fn text(self, mut input: Input) -> Result<Harvest> {
-        garbled::check_encoding(self.searcher, &mut input)?;
+        encoding::check(self.searcher, &mut input)?;
         let mut as_table = |quoting| {
             TableReader::read(self, true, |table| {
                 delimited::read(input.restart()?, quoting, table)
