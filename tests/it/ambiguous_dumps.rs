@@ -35,6 +35,10 @@ fn rows_run_together_are_refused_whatever_stands_beside_the_code() {
             }
         }
     }
+    let after_no_code = "code,sum\n610011796,1\nNULL,19.90610011158,2\n";
+    let output = env.feed("import --job short", after_no_code);
+    output.exits(2).says("run together");
+
     let extra_cell = "id,code\n1,610011158\n2,610011796,paid\n3,610011134\n";
     let output = env.feed("import --job short --json", extra_cell);
     assert_eq!(output.exits(0).json()["codes"], 3);

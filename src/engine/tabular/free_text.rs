@@ -113,9 +113,13 @@ impl Reader<'_> {
     fn add(&mut self, mut line: u64, text: &str) -> Result<()> {
         let searcher = self.reading.searcher;
         let lines_in = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count() as u64;
-        if let Some((at, fault)) = garbled::find_in_text(searcher, text) {
-            let line = line + lines_in(&text[..at]);
-            return Err(unreadable(format!("it {fault}")).at(format!("line {line}")));
+        for (line, text) in (line..).zip(text.lines()) {
+            let refuse = |fault| Err(unreadable(format!("it {fault}")).at(format!("line {line}")));
+            if text.contains('\0') {
+                return refuse("is binary, or changes its encoding: dump the codes as text");
+            } else if garbled::is_two_codes(searcher, text.trim()) {
+                return refuse(garbled::RUN_TOGETHER);
+            }
         }
         let mut counted = 0;
         for hit in searcher.find(text) {

@@ -27,7 +27,13 @@ impl RowAtHand<'_> {
                 continue;
             }
             for hit in self.hits_in(cell) {
-                others.push((column, self.check(column, hit)?));
+                if !self.has_strayed(column, &hit) {
+                    others.push((column, hit));
+                } else if Some(column) == self.position {
+                    return Err("it has a code among other text");
+                } else {
+                    return Err("it holds a code, but not in the column of codes");
+                }
             }
             if self.swallows_codes(cell) {
                 return Err("a quote is not closed, so the next lines were read as one cell");
@@ -47,25 +53,26 @@ impl RowAtHand<'_> {
             None => Some(*at) == *column || count != *width,
         };
         (0..count).filter(may_hide_code).find_map(|at| {
-            let (cell, heading) = (unwrap(self.cells[at]), self.layout.heading_over(at));
+            let (cell, heading) = (self.cell(at), self.layout.heading_over(at));
             Some((cell, garbled::diagnose(self.searcher, cell, heading)?))
         })
     }
 
-    /// The cell in which one row's end and the next row's start have run into a code.
+    /// Rows that have lost the line break between them share a cell, so they have one too few. This
+    /// gives the cell of the code that was not read: the first row's, or else the second's.
     fn cell_of_two_rows(&self) -> Option<&str> {
-        let (column, width) = (self.layout.column?, self.layout.width);
-        if !self.is_two_rows() {
+        let (format, column, width) =
+            (self.searcher.format, self.layout.column?, self.layout.width);
+        if !self.is_out_of_shape() || width < 2 || self.cells.len() != 2 * width - 1 {
             return None;
         }
-        let [first, second] = [column, column + width - 1].map(|at| self.cells.get(at));
-        let (first, second) = (unwrap(first?), unwrap(second?));
-        // A whole code may start with a shorter one, and have a mere extra cell after it.
-        let is_suspect = self.code.is_none() || !self.searcher.hits(second).is_empty();
-        if column + 1 == width && is_suspect && garbled::starts_with_code(self.searcher, first) {
-            return Some(first);
+        let [first, second] = [column, column + width - 1].map(|at| self.cell(at));
+        match self.code {
+            None if garbled::starts_with_code(format, first) => Some(first),
+            // That is one row, whose code a delimiter too many has pushed on.
+            None if format.parse(second).is_ok() => None,
+            _ => garbled::ends_with_code(format, second).then_some(second),
         }
-        (self.code.is_some() && garbled::ends_with_code(self.searcher, second)).then_some(second)
     }
 
     /// A real code may lack a letter or a digit, but is then likely written as it was issued.
@@ -73,22 +80,23 @@ impl RowAtHand<'_> {
         let is_retyped = self.code != Some(self.own_cell().as_bytes());
         let headings = self.layout.headings.len();
         let is_unlike_headings = self.is_text && headings > 0 && self.cells.len() != headings;
-        (self.is_out_of_shape() || is_unlike_headings || is_retyped)
-            && !self.searcher.has_code(self.own_cell())
+        (self.is_out_of_shape() || is_unlike_headings || is_retyped) && !self.has_clear_code()
+    }
+
+    fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| unwrap(cell))
     }
 
     fn own_cell(&self) -> &str {
-        let cell = self.position.and_then(|position| self.cells.get(position));
-        cell.map_or("", |cell| unwrap(cell))
+        self.position.map_or("", |position| self.cell(position))
+    }
+
+    fn has_clear_code(&self) -> bool {
+        self.searcher.has_code(self.own_cell())
     }
 
     fn is_out_of_shape(&self) -> bool {
         self.is_text && self.layout.column.is_some() && self.cells.len() != self.layout.width
-    }
-
-    /// Two rows share a cell if the line break between them is lost, or is in quotes.
-    fn is_two_rows(&self) -> bool {
-        self.is_out_of_shape() && self.cells.len() + 1 == 2 * self.layout.width
     }
 
     /// An export for a printer has the row's own code in its URL too.
@@ -98,27 +106,21 @@ impl RowAtHand<'_> {
         hits
     }
 
-    fn check(&self, column: usize, hit: Hit) -> Result<Hit, &'static str> {
-        let is_code = match self.position {
-            _ if hit.likelihood == Likelihood::Buried => false,
-            Some(position) if position == column => return Err("it has a code among other text"),
-            Some(position) => {
-                let is_pushed_on = column > position && self.cells.len() > self.layout.width;
-                let is_code = hit.likelihood == Likelihood::Sure
-                    || (self.is_two_rows() && hit.likelihood == Likelihood::Plain)
-                    || (is_pushed_on && self.searcher.is_convincing(&hit));
-                self.is_out_of_shape() && is_code
+    /// False for a hit that may belong where it stands, as an id or in another column of codes.
+    fn has_strayed(&self, column: usize, hit: &Hit) -> bool {
+        let is_convincing = self.searcher.is_convincing(hit);
+        match self.position {
+            Some(own) if own == column => hit.likelihood > Likelihood::Buried,
+            None if is_convincing => true,
+            _ if hit.likelihood < Likelihood::Plain => false,
+            // A delimiter too many may have pushed the row's code on, and an id into its place.
+            Some(own) if self.has_clear_code() => {
+                self.is_text
+                    && self.cells.len() > self.layout.width
+                    && column > own
+                    && is_convincing
             }
-            None => self.searcher.is_convincing(&hit),
-        };
-        let is_missing_code = || {
-            hit.likelihood >= Likelihood::Plain
-                && (self.is_out_of_shape() || self.may_have_moved(column, &hit))
-                && !self.searcher.has_code(self.own_cell())
-        };
-        match is_code || is_missing_code() {
-            true => Err("it holds a code, but not in the column of codes"),
-            false => Ok(hit),
+            _ => self.is_out_of_shape() || self.may_have_moved(column, hit),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The rule for tables: each row has its code in one column, and no code stands anywhere else.
 
-use super::cell::{is_formula, is_mangled_number, resembles_a_code, suggests_codes, unwrap};
+use super::cell::{resembles_a_code, suggests_codes, unwrap};
 use super::column::{Layout, Row, Sample, unclear};
 use super::garbled;
 use super::harvest::{Harvest, check_count};
@@ -260,11 +260,7 @@ impl<'a> TableReader<'a> {
             Err(fault) => return self.bad_row(line, fault, true),
         }
         if let Some((cell, fault)) = malformed {
-            let cause = match is_mangled_number(searcher.format, cell) {
-                true => garbled::TURNED_INTO_A_NUMBER.into(),
-                false if is_formula(cell) => garbled::FORMULA.into(),
-                false => format!("is not a code: {fault}"),
-            };
+            let cause = garbled::explain(searcher.format, cell, fault);
             self.bad_row(line, &format!("{} {cause}", quoted(cell)), false);
         }
     }
