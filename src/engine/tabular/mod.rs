@@ -1,9 +1,15 @@
 //! Reading codes from users' files, and writing them to files.
 //!
-//! There are two rules. A *table* has its codes in one column: `delimited`, `workbook` and `parquet`
-//! give its rows, `column` finds the column, `table` takes the codes, and `stray` looks at the other
-//! cells. In any other text, `free_text` takes the codes wherever they stand. Under both, `search`
-//! and `garbled` see that no code is passed over in silence. `read` chooses the rule.
+//! `input` opens a file, and `read` chooses one of two rules for it.
+//!
+//! - A *table* has its codes in one column. `delimited`, `workbook` and `parquet` give its rows,
+//!   `column` finds the column, and `table` takes the codes. `stray` finds the rows that are at fault,
+//!   and `tally` counts what the other columns hold.
+//! - In any other text, `free_text` takes the codes wherever they stand.
+//!
+//! Under both rules all that is not taken goes through `search`, and each hit there ends in a
+//! refusal or is counted in a warning. So no code is lost in silence. `encoding` and `garbled` refuse
+//! what the search could not see.
 
 mod cell;
 mod column;
@@ -20,6 +26,7 @@ mod search;
 mod sink;
 mod stray;
 mod table;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -5,18 +5,19 @@ use super::column::{Layout, Row, Sample, unclear};
 use super::garbled;
 use super::harvest::{Harvest, check_count};
 use super::read::Reading;
-use super::search::{CODES_PER_LOOK_ALIKE, Hit, Likelihood};
+use super::search::{Hit, Likelihood};
 use super::stray::RowAtHand;
+use super::tally::{OtherColumn, Tally};
 use crate::engine::console::Progress;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
 use crate::text::{commas, quoted};
-use std::collections::BTreeMap;
 
 /// The first rows are held back to find the column in, up to either limit.
 const SAMPLE_ROWS: usize = 2000;
 const SAMPLE_BYTES: usize = 8 << 20;
 const COLUMNS_SHOWN: usize = 10;
+const CODES_BETWEEN_REPORTS: u64 = 100_000;
 
 /// How well a text reads as a table, from worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,22 +50,7 @@ struct Table {
     sample: Vec<Row>,
     sample_bytes: usize,
     layout: Option<Layout>,
-    codes: u64,
-    /// Those of them that may be mere numbers or words.
-    doubtful: u64,
-    /// Those with no letter, in a column that nothing vouches for.
-    numbers: u64,
-    other_columns: BTreeMap<usize, OtherColumn>,
-}
-
-/// What may be codes in a column that is not read.
-#[derive(Default)]
-struct OtherColumn {
-    count: u64,
-    /// Of those, the ones that are no hashes.
-    likely: u64,
-    first_line: u64,
-    has_sure_code: bool,
+    tally: Tally,
 }
 
 impl Table {
@@ -217,7 +203,7 @@ impl<'a> TableReader<'a> {
         };
         let cell = cells.get(position).map_or("", |cell| unwrap(cell));
         let is_alone = self.is_text && cells.len() == 1 && layout.width > 1;
-        let is_frame = self.table.is_drawn && (cell.contains(' ') || self.table.codes == 0);
+        let is_frame = self.table.is_drawn && (cell.contains(' ') || self.table.tally.codes == 0);
         let is_caption = (is_alone || is_frame)
             && !self.is_code(cell)
             && !resembles_a_code(self.reading.format, cell);
@@ -242,9 +228,8 @@ impl<'a> TableReader<'a> {
             is_text: self.is_text,
         };
         if let Some(code) = row.code {
-            self.count_code(layout.is_doubtful || row.has_doubtful_code());
-            let is_number = searcher.is_mixed && code.iter().all(u8::is_ascii_digit);
-            self.table.numbers += u64::from(is_number && !layout.is_vouched_for);
+            self.table.tally.count_code(&row, code);
+            self.show_progress();
         }
         if let Some((cell, cause)) = row.garbled_cell() {
             self.has_damage = true;
@@ -255,9 +240,12 @@ impl<'a> TableReader<'a> {
             let is_buried = |hit: &Hit| hit.likelihood == Likelihood::Buried;
             resembles_a_code(searcher.format, cell) && searcher.hits(cell).iter().all(is_buried)
         });
-        match row.other_hits() {
-            Ok(hits) => hits.iter().for_each(|(at, hit)| self.note(line, *at, hit)),
+        let others = match row.other_hits() {
+            Ok(others) => others,
             Err(fault) => return self.bad_row(line, fault, true),
+        };
+        for (column, hit) in &others {
+            self.table.tally.count_other(searcher, line, *column, hit);
         }
         if let Some((cell, fault)) = malformed {
             let cause = garbled::explain(searcher.format, cell, fault);
@@ -265,39 +253,12 @@ impl<'a> TableReader<'a> {
         }
     }
 
-    fn count_code(&mut self, is_doubtful: bool) {
-        self.table.codes += 1;
-        self.table.doubtful += u64::from(is_doubtful);
-        if self.table.codes.is_multiple_of(100_000) {
-            let progress = Progress::Count(self.table.codes);
+    fn show_progress(&self) {
+        let codes = self.table.tally.codes;
+        if codes.is_multiple_of(CODES_BETWEEN_REPORTS) {
+            let progress = Progress::Count(codes);
             self.reading.console.progress("reading", progress);
         }
-    }
-
-    fn note(&mut self, line: u64, column: usize, hit: &Hit) {
-        if !self.reading.searcher.is_convincing(hit) {
-            self.look_alikes += 1;
-            return;
-        }
-        let first = OtherColumn {
-            first_line: line,
-            ..OtherColumn::default()
-        };
-        let other = self.table.other_columns.entry(column).or_insert(first);
-        other.count += 1;
-        let is_hex = hit.code.bytes().all(|byte| byte.is_ascii_hexdigit());
-        other.likely += u64::from(hit.likelihood == Likelihood::Plain || !is_hex);
-        other.has_sure_code |= hit.likelihood == Likelihood::Sure;
-    }
-
-    /// Whether another column holds codes, and not hashes or ids that happen to fit.
-    fn is_rival(&self, table: &Table, layout: &Layout, column: usize) -> bool {
-        let other = &table.other_columns[&column];
-        let has_as_many = match layout.is_vouched_for {
-            false => other.likely * 4 >= table.codes,
-            true => self.reading.searcher.is_mixed && other.likely > 3.max(table.codes / 2),
-        };
-        other.has_sure_code || has_as_many || suggests_codes(layout.heading_over(column))
     }
 
     fn bad_row(&mut self, line: u64, fault: &str, holds_code: bool) {
@@ -315,29 +276,23 @@ impl<'a> TableReader<'a> {
             return Ok(());
         };
         if let Some(name) = layout.name() {
-            let place = (table.describe(&name), table.codes);
+            let place = (table.describe(&name), table.tally.codes);
             self.harvest.places.push(place);
         }
-        let are_few = table.numbers <= table.codes / CODES_PER_LOOK_ALIKE;
-        let doubtful = table.doubtful.max(if are_few { 0 } else { table.numbers });
-        if doubtful > 0 {
-            let count = commas(doubtful);
+        if table.tally.doubtful() > 0 {
+            let count = commas(table.tally.doubtful());
             self.warn(table.describe(&format!("took {count} number(s) or word(s) for codes")));
         }
-        let (mut total, mut rivals) = (0, Vec::new());
-        for (&column, other) in &table.other_columns {
-            if !self.is_rival(&table, layout, column) {
-                self.look_alikes += other.count;
-                continue;
-            }
-            total += other.count;
+
+        let outside = table.tally.outside(self.reading.searcher, layout);
+        self.look_alikes += outside.look_alikes;
+        let describe = |(column, other): &(usize, &OtherColumn)| {
             let (count, number, line) = (commas(other.count), column + 1, other.first_line);
-            rivals.push(format!(
-                "{count} code(s) in column {number}, from line {line}"
-            ));
-        }
-        rivals.truncate(COLUMNS_SHOWN);
-        let counts = rivals.join("; ");
+            format!("{count} code(s) in column {number}, from line {line}")
+        };
+        let shown = outside.rivals.iter().take(COLUMNS_SHOWN);
+        let counts = Vec::from_iter(shown.map(describe)).join("; ");
+        let total: u64 = outside.rivals.iter().map(|(_, other)| other.count).sum();
         if total > 0 && self.reading.source.column.is_none() {
             let own = layout.name().unwrap_or_default();
             return Err(table.blame(unclear(format!("it has codes in {own}, and also {counts}"))));
