@@ -1,8 +1,8 @@
 //! The rule for any text that is no table: SQL, JSON, XML, a log, what `redis-cli` prints.
 //!
-//! It knows none of their grammars. Whatever fits the format is noted with its *place*: the key in
-//! front of it, or else whether it is in quotes. A dump has its codes in one kind of place, so a
-//! number or word that fits is judged by whether undoubted codes stand in the same.
+//! It knows none of their grammars. Whatever fits the format is noted with its [`Spot`]. A dump has
+//! its codes in one kind of spot, so a number or word that fits is judged by whether undoubted codes
+//! stand in the same.
 
 use super::cell::{is_named, promises_codes, suggests_codes};
 use super::garbled;
@@ -10,6 +10,7 @@ use super::harvest::{Harvest, Haul, check_count};
 use super::input::unreadable;
 use super::read::{LookAlikes, Reading};
 use super::search::{CODES_PER_LOOK_ALIKE, Hit, Likelihood};
+use super::spot::Spot;
 use super::text::{decode, for_each_piece};
 use crate::engine::console::Progress;
 use crate::engine::model::Obstacle;
@@ -20,126 +21,81 @@ use std::io::Read;
 
 /// Past this many, keys are taken for data, as in a map from customers to codes.
 const MAX_KEYS: usize = 100;
-const LONGEST_KEY: usize = 64;
+/// With fewer keys, one code after each is as likely a single record.
+const FEWEST_KEYS_OF_A_MAP: usize = 4;
+const SPOTS_SHOWN: usize = 10;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
-    /// As in `"code": "…"`, `code=…` or `<code>…`.
-    Key(String),
-    Quoted,
-    Unquoted,
-}
-
+/// What fits the format in one spot.
 #[derive(Default)]
 struct Sighted {
-    /// Written as they were issued, and with both letters and digits.
+    /// Written as they were issued, and like no number or word.
     sure: Haul,
-    /// Those that lack either, or are written in another way.
+    /// Those that are written in another way, or may be a number or a word.
     doubtful: Haul,
     first_doubtful_line: u64,
     /// Such as a word in lower case, or a date.
     unlikely: u64,
 }
 
+struct Reader<'a> {
+    reading: Reading<'a>,
+    spots: BTreeMap<Spot, Sighted>,
+    count: u64,
+}
+
 pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
     let mut reader = Reader {
         reading,
-        places: BTreeMap::new(),
+        spots: BTreeMap::new(),
         count: 0,
     };
     for_each_piece(decode(input)?, |line, piece| {
         let text = String::from_utf8_lossy(piece);
-        reader.add(line, &reading.searcher.normalize(&text))?;
+        let text = reading.searcher.normalize(&text);
+        reader.refuse_garbled(line, &text)?;
+        reader.search(line, &text);
         let progress = Progress::Count(reader.count);
         reading.console.progress("reading", progress);
         check_count(reading.format, reader.count)
     })?;
-    reader.choose()
-}
-
-impl Place {
-    /// `before` is the text up to the code.
-    fn after(before: &str) -> Self {
-        const QUOTES: [char; 3] = ['"', '\'', '`'];
-        let is_padding = |c: char| c == ' ' || QUOTES.contains(&c);
-        let before_value = before.trim_end_matches(QUOTES);
-        let sign = before_value
-            .strip_suffix(' ')
-            .unwrap_or(before_value)
-            .strip_suffix([':', '=', '>']);
-        let key_end = sign.map(|text| text.trim_end_matches(|c| is_padding(c) || c == '='));
-        let is_in_key = |c: &char| c.is_alphanumeric() || *c == '_';
-        let key = key_end.and_then(|text| {
-            let length: usize = text
-                .chars()
-                .rev()
-                .take_while(is_in_key)
-                .take(LONGEST_KEY)
-                .map(char::len_utf8)
-                .sum();
-            Some(&text[text.len() - length..]).filter(|key| key.starts_with(char::is_alphabetic))
-        });
-        match key {
-            Some(key) => Self::Key(key.to_owned()),
-            None if before.ends_with(QUOTES) => Self::Quoted,
-            None => Self::Unquoted,
-        }
-    }
-
-    /// What the user calls it, to choose it.
-    fn name(&self) -> &str {
-        match self {
-            Self::Key(key) => key,
-            Self::Quoted => "quoted",
-            Self::Unquoted => "unquoted",
-        }
-    }
-
-    fn describe(&self) -> String {
-        match self {
-            Self::Key(key) => format!("after the key {}", quoted(key)),
-            _ => format!("in {} text", self.name()),
-        }
-    }
-}
-
-struct Reader<'a> {
-    reading: Reading<'a>,
-    places: BTreeMap<Place, Sighted>,
-    count: u64,
+    reader.into_harvest()
 }
 
 impl Reader<'_> {
-    fn add(&mut self, mut line: u64, text: &str) -> Result<()> {
-        let searcher = self.reading.searcher;
-        let lines_in = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count() as u64;
-        for (line, text) in (line..).zip(text.lines()) {
-            let refuse = |fault| Err(unreadable(format!("it {fault}")).at(format!("line {line}")));
-            if text.contains('\0') {
-                return refuse("is binary, or changes its encoding: dump the codes as text");
-            } else if garbled::is_two_codes(searcher, text.trim()) {
-                return refuse(garbled::RUN_TOGETHER);
-            }
-        }
-        let mut counted = 0;
-        for hit in searcher.find(text) {
-            line += lines_in(&text[counted..hit.span.start]);
-            counted = hit.span.start;
-            let mut place = Place::after(&text[..hit.span.start]);
-            if self.places.len() >= MAX_KEYS && !self.places.contains_key(&place) {
-                place = Place::Quoted;
-            }
-            self.note(line, place, &hit);
+    fn refuse_garbled(&self, first_line: u64, text: &str) -> Result<()> {
+        for (number, line) in (first_line..).zip(text.lines()) {
+            let fault = if line.contains('\0') {
+                "is binary, or changes its encoding: dump the codes as text"
+            } else if garbled::is_two_codes(self.reading.searcher, line.trim()) {
+                garbled::RUN_TOGETHER
+            } else {
+                continue;
+            };
+            return Err(unreadable(format!("it {fault}")).at(format!("line {number}")));
         }
         Ok(())
     }
 
-    fn note(&mut self, line: u64, place: Place, hit: &Hit) {
-        let least = match self.is_vouched_for(&place) {
+    fn search(&mut self, mut line: u64, text: &str) {
+        let mut counted = 0;
+        for hit in self.reading.searcher.find(text) {
+            let passed = text[counted..hit.span.start].bytes();
+            line += passed.filter(|&byte| byte == b'\n').count() as u64;
+            counted = hit.span.start;
+            let mut spot = Spot::after(&text[..hit.span.start]);
+            if self.spots.len() >= MAX_KEYS && !self.spots.contains_key(&spot) {
+                spot = Spot::Quoted;
+            }
+            self.note(line, spot, &hit);
+        }
+    }
+
+    fn note(&mut self, line: u64, spot: Spot, hit: &Hit) {
+        let least = match self.is_vouched_for(&spot) {
             true => Likelihood::Faint,
             false => Likelihood::Embedded,
         };
-        let sighted = self.places.entry(place).or_default();
+        let sighted = self.spots.entry(spot).or_default();
         let haul = if hit.likelihood == Likelihood::Sure {
             &mut sighted.sure
         } else if hit.likelihood >= least {
@@ -154,134 +110,114 @@ impl Reader<'_> {
         self.count += u64::from(haul.add(self.reading.format, &hit.code).is_ok());
     }
 
-    fn is_chosen(&self, place: &Place) -> bool {
-        self.reading
-            .source
-            .column
-            .is_some_and(|name| is_named(place.name(), name))
+    fn is_named_by_user(&self, spot: &Spot) -> bool {
+        let name = self.reading.source.column;
+        name.is_some_and(|name| is_named(spot.name(), name))
     }
 
-    fn is_vouched_for(&self, place: &Place) -> bool {
-        matches!(place, Place::Key(key) if promises_codes(key) || self.is_chosen(place))
+    fn is_vouched_for(&self, spot: &Spot) -> bool {
+        spot.is_key() && (promises_codes(spot.name()) || self.is_named_by_user(spot))
     }
 
-    /// The places that the codes are in.
-    fn places_of_codes(&self) -> Result<Vec<Place>> {
-        let with = |has: fn(&Place, &Sighted) -> bool| -> Vec<Place> {
-            let places = self
-                .places
-                .iter()
-                .filter(|(place, sighted)| has(place, sighted));
-            places.map(|(place, _)| place.clone()).collect()
-        };
-        let mut places = with(|_, sighted| sighted.sure.count + sighted.doubtful.count > 0);
-        let unclear = |fact: String, places: &[Place]| {
-            let names: Vec<_> = places
-                .iter()
-                .take(10)
-                .map(|place| quoted(place.name()))
-                .collect();
-            let error = Error::input(fact)
-                .hint(format!("What fits the format is at: {}.", names.join(", ")));
-            Err(error.caused_by(Obstacle::UnclearColumn))
-        };
+    fn spots_with(&self, has: impl Fn(&Spot, &Sighted) -> bool) -> Vec<Spot> {
+        let spots = self.spots.iter().filter(|(spot, own)| has(spot, own));
+        spots.map(|(spot, _)| spot.clone()).collect()
+    }
+
+    /// The spots that the codes are in.
+    fn choose_spots(&self) -> Result<Vec<Spot>> {
+        let all = self.spots_with(|_, sighted| sighted.sure.count + sighted.doubtful.count > 0);
         if let Some(name) = self.reading.source.column {
-            let all = places.clone();
-            places.retain(|place| self.is_chosen(place));
-            return match places.is_empty() && !all.is_empty() {
-                true => unclear(
-                    format!(
-                        "it is no table, and has no codes after a key {}",
-                        quoted(name)
-                    ),
-                    &all,
-                ),
-                false => Ok(places),
-            };
+            let is_named = |spot: &&Spot| self.is_named_by_user(spot);
+            let named = Vec::from_iter(all.iter().filter(is_named).cloned());
+            if named.is_empty() && !all.is_empty() {
+                let name = quoted(name);
+                let fact = format!("it is no table, and has no codes after a key {name}");
+                return Err(unclear(fact, &all));
+            }
+            return Ok(named);
         }
-        let likely = with(|place, sighted| {
-            sighted.sure.count > 0 || (sighted.doubtful.count > 0 && promises_codes(place.name()))
+        let likely = self.spots_with(|spot, sighted| {
+            sighted.sure.count > 0 || (sighted.doubtful.count > 0 && self.is_vouched_for(spot))
         });
-        if !likely.is_empty() {
-            places = likely;
+        let spots = if likely.is_empty() { &all } else { &likely };
+        if spots.len() > 1 && !self.are_one_list(spots) && !self.are_one_map(spots) {
+            let fact = "it may have codes in more than one place";
+            return Err(unclear(fact.into(), spots));
         }
-        // A list may have a code in quotes or after its name here and there. But two keys, or a key
-        // beside quoted text, are two fields.
-        let fields = places
-            .iter()
-            .filter(|place| **place != Place::Unquoted)
-            .count();
-        let is_keyed = |place: &Place| matches!(place, Place::Key(key) if !suggests_codes(key));
-        let are_one_kind =
-            self.reading.searcher.is_mixed && fields <= 1 && !places.iter().any(is_keyed);
-        let keys = places.iter().filter(|place| matches!(place, Place::Key(_)));
-        let uses = Vec::from_iter(keys.map(|key| self.places[key].sure.count));
-        let is_a_map = uses.len() > 3 && uses.iter().all(|&count| count == 1);
-        match places.len() > 1 && !are_one_kind && !is_a_map {
-            true => unclear("it may have codes in more than one place".into(), &places),
-            false => Ok(places),
-        }
+        let takes_all = self.reading.source.look_alikes == Some(LookAlikes::Take);
+        Ok(if takes_all { &all } else { spots }.clone())
     }
 
-    fn takes_doubtful(&self, place: &Place, sighted: &Sighted) -> Result<bool> {
+    /// A list may have a code in quotes or after its name here and there. But two keys, or a key
+    /// beside quoted text, are two fields.
+    fn are_one_list(&self, spots: &[Spot]) -> bool {
+        let fields = spots.iter().filter(|spot| **spot != Spot::Unquoted);
+        let is_other_field = |spot: &Spot| spot.is_key() && !suggests_codes(spot.name());
+        self.reading.searcher.is_mixed && fields.count() <= 1 && !spots.iter().any(is_other_field)
+    }
+
+    /// As one from customers to codes is.
+    fn are_one_map(&self, spots: &[Spot]) -> bool {
+        let mut keys = spots.iter().filter(|spot| spot.is_key());
+        keys.clone().count() >= FEWEST_KEYS_OF_A_MAP
+            && keys.all(|key| self.spots[key].sure.count == 1)
+    }
+
+    fn takes_doubtful(&self, spot: &Spot, sighted: &Sighted) -> Result<bool> {
         let Sighted { sure, doubtful, .. } = sighted;
         if let Some(choice) = self.reading.source.look_alikes {
             return Ok(choice == LookAlikes::Take);
         }
-        let are_like_the_rest = doubtful.count <= 1 + sure.count / CODES_PER_LOOK_ALIKE
-            && doubtful
-                .by_date
-                .keys()
-                .all(|date| sure.by_date.contains_key(date));
-        if self.is_vouched_for(place) || are_like_the_rest || !self.reading.searcher.is_mixed {
+        let are_few = doubtful.count <= 1 + sure.count / CODES_PER_LOOK_ALIKE;
+        let mut dates = doubtful.by_date.keys();
+        let are_like_the_rest = are_few && dates.all(|date| sure.by_date.contains_key(date));
+        if self.is_vouched_for(spot) || are_like_the_rest || !self.reading.searcher.is_mixed {
             return Ok(true);
         }
         Err(Error::input(format!(
             "{} number(s) or word(s) {}, from line {} on, fit the format {}, but may be ids or names",
             commas(doubtful.count),
-            place.describe(),
+            spot.describe(),
             sighted.first_doubtful_line,
             self.reading.format.name(),
         ))
         .caused_by(Obstacle::LookAlikes))
     }
 
-    fn choose(mut self) -> Result<Harvest> {
-        let chosen = self.places_of_codes()?;
-        let mut harvest = Harvest::default();
-        let mut look_alikes = 0;
-        for (place, mut sighted) in std::mem::take(&mut self.places) {
-            let (description, doubtful) = (place.describe(), sighted.doubtful.count);
+    /// Whatever was sighted is either taken or counted.
+    fn into_harvest(mut self) -> Result<Harvest> {
+        let chosen = self.choose_spots()?;
+        let (mut harvest, mut look_alikes) = (Harvest::default(), 0);
+        for (spot, mut sighted) in std::mem::take(&mut self.spots) {
+            let (place, is_chosen) = (spot.describe(), chosen.contains(&spot));
             look_alikes += sighted.unlikely;
-            let takes_all = self.reading.source.look_alikes == Some(LookAlikes::Take)
-                && self.reading.source.column.is_none();
-            if !chosen.contains(&place) && !takes_all {
-                look_alikes += doubtful;
-                harvest.left_out += sighted.sure.count;
-                let left_out = format!(
-                    "left out {} code(s) {description}",
-                    commas(sighted.sure.count)
-                );
-                harvest
-                    .warnings
-                    .extend((sighted.sure.count > 0).then_some(left_out));
-                continue;
-            }
-            if doubtful > 0 && self.takes_doubtful(&place, &sighted)? {
-                let count = commas(doubtful);
-                harvest.warnings.push(format!(
-                    "took {count} number(s) or word(s) {description} for codes"
-                ));
+            if is_chosen && sighted.doubtful.count > 0 && self.takes_doubtful(&spot, &sighted)? {
+                let count = commas(sighted.doubtful.count);
+                let warning = format!("took {count} number(s) or word(s) {place} for codes");
+                harvest.warnings.push(warning);
                 sighted.sure.merge(sighted.doubtful);
             } else {
-                look_alikes += doubtful;
+                look_alikes += sighted.doubtful.count;
             }
-            harvest
-                .places
-                .extend((sighted.sure.count > 0).then_some((description, sighted.sure.count)));
-            harvest.haul.merge(sighted.sure);
+            let codes = sighted.sure;
+            if codes.count > 0 && is_chosen {
+                harvest.places.push((place, codes.count));
+                harvest.haul.merge(codes);
+            } else if codes.count > 0 {
+                let warning = format!("left out {} code(s) {place}", commas(codes.count));
+                harvest.warnings.push(warning);
+                harvest.left_out += codes.count;
+            }
         }
         harvest.warn_of_look_alikes(look_alikes, "in the text");
         Ok(harvest)
     }
+}
+
+fn unclear(fact: String, spots: &[Spot]) -> Error {
+    let shown = spots.iter().take(SPOTS_SHOWN);
+    let names = Vec::from_iter(shown.map(|spot| quoted(spot.name()))).join(", ");
+    let error = Error::input(fact).hint(format!("What fits the format is at: {names}."));
+    error.caused_by(Obstacle::UnclearColumn)
 }

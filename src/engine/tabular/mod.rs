@@ -24,6 +24,7 @@ mod parquet;
 mod read;
 mod search;
 mod sink;
+mod spot;
 mod stray;
 mod table;
 mod tally;
