@@ -95,15 +95,19 @@ impl<'a> TableReader<'a> {
 
     fn fit(&self, result: &Result<()>) -> Fit {
         let Harvest { haul, bad_rows, .. } = &self.harvest;
+        let names_a_flag = |error: &Error| error.cause_of_type::<Obstacle>().is_some();
         let is_trusted = self.is_plainly_a_table || self.reading.source.column.is_some();
-        let is_clean = haul.count > 0 && bad_rows.count == 0;
-        let is_faulty = match result {
-            Ok(()) if is_clean && (is_trusted || self.look_alikes == 0) => return Fit::Clean,
-            Ok(()) if bad_rows.with_codes == 0 => is_trusted && bad_rows.count > 0,
-            Ok(()) => self.is_plainly_a_table && self.has_damage,
-            Err(error) => self.is_plainly_a_table && error.cause_of_type::<Obstacle>().is_some(),
-        };
-        if is_faulty { Fit::Faulty } else { Fit::NoTable }
+        match result {
+            Err(error) if self.is_plainly_a_table && names_a_flag(error) => Fit::Faulty,
+            Err(_) => Fit::NoTable,
+            // A search of the text would find codes that have strayed, but none that are spoiled.
+            Ok(()) if self.is_plainly_a_table && self.has_damage => Fit::Faulty,
+            Ok(()) if bad_rows.with_codes > 0 => Fit::NoTable,
+            Ok(()) if bad_rows.count > 0 && is_trusted => Fit::Faulty,
+            Ok(()) if bad_rows.count > 0 || haul.count == 0 => Fit::NoTable,
+            Ok(()) if is_trusted || self.look_alikes == 0 => Fit::Clean,
+            Ok(()) => Fit::NoTable,
+        }
     }
 
     pub fn start_sheet(&mut self, name: &str) -> Result<()> {
