@@ -42,7 +42,7 @@ fn read_bytes(format: &Format, bytes: &[u8], skip_bad: bool) -> Option<(BTreeSet
     Some((codes.collect(), warnings.0.into_inner().unwrap()))
 }
 
-const HOSTILE: &str = r#"(["',;|\t\n\r\\ (){}\[\]:=<>-]|ok|加急|│|NULL|DECLINED|Delivery|1381234567|12345671|2026-12-25|9\.50){0,5}"#;
+const HOSTILE: &str = r#"(["',;|\t\n\r\\ (){}\[\]:=<>%+&-]|%2|&amp;|ok|加急|│|NULL|DECLINED|Delivery|1381234567|12345671|2026-12-25|9\.50){0,5}"#;
 /// Some have no letter.
 const CODE: &str = "[1-9A-H]8[1-9A-H][1-9B][1-9A-H][2-9][1-9A-H]{2}";
 const NEIGHBOUR: &str = "(2026-12-25|10:00:02|USED|SALE|[1-9]{2,4}|[A-H]{4}| ){0,3}";
@@ -132,7 +132,7 @@ proptest! {
     #[test]
     fn no_bytes_make_the_reader_panic(
         start in prop::sample::select(vec![&b""[..], b"\xFF\xFE", b"\x1F\x8B", b"PAR1", b"PK\x03\x04"]),
-        text in r#"(K81C28XP|612526862|code|\\u00|[\\"',\t\n\r|(:=\x00 -]|\PC){0,40}"#,
+        text in r#"(K81C28XP|612526862|code|\\u00|%2|&#4|\x1B\[|[\\"',;\t\n\r|(:=%+&5\x00 -]|\PC){0,40}"#,
         end in proptest::collection::vec(any::<u8>(), 0..4),
         name in prop::sample::select(&["verify", "short"][..]),
     ) {
