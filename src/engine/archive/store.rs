@@ -296,7 +296,7 @@ pub fn failed(
     );
     let way_out = match location {
         Location::Bucket(_) if is_bad_name => {
-            "Delete that object: its name has a control character, and it is not pool's.".into()
+            "Delete that object: pool did not write it, and can't list such a name.".into()
         }
         Location::Folder(_) => "Check the disk's free space and the folder's permissions.".into(),
         Location::Bucket(bucket) => format!(
