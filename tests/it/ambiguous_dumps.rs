@@ -249,6 +249,18 @@ fn text_joined_to_utf_16_in_another_encoding_is_refused_wherever_its_code_stands
 }
 
 #[test]
+fn chinese_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
+    // The bytes between one 上 and the next happen to fit the format.
+    let table =
+        "\u{FEFF}code,address\r\nK81C28XP,上海市闵行区鱼中李公朴后上南路\r\nW81C28XQ,北京\r\n";
+    let env = TestEnv::new();
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let file = Vec::from_iter(table.encode_utf16().flat_map(to_bytes));
+        env.feed("import --dry-run", file).exits(0).says("2 code");
+    }
+}
+
+#[test]
 fn a_short_code_in_groups_is_not_hidden_by_a_group_that_fits_too() {
     let env = TestEnv::new();
     env.feed("import --job short", "610011158").exits(0);

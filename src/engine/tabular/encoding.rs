@@ -25,29 +25,46 @@ pub fn check(searcher: &Searcher<'_>, input: &mut Input) -> Result<()> {
 
 /// Text that was appended in another encoding is decoded as if it were Chinese, without a fault.
 fn check_utf_16(searcher: &Searcher<'_>, input: &mut Input) -> Result<()> {
-    const FACT: &str = "it changes its encoding here, as when files are joined";
-    const WAY_OUT: &str = "Give its parts one by one.";
-    // Chinese often gives a word that fits, but hardly ever more.
-    let may_be_code = |hit: &Hit| !matches!(hit.likelihood, Fragment | Faint);
-    refuse_line(input.restart()?, FACT, WAY_OUT, |line, is_last| {
-        // UTF-16 has a zero byte beside each ASCII character, so the first may be a line feed's.
-        let narrow_end = line.rsplit(|&byte| byte == 0).next().unwrap_or(line);
-        let is_all_narrow = narrow_end.len() + 1 >= line.len();
-        (is_all_narrow || is_last) && searcher.hits(&as_ascii(narrow_end)).iter().any(may_be_code)
-    })?;
-    refuse_line(decode(input.restart()?)?, FACT, WAY_OUT, |line, _| {
-        let line = String::from_utf8_lossy(line);
-        let swapped: String = line.chars().map(with_bytes_swapped).collect();
-        // An ideographic space swaps to a zero.
-        let is_code = |hit: &Hit| hit.code.contains(|c| c != '0');
-        let mut marks = line.match_indices(BYTE_ORDER_MARK);
-        marks.any(|(at, _)| line[..at].ends_with(|c: char| !c.is_ascii() && c != BYTE_ORDER_MARK))
-            || swapped.contains('\n')
-            || searcher.hits(&swapped).iter().any(is_code)
-    })
+    let is_narrow = |line: &Line<'_>| has_narrow_code(searcher, line);
+    let is_swapped = |line: &Line<'_>| has_swapped_text(searcher, line);
+    if find_line(input.restart()?, is_narrow)?.is_some()
+        || find_line(decode(input.restart()?)?, is_swapped)?.is_some()
+    {
+        let error = unreadable("it changes its encoding, as when files are joined");
+        return Err(error.hint("Give its parts one by one."));
+    }
+    Ok(())
 }
 
-/// The ASCII character that gives this one when UTF-16 is read one byte off, or in the wrong order.
+/// Whether the bytes of UTF-16 have a code in an encoding of one byte a letter.
+fn has_narrow_code(searcher: &Searcher<'_>, line: &Line<'_>) -> bool {
+    // UTF-16 has a zero byte beside each ASCII character, so the first may be a line feed's.
+    let narrow_end = line.bytes.rsplit(|&byte| byte == 0).next().unwrap_or(&[]);
+    let is_all_narrow = narrow_end.len() + 1 >= line.bytes.len() && !is_chinese(narrow_end);
+    let may_be_code = |hit: &Hit| !matches!(hit.likelihood, Fragment | Faint);
+    (is_all_narrow || line.is_last) && searcher.hits(&as_ascii(narrow_end)).iter().any(may_be_code)
+}
+
+/// Half of 上 is a line feed's byte, so what stands between two of them looks like a narrow line.
+fn is_chinese(line: &[u8]) -> bool {
+    let mut high_bytes = line.iter().rev().skip(1).step_by(2);
+    // Those of symbols, of punctuation, and of the characters from 一 on.
+    high_bytes.all(|byte| matches!(byte, 0x20..=0x27 | 0x30 | 0x4E..))
+}
+
+/// Whether decoded UTF-16 has a part that was read one byte off, or in the wrong order.
+fn has_swapped_text(searcher: &Searcher<'_>, line: &Line<'_>) -> bool {
+    let line = String::from_utf8_lossy(line.bytes);
+    let swapped: String = line.chars().map(with_bytes_swapped).collect();
+    // An ideographic space swaps to a zero.
+    let is_code = |hit: &Hit| hit.code.contains(|c| c != '0');
+    let mut marks = line.match_indices(BYTE_ORDER_MARK);
+    marks.any(|(at, _)| line[..at].ends_with(|c: char| !c.is_ascii() && c != BYTE_ORDER_MARK))
+        || swapped.contains('\n')
+        || searcher.hits(&swapped).iter().any(is_code)
+}
+
+/// The ASCII character that gives this one when its two bytes are swapped.
 fn with_bytes_swapped(c: char) -> char {
     match u32::from(c).to_be_bytes() {
         // The first may have half of a byte order mark in place of its zero.
@@ -63,37 +80,43 @@ fn check_double_byte(
     input: &mut Input,
     encoding: &'static Encoding,
 ) -> Result<()> {
-    let name = encoding.name();
-    let fact = format!("it has a code here unless its encoding is {name}, as it seems to be");
-    refuse_line(input.restart()?, &fact, "Save it as UTF-8.", |line, _| {
-        if line.is_ascii() {
+    let loses_code = |Line { bytes, .. }: &Line<'_>| {
+        if bytes.is_ascii() {
             return false;
         }
-        let (decoded, _) = encoding.decode_without_bom_handling(line);
+        let (decoded, _) = encoding.decode_without_bom_handling(bytes);
         let hits = searcher.hits(&decoded);
         let seen: HashSet<_> = hits.iter().map(|hit| &hit.code).collect();
         let is_lost = |hit: &Hit| searcher.is_convincing(hit) && !seen.contains(&hit.code);
-        searcher.hits(&as_ascii(line)).iter().any(is_lost)
-    })
+        searcher.hits(&as_ascii(bytes)).iter().any(is_lost)
+    };
+    let Some(number) = find_line(input.restart()?, loses_code)? else {
+        return Ok(());
+    };
+    let name = encoding.name();
+    let fact = format!("it has a code here unless its encoding is {name}, as it seems to be");
+    let error = unreadable(fact).at(format!("line {number}"));
+    Err(error.hint("Save it as UTF-8."))
 }
 
-/// Fails at the first line that `is_at_fault`, which is also told whether it is a piece's last.
-fn refuse_line(
-    input: impl Read,
-    fact: &str,
-    way_out: &str,
-    is_at_fault: impl Fn(&[u8], bool) -> bool,
-) -> Result<()> {
-    for_each_piece(input, |first_line, piece| {
-        let lines = piece.split_inclusive(|&byte| byte == b'\n');
-        let mut lines = (first_line..).zip(lines).peekable();
-        while let Some((number, line)) = lines.next() {
-            if is_at_fault(line, lines.peek().is_none()) {
-                return Err(unreadable(fact).at(format!("line {number}")).hint(way_out));
-            }
+struct Line<'a> {
+    bytes: &'a [u8],
+    is_last: bool,
+}
+
+/// The number of the first line that `is_wanted`.
+fn find_line(input: impl Read, is_wanted: impl Fn(&Line<'_>) -> bool) -> Result<Option<u64>> {
+    let mut found = None;
+    for_each_piece(input, |piece| {
+        let lines = piece.bytes.split_inclusive(|&byte| byte == b'\n');
+        let mut lines = (piece.first_line..).zip(lines).peekable();
+        while let Some((number, bytes)) = lines.next().filter(|_| found.is_none()) {
+            let is_last = piece.is_last && lines.peek().is_none();
+            found = is_wanted(&Line { bytes, is_last }).then_some(number);
         }
         Ok(())
-    })
+    })?;
+    Ok(found)
 }
 
 fn as_ascii(bytes: &[u8]) -> String {

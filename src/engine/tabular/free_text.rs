@@ -49,11 +49,11 @@ pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
         spots: BTreeMap::new(),
         count: 0,
     };
-    for_each_piece(decode(input)?, |line, piece| {
-        let text = String::from_utf8_lossy(piece);
+    for_each_piece(decode(input)?, |piece| {
+        let text = String::from_utf8_lossy(piece.bytes);
         let text = reading.searcher.normalize(&text);
-        reader.refuse_garbled(line, &text)?;
-        reader.search(line, &text);
+        reader.refuse_garbled(piece.first_line, &text)?;
+        reader.search(piece.first_line, &text);
         let progress = Progress::Count(reader.count);
         reading.console.progress("reading", progress);
         check_count(reading.format, reader.count)

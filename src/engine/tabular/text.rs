@@ -109,23 +109,39 @@ pub fn lines(input: impl Read, most: usize) -> Result<Vec<String>> {
     Ok(lines)
 }
 
-/// Gives a text in pieces of bounded length, each cut where it splits neither a code nor a code's
-/// key, and with the number of its first line.
+/// A part of a text, of bounded length, that is cut where it splits neither a code nor a code's key.
+pub struct Piece<'a> {
+    pub bytes: &'a [u8],
+    pub first_line: u64,
+    pub is_last: bool,
+}
+
 pub fn for_each_piece(
     mut input: impl Read,
-    mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
+    mut visit: impl FnMut(Piece<'_>) -> Result<()>,
 ) -> Result<()> {
-    let (mut text, mut line) = (Vec::new(), 1);
+    let (mut text, mut first_line) = (Vec::new(), 1);
     loop {
         let wanted = LONGEST_ROW - text.len();
         let read = (&mut input).take(wanted as u64).read_to_end(&mut text);
-        if read.map_err(unreadable)? < wanted {
-            return visit(line, &text);
+        let is_last = read.map_err(unreadable)? < wanted;
+        let length = if is_last { text.len() } else { cut(&text)? };
+        visit(Piece {
+            bytes: &text[..length],
+            first_line,
+            is_last,
+        })?;
+        if is_last {
+            return Ok(());
         }
-        let last_of = |ends: &&[u8]| text.iter().rposition(|byte| ends.contains(byte));
-        let end = [&b"\n\r"[..], b",;\t", b" <"].iter().find_map(last_of);
-        let end = end.ok_or_else(|| unreadable("a word in it is over 1 MiB long"))?;
-        visit(line, &text[..=end])?;
-        line += text.drain(..=end).filter(|&byte| byte == b'\n').count() as u64;
+        first_line += text.drain(..length).filter(|&byte| byte == b'\n').count() as u64;
     }
+}
+
+/// The length of a text up to its last line, or failing that its last cell or word.
+fn cut(text: &[u8]) -> Result<usize> {
+    let last_of = |ends: &&[u8]| text.iter().rposition(|byte| ends.contains(byte));
+    let end = [&b"\n\r"[..], b",;\t", b" <"].iter().find_map(last_of);
+    let length = end.map(|end| end + 1);
+    length.ok_or_else(|| unreadable("a word in it is over 1 MiB long"))
 }
