@@ -46,7 +46,7 @@ const HOSTILE: &str = r#"(["',;|\t\n\r\\ (){}\[\]:=<>%+&-]|%2|&amp;|ok|加急|�
 /// Some have no letter.
 const CODE: &str = "[1-9A-H]8[1-9A-H][1-9B][1-9A-H][2-9][1-9A-H]{2}";
 const NEIGHBOUR: &str = "(2026-12-25|10:00:02|USED|SALE|[1-9]{2,4}|[A-H]{4}| ){0,3}";
-const FORMS: usize = 9;
+const FORMS: usize = 11;
 
 fn draw(form: usize, rows: &[[String; 3]]) -> String {
     let mysql = |cell: &str| {
@@ -54,9 +54,9 @@ fn draw(form: usize, rows: &[[String; 3]]) -> String {
             .replace('\t', "\\t")
             .replace('\n', "\\n")
     };
-    let outfile = |cell: &str| {
+    let outfile = |cell: &str, special: char| {
         cell.replace('\\', "\\\\")
-            .replace('\t', "\\\t")
+            .replace(special, &format!("\\{special}"))
             .replace('\n', "\\\n")
     };
     let csv = |cell: &str| format!("\"{}\"", cell.replace('"', "\"\""));
@@ -77,7 +77,7 @@ fn draw(form: usize, rows: &[[String; 3]]) -> String {
         0 => format!("note,code,more\n{}", table(&csv, ",", "\n")),
         1 => table(&csv, ";", "\r\n"),
         2 => format!("note\tcode\tmore\n{}", table(&mysql, "\t", "\n")),
-        3 => table(&outfile, "\t", "\n"),
+        3 => table(&|cell| outfile(cell, '\t'), "\t", "\n"),
         4 => format!("INSERT INTO t VALUES ({});", table(&sql, ",", "),(")),
         5 => rows.iter().map(object).collect(),
         6 => format!(
@@ -85,6 +85,8 @@ fn draw(form: usize, rows: &[[String; 3]]) -> String {
             table(&str::to_owned, " | ", "\n")
         ),
         7 => table(&str::to_owned, ",", "\n"),
+        8 => table(&|cell| outfile(cell, ','), ",", "\n"),
+        9 => table(&|cell| format!("\"{}\"", outfile(cell, '"')), ",", "\n"),
         _ => table(&str::to_owned, "  ", "\n"),
     }
 }
