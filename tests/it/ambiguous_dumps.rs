@@ -261,6 +261,15 @@ fn chinese_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
 }
 
 #[test]
+fn a_number_that_is_a_whole_code_is_not_blamed_on_a_spreadsheet() {
+    let table = "Shop,12345671\nid,note,code\n12345672,ring,W81C28XQ\n12345673,ring,W81C28XR\n";
+    let env = TestEnv::new();
+    env.feed("import", table).exits(2).says("--look-alikes");
+    let output = env.feed("import --look-alikes skip --json", table);
+    assert_eq!(output.exits(0).json()["codes"], 2);
+}
+
+#[test]
 fn a_short_code_in_groups_is_not_hidden_by_a_group_that_fits_too() {
     let env = TestEnv::new();
     env.feed("import --job short", "610011158").exits(0);

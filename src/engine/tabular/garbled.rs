@@ -63,7 +63,8 @@ fn is_code_as_number(format: &Format, cell: &str) -> bool {
     let is_number = cell.starts_with(|c: char| c.is_ascii_digit())
         && cell.replace(',', ".").parse::<f64>().is_ok();
     let (_, length) = format.lengths();
-    is_number && (cell.contains("E+") || is_code(format, &format!("{cell:0>length$}")))
+    let has_lost_zeros = || !is_code(format, cell) && is_code(format, &format!("{cell:0>length$}"));
+    is_number && (cell.contains("E+") || has_lost_zeros())
 }
 
 /// From `largest_exact` on a float has lost digits, so it is shown in a form that is no code.
