@@ -112,26 +112,6 @@ fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
 }
 
 #[test]
-fn one_code_appended_to_a_utf_16_table_is_not_taken_for_a_caption() {
-    let env = TestEnv::new();
-    for (job, code, appended) in [
-        ("short", "610011158", "610011245\r\n"),
-        ("short", "610011158", "610011245\n"),
-        ("verify", "K81C28XP", "W81C28XQ\n"),
-        ("verify", "K81C28XP", "W81C28XQ"),
-        ("verify", "K81C28XP", "2,W81C28XQ,9.5"),
-        ("verify", "K81C28XP", "12,W81C28XQ"),
-        ("short", "610011158", "610011245"),
-    ] {
-        let table = format!("\u{FEFF}id,code,amount\n1,{code},9.5\n");
-        let units = table.encode_utf16().flat_map(u16::to_le_bytes);
-        let file: Vec<u8> = units.chain(appended.bytes()).collect();
-        let output = env.feed(&format!("import --job {job}"), file);
-        output.exits(2).says("changes its encoding");
-    }
-}
-
-#[test]
 fn a_sheet_whose_codes_start_late_is_refused_with_the_flag_that_settles_it() {
     let mut book = rust_xlsxwriter::Workbook::new();
     let sheet = book.add_worksheet();
@@ -225,39 +205,6 @@ fn a_formula_with_no_value_in_another_column_is_counted_and_is_no_heading() {
 fn a_code_in_the_middle_of_its_line_is_not_two_lines_run_together() {
     let output = TestEnv::new().feed("import --json", "1823 V8VCJA53 PAID\n");
     assert_eq!(output.exits(0).json()["codes"], 1);
-}
-
-#[test]
-fn text_joined_to_utf_16_in_another_encoding_is_refused_wherever_its_code_stands() {
-    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
-    let table = wide("\u{FEFF}code,name\r\nK81C28XP,上海\r\n");
-    let row = "W81C28XQ,Li\r\n";
-    let swapped = Vec::from_iter(row.encode_utf16().flat_map(u16::to_be_bytes));
-    let env = TestEnv::new();
-    for parts in [
-        [&table[..], row.as_bytes(), &table],
-        [&table[..table.len() - 4], row.as_bytes(), b""],
-        [&table, b"\n", &wide(row)],
-        [&table, &swapped, b""],
-        [&table, &swapped[..16], b""],
-        [&table[..table.len() - 4], b" W81C28XQ,", &table],
-    ] {
-        let output = env.feed("import --skip-bad", parts.concat());
-        output.exits(2).says("changes its encoding");
-    }
-    env.feed("import", table).exits(0);
-}
-
-#[test]
-fn chinese_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
-    // The bytes between one 上 and the next happen to fit the format.
-    let table =
-        "\u{FEFF}code,address\r\nK81C28XP,上海市闵行区鱼中李公朴后上南路\r\nW81C28XQ,北京\r\n";
-    let env = TestEnv::new();
-    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-        let file = Vec::from_iter(table.encode_utf16().flat_map(to_bytes));
-        env.feed("import --dry-run", file).exits(0).says("2 code");
-    }
 }
 
 #[test]

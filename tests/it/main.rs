@@ -8,6 +8,7 @@ mod check;
 mod client;
 mod crashes;
 mod dumps;
+mod encodings;
 mod export;
 mod faults;
 mod formats;

@@ -1,11 +1,11 @@
 //! A text is decoded in one encoding. This refuses a text in which that would hide a code.
 
 use super::input::{Input, unreadable};
-use super::search::Likelihood::{Faint, Fragment};
+use super::search::Likelihood::{Embedded, Faint, Fragment};
 use super::search::{Hit, Searcher};
 use super::text::{decode, for_each_piece, guess_encoding, sample};
 use crate::error::Result;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::collections::HashSet;
 use std::io::Read;
 
@@ -14,12 +14,9 @@ const BYTE_ORDER_MARK: char = '\u{FEFF}';
 
 pub fn check(searcher: &Searcher<'_>, input: &mut Input) -> Result<()> {
     let encoding = guess_encoding(&sample(input.restart()?)?);
-    if encoding == UTF_8 || encoding.is_single_byte() {
-        Ok(())
-    } else if encoding == UTF_16LE || encoding == UTF_16BE {
-        check_utf_16(searcher, input)
-    } else {
-        check_double_byte(searcher, input, encoding)
+    match encoding == UTF_16LE || encoding == UTF_16BE {
+        true => check_utf_16(searcher, input),
+        false => check_other_readings(searcher, input, encoding),
     }
 }
 
@@ -73,22 +70,31 @@ fn with_bytes_swapped(c: char) -> char {
     }
 }
 
-/// In GBK and its kin a character's second byte may be a letter, so Western text that is taken for
-/// them loses the letter after a no-break space or an accent.
-fn check_double_byte(
+/// The encoding is a guess from the text's start, and a wrong one spoils a code's dashes. In GBK a
+/// character's second byte may be a letter, so it also swallows the letter after a no-break space.
+fn check_other_readings(
     searcher: &Searcher<'_>,
     input: &mut Input,
     encoding: &'static Encoding,
 ) -> Result<()> {
     let loses_code = |Line { bytes, .. }: &Line<'_>| {
-        if bytes.is_ascii() {
+        if bytes.is_ascii() || (encoding == UTF_8 && str::from_utf8(bytes).is_ok()) {
             return false;
         }
-        let (decoded, _) = encoding.decode_without_bom_handling(bytes);
-        let hits = searcher.hits(&decoded);
+        let hits_in =
+            |own: &'static Encoding| searcher.hits(&own.decode_without_bom_handling(bytes).0);
+        let hits = hits_in(encoding);
         let seen: HashSet<_> = hits.iter().map(|hit| &hit.code).collect();
-        let is_lost = |hit: &Hit| searcher.is_convincing(hit) && !seen.contains(&hit.code);
-        searcher.hits(&as_ascii(bytes)).iter().any(is_lost)
+        let others = [WINDOWS_1252, GBK]
+            .into_iter()
+            .filter(|other| *other != encoding);
+        let mut other_hits = others
+            .flat_map(hits_in)
+            .chain(searcher.hits(&as_ascii(bytes)));
+        other_hits.any(|hit| {
+            (searcher.is_convincing(&hit) || hit.likelihood == Embedded)
+                && !seen.contains(&hit.code)
+        })
     };
     let Some(number) = find_line(input.restart()?, loses_code)? else {
         return Ok(());

@@ -4,7 +4,7 @@ use super::delimited::{self, Quoting};
 use super::harvest::{Found, Harvest, Haul, Place, check_count};
 use super::input::{self, Input, Kind};
 use super::search::Searcher;
-use super::table::{Fit, TableReader};
+use super::table::{Fit, TableReader, names_a_flag};
 use super::{encoding, free_text, parquet, workbook};
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;
@@ -120,18 +120,26 @@ fn name_of(path: &Path) -> String {
 
 impl Reading<'_> {
     fn file(self, path: &Path) -> Result<Harvest> {
-        let (input, kind) = Input::open(path)?;
+        let (mut input, kind) = Input::open(path)?;
         let read_rows = match kind {
-            Kind::Text => return self.text(input),
+            Kind::Text => return self.checked_text(&mut input),
             Kind::Workbook => workbook::read,
             Kind::Parquet => parquet::read,
         };
         TableReader::read(self, false, |table| read_rows(input.into_file()?, table)).1
     }
 
+    fn checked_text(self, input: &mut Input) -> Result<Harvest> {
+        let harvest = self.text(input);
+        // The check reads to the end, which a refusal for a limit must not wait for.
+        if harvest.as_ref().err().is_none_or(names_a_flag) {
+            encoding::check(self.searcher, input)?;
+        }
+        harvest
+    }
+
     /// Text is a table if it can be read as one, whether or not its quotes mean anything.
-    fn text(self, mut input: Input) -> Result<Harvest> {
-        encoding::check(self.searcher, &mut input)?;
+    fn text(self, input: &mut Input) -> Result<Harvest> {
         let mut as_table = |quoting| {
             TableReader::read(self, true, |table| {
                 delimited::read(input.restart()?, quoting, table)

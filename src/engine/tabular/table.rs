@@ -29,6 +29,10 @@ pub enum Fit {
     Clean,
 }
 
+pub fn names_a_flag(error: &Error) -> bool {
+    error.cause_of_type::<Obstacle>().is_some()
+}
+
 pub struct TableReader<'a> {
     pub reading: Reading<'a>,
     /// False for a file whose format says where its cells are.
@@ -95,7 +99,6 @@ impl<'a> TableReader<'a> {
 
     fn fit(&self, result: &Result<()>) -> Fit {
         let Harvest { haul, bad_rows, .. } = &self.harvest;
-        let names_a_flag = |error: &Error| error.cause_of_type::<Obstacle>().is_some();
         let is_trusted = self.is_plainly_a_table || self.reading.source.column.is_some();
         match result {
             Err(error) if self.is_plainly_a_table && names_a_flag(error) => Fit::Faulty,

@@ -1,0 +1,78 @@
+//! Texts whose encoding may hide a code.
+
+use crate::support::*;
+
+#[test]
+fn one_code_appended_to_a_utf_16_table_is_not_taken_for_a_caption() {
+    let env = TestEnv::new();
+    for (job, code, appended) in [
+        ("short", "610011158", "610011245\r\n"),
+        ("short", "610011158", "610011245\n"),
+        ("verify", "K81C28XP", "W81C28XQ\n"),
+        ("verify", "K81C28XP", "W81C28XQ"),
+        ("verify", "K81C28XP", "2,W81C28XQ,9.5"),
+        ("verify", "K81C28XP", "12,W81C28XQ"),
+        ("short", "610011158", "610011245"),
+    ] {
+        let table = format!("\u{FEFF}id,code,amount\n1,{code},9.5\n");
+        let units = table.encode_utf16().flat_map(u16::to_le_bytes);
+        let file: Vec<u8> = units.chain(appended.bytes()).collect();
+        let output = env.feed(&format!("import --job {job}"), file);
+        output.exits(2).says("changes its encoding");
+    }
+}
+
+#[test]
+fn text_joined_to_utf_16_in_another_encoding_is_refused_wherever_its_code_stands() {
+    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let table = wide("\u{FEFF}code,name\r\nK81C28XP,上海\r\n");
+    let row = "W81C28XQ,Li\r\n";
+    let swapped = Vec::from_iter(row.encode_utf16().flat_map(u16::to_be_bytes));
+    let env = TestEnv::new();
+    for parts in [
+        [&table[..], row.as_bytes(), &table],
+        [&table[..table.len() - 4], row.as_bytes(), b""],
+        [&table, b"\n", &wide(row)],
+        [&table, &swapped, b""],
+        [&table, &swapped[..16], b""],
+        [&table[..table.len() - 4], b" W81C28XQ,", &table],
+    ] {
+        let output = env.feed("import --skip-bad", parts.concat());
+        output.exits(2).says("changes its encoding");
+    }
+    env.feed("import", table).exits(0);
+}
+
+#[test]
+fn chinese_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
+    // The bytes between one 上 and the next happen to fit the format.
+    let table =
+        "\u{FEFF}code,address\r\nK81C28XP,上海市闵行区鱼中李公朴后上南路\r\nW81C28XQ,北京\r\n";
+    let env = TestEnv::new();
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let file = Vec::from_iter(table.encode_utf16().flat_map(to_bytes));
+        env.feed("import --dry-run", file).exits(0).says("2 code");
+    }
+}
+
+#[test]
+fn a_code_whose_dashes_the_guessed_encoding_spoils_is_not_missed() {
+    let env = TestEnv::new();
+    let past_the_sample = "Nothing was sent\n".repeat(20_000);
+    for start in ["", &past_the_sample] {
+        for dash in [&b"\x96"[..], b"\xA0", b"\xA3\xAD"] {
+            let code = [&b"SALE"[..], b"F84F", b"CENG"].join(dash);
+            let file = [
+                start.as_bytes(),
+                b"Sent SALE-8T9U-ZAJQ to Ann\nSent ",
+                &code,
+                b" to Bob\n",
+            ];
+            let output = env.feed("import --job coupon --dry-run --json", file.concat());
+            match output.code {
+                0 => assert_eq!(output.json()["codes"], 2, "{dash:?}"),
+                _ => _ = output.exits(2).says("Save it as UTF-8"),
+            }
+        }
+    }
+}
