@@ -32,6 +32,7 @@ fn text_joined_to_utf_16_in_another_encoding_is_refused_wherever_its_code_stands
     for parts in [
         [&table[..], row.as_bytes(), &table],
         [&table[..table.len() - 4], row.as_bytes(), b""],
+        [&table[..table.len() - 4], row.as_bytes(), &table],
         [&table, b"\n", &wide(row)],
         [&table, &swapped, b""],
         [&table, &swapped[..16], b""],
@@ -45,9 +46,9 @@ fn text_joined_to_utf_16_in_another_encoding_is_refused_wherever_its_code_stands
 
 #[test]
 fn chinese_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
-    // The bytes between one 上 and the next happen to fit the format.
-    let table =
-        "\u{FEFF}code,address\r\nK81C28XP,上海市闵行区鱼中李公朴后上南路\r\nW81C28XQ,北京\r\n";
+    // The bytes between one 上 and the next happen to fit the format. Pasted text may have
+    // a byte order mark in it.
+    let table = "\u{FEFF}code,address\r\nK81C28XP,上海市闵行区鱼中李公朴后上南路\r\nW81C28XQ,北京\u{FEFF}\r\n";
     let env = TestEnv::new();
     for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
         let file = Vec::from_iter(table.encode_utf16().flat_map(to_bytes));

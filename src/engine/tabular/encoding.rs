@@ -9,9 +9,6 @@ use encoding_rs::{Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::collections::HashSet;
 use std::io::Read;
 
-/// It starts a file, and so stands where two were joined.
-const BYTE_ORDER_MARK: char = '\u{FEFF}';
-
 pub fn check(searcher: &Searcher<'_>, input: &mut Input) -> Result<()> {
     let encoding = guess_encoding(&sample(input.restart()?)?);
     match encoding == UTF_16LE || encoding == UTF_16BE {
@@ -35,18 +32,20 @@ fn check_utf_16(searcher: &Searcher<'_>, input: &mut Input) -> Result<()> {
 
 /// Whether the bytes of UTF-16 have a code in an encoding of one byte a letter.
 fn has_narrow_code(searcher: &Searcher<'_>, line: &Line<'_>) -> bool {
-    // UTF-16 has a zero byte beside each ASCII character, so the first may be a line feed's.
-    let narrow_end = line.bytes.rsplit(|&byte| byte == 0).next().unwrap_or(&[]);
-    let is_all_narrow = narrow_end.len() + 1 >= line.bytes.len() && !is_chinese(narrow_end);
+    // UTF-16 has a zero byte beside each ASCII character, so narrow text is a run with none.
+    let mut runs = line.bytes.rsplit(|&byte| byte == 0).enumerate();
     let may_be_code = |hit: &Hit| !matches!(hit.likelihood, Fragment | Faint);
-    (is_all_narrow || line.is_last) && searcher.hits(&as_ascii(narrow_end)).iter().any(may_be_code)
+    runs.any(|(from_end, run)| {
+        // A bare code now and then passes for Chinese, and the end is where one is appended.
+        let is_suspect = (line.is_last && from_end == 0) || !is_chinese(run);
+        is_suspect && searcher.hits(&as_ascii(run)).iter().any(may_be_code)
+    })
 }
 
-/// Half of 上 is a line feed's byte, so what stands between two of them looks like a narrow line.
-fn is_chinese(line: &[u8]) -> bool {
-    let mut high_bytes = line.iter().rev().skip(1).step_by(2);
-    // Those of symbols, of punctuation, and of the characters from 一 on.
-    high_bytes.all(|byte| matches!(byte, 0x20..=0x27 | 0x30 | 0x4E..))
+/// Whether every second byte is the high byte of a symbol, or of a character from 一 on.
+fn is_chinese(bytes: &[u8]) -> bool {
+    let is_high = |byte: &u8| matches!(byte, 0x20..=0x2B | 0x30 | 0x31 | 0x4E..);
+    (0..2).any(|first| bytes.iter().skip(first).step_by(2).all(is_high))
 }
 
 /// Whether decoded UTF-16 has a part that was read one byte off, or in the wrong order.
@@ -55,10 +54,7 @@ fn has_swapped_text(searcher: &Searcher<'_>, line: &Line<'_>) -> bool {
     let swapped: String = line.chars().map(with_bytes_swapped).collect();
     // An ideographic space swaps to a zero.
     let is_code = |hit: &Hit| hit.code.contains(|c| c != '0');
-    let mut marks = line.match_indices(BYTE_ORDER_MARK);
-    marks.any(|(at, _)| line[..at].ends_with(|c: char| !c.is_ascii() && c != BYTE_ORDER_MARK))
-        || swapped.contains('\n')
-        || searcher.hits(&swapped).iter().any(is_code)
+    swapped.contains('\n') || searcher.hits(&swapped).iter().any(is_code)
 }
 
 /// The ASCII character that gives this one when its two bytes are swapped.
