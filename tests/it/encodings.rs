@@ -77,3 +77,19 @@ fn a_code_whose_dashes_the_guessed_encoding_spoils_is_not_missed() {
         }
     }
 }
+
+#[test]
+fn words_that_fit_only_in_another_encoding_do_not_refuse_a_table() {
+    let env = TestEnv::new();
+    for (encoding, address) in [
+        (encoding_rs::WINDOWS_1252, "Schüler-Ring 85 39928 Osterode"),
+        (encoding_rs::GBK, "67821 橫山文山路7段6號5樓"),
+    ] {
+        let table = format!(
+            "code,address\n{}",
+            format!("K81C28XP,{address}\n").repeat(20)
+        );
+        env.feed("import --dry-run", encoding.encode(&table).0)
+            .exits(0);
+    }
+}

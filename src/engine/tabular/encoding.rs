@@ -5,7 +5,7 @@ use super::search::Likelihood::{Embedded, Faint, Fragment};
 use super::search::{Hit, Searcher};
 use super::text::{decode, for_each_piece, guess_encoding, sample};
 use crate::error::Result;
-use encoding_rs::{Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::collections::HashSet;
 use std::io::Read;
 
@@ -73,25 +73,7 @@ fn check_other_readings(
     input: &mut Input,
     encoding: &'static Encoding,
 ) -> Result<()> {
-    let loses_code = |Line { bytes, .. }: &Line<'_>| {
-        if bytes.is_ascii() || (encoding == UTF_8 && str::from_utf8(bytes).is_ok()) {
-            return false;
-        }
-        let hits_in =
-            |own: &'static Encoding| searcher.hits(&own.decode_without_bom_handling(bytes).0);
-        let hits = hits_in(encoding);
-        let seen: HashSet<_> = hits.iter().map(|hit| &hit.code).collect();
-        let others = [WINDOWS_1252, GBK]
-            .into_iter()
-            .filter(|other| *other != encoding);
-        let mut other_hits = others
-            .flat_map(hits_in)
-            .chain(searcher.hits(&as_ascii(bytes)));
-        other_hits.any(|hit| {
-            (searcher.is_convincing(&hit) || hit.likelihood == Embedded)
-                && !seen.contains(&hit.code)
-        })
-    };
+    let loses_code = |line: &Line<'_>| hides_code(searcher, line.bytes, encoding);
     let Some(number) = find_line(input.restart()?, loses_code)? else {
         return Ok(());
     };
@@ -99,6 +81,31 @@ fn check_other_readings(
     let fact = format!("it has a code here unless its encoding is {name}, as it seems to be");
     let error = unreadable(fact).at(format!("line {number}"));
     Err(error.hint("Save it as UTF-8."))
+}
+
+fn hides_code(searcher: &Searcher<'_>, line: &[u8], encoding: &'static Encoding) -> bool {
+    if line.is_ascii() || (encoding == UTF_8 && str::from_utf8(line).is_ok()) {
+        return false;
+    }
+    let (decoded, _) = encoding.decode_without_bom_handling(line);
+    let seen: HashSet<_> = (searcher.hits(&decoded).into_iter().map(|hit| hit.code)).collect();
+    let unseen = |text| (searcher.hits(text).into_iter()).filter(|hit| !seen.contains(&hit.code));
+    let (plain, grouped) = (as_ascii(line), with_separators(line));
+    // In a sentence, a code with spaces in it is less than convincing.
+    let is_in_groups = |hit: Hit| searcher.is_convincing(&hit) || hit.likelihood == Embedded;
+    unseen(&plain).any(|hit| searcher.is_convincing(&hit))
+        || (grouped != plain && unseen(&grouped).any(is_in_groups))
+}
+
+/// As [`as_ascii`], but with the dashes and spaces of Windows-1252 and GBK.
+fn with_separators(bytes: &[u8]) -> String {
+    let runs = bytes.chunk_by(|one, next| one.is_ascii() == next.is_ascii());
+    let text_of = |run: &[u8]| match run {
+        b"\x96" | b"\x97" | b"\xA3\xAD" | b"\xA1\xAA" => "-".to_owned(),
+        b"\xA0" | b"\xA1\xA1" => " ".to_owned(),
+        _ => as_ascii(run),
+    };
+    runs.map(text_of).collect()
 }
 
 struct Line<'a> {
