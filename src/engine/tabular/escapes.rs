@@ -7,9 +7,8 @@ const SIGNS: [char; 5] = ['%', '+', '\\', '&', '\x1B'];
 /// Text is escaped once more for each wrapping, as a URL in a URL in a JSON string is.
 const MAX_WRAPPINGS: usize = 4;
 
-/// `is_literal` is given the text before a sign and the text from it on, and can say that it is no
-/// escape.
-pub fn unescape(text: &str, is_literal: impl Fn(&str, &str) -> bool) -> Cow<'_, str> {
+/// `is_literal` is given the text from a sign on, and can say that it is no escape.
+pub fn unescape(text: &str, is_literal: impl Fn(&str) -> bool) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..MAX_WRAPPINGS {
         match unescape_once(&text, &is_literal) {
@@ -20,13 +19,18 @@ pub fn unescape(text: &str, is_literal: impl Fn(&str, &str) -> bool) -> Cow<'_, 
     text
 }
 
+/// Whether it starts with an escape that has letters or digits in it, which may be a code's instead.
+pub fn is_ambiguous_escape(text: &str) -> bool {
+    text.starts_with(['%', '\\']) && escape_at("", text).is_some()
+}
+
 /// `None` for text that has no escapes.
-fn unescape_once(text: &str, is_literal: impl Fn(&str, &str) -> bool) -> Option<String> {
+fn unescape_once(text: &str, is_literal: impl Fn(&str) -> bool) -> Option<String> {
     let (mut bytes, mut copied) = (Vec::new(), 0);
     for (at, _) in text.match_indices(SIGNS) {
         let (before, rest) = text.split_at(at);
         let escape = (at >= copied).then(|| escape_at(before, rest)).flatten();
-        let Some((length, meaning)) = escape.filter(|_| !is_literal(before, rest)) else {
+        let Some((length, meaning)) = escape.filter(|_| !is_literal(rest)) else {
             continue;
         };
         bytes.extend(text[copied..at].bytes());
@@ -93,14 +97,14 @@ mod tests {
             ("a\\nb\\\\u002Dc\\-%00", "a\tb-c-\t"),
             ("\x1B[1;32mok\x1B[0m", "\tok\t"),
         ] {
-            assert_eq!(unescape(text, |_, _| false), expected);
+            assert_eq!(unescape(text, |_| false), expected);
         }
         for text in [
             "50% off, R&D; &K81C28XP;",
             "10:00:02+08 2.83E+10",
             "\\u码 %码 &码 \\",
         ] {
-            assert_eq!(unescape(text, |_, _| false), text);
+            assert_eq!(unescape(text, |_| false), text);
         }
     }
 }

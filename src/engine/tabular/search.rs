@@ -1,6 +1,6 @@
 //! Finding codes inside any text, so that none is passed over unnoticed.
 
-use super::escapes::unescape;
+use super::escapes::{is_ambiguous_escape, unescape};
 use crate::format::{Format, to_latin};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -113,9 +113,9 @@ impl<'a> Searcher<'a> {
     /// Undoes escapes, and puts Latin letters and digits for those of other scripts.
     pub fn normalize<'t>(&self, text: &'t str) -> Cow<'t, str> {
         // As in `LIKE '%283146E5%'`, a sign may stand before a code and be no escape.
-        let is_literal = |before: &str, rest: &str| {
+        let is_literal = |rest: &str| {
             rest.starts_with(&self.punctuation[..])
-                || (!before.ends_with(char::is_alphanumeric) && self.starts_with_code(&rest[1..]))
+                || (is_ambiguous_escape(rest) && self.starts_with_code(&rest[1..]))
         };
         match unescape(text, is_literal) {
             Cow::Borrowed(text) => to_latin(text),
@@ -175,6 +175,9 @@ impl<'a> Searcher<'a> {
                         joint,
                     }),
                 }
+                joint = Joint::Dash;
+            } else if is_ambiguous_escape(&text[at..]) {
+                // `%22PAUSED` is as likely a quote and a word, so it is no more than part of an id.
                 joint = Joint::Dash;
             } else if c == ' ' && joint != Joint::Break {
                 joint = Joint::Space;
@@ -282,7 +285,9 @@ mod tests {
         for (text, expected) in [
             ("K81C28XP W81C28XQ\n\"283146E5\"", &[Sure; 3][..]),
             (escaped, &[Sure; 4]),
-            ("LIKE '%283146E5%'", &[Sure]),
+            ("LIKE '%K81C28XP%'", &[Sure]),
+            ("'%283146E5%' '%码%481CMBMA%' %22PAUSED%22", &[Embedded; 3]),
+            ("C:\\qr\\b81c28xq.png", &[Fragment]),
             ("k8lc 28xp", &[Retyped]),
             ("核销码：ｋ８１ｃ－２８ｘｐ。", &[Retyped]),
             ("12345678", &[Plain]),
