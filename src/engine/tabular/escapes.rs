@@ -67,11 +67,14 @@ fn escape_at(before: &str, text: &str) -> Option<(usize, Vec<u8>)> {
             let meaning = html_escape::decode_html_entities(entity);
             (meaning != entity).then(|| (entity.len(), meaning.as_bytes().to_vec()))?
         }
-        // A terminal's change of colour.
+        // A terminal's change of colour takes no room, and may stand inside a code.
         [0x1B, b'[', rest @ ..] => {
             let is_setting = |byte: &u8| matches!(byte, b'0'..=b'9' | b';');
             let letter = rest.iter().position(|byte| !is_setting(byte))?;
-            (rest[letter].is_ascii_alphabetic()).then(|| (letter + 3, vec![b'\t']))?
+            match rest[letter] {
+                b'm' | b'K' => (letter + 3, Vec::new()),
+                other => (other.is_ascii_alphabetic()).then(|| (letter + 3, vec![b'\t']))?,
+            }
         }
         _ => return None,
     })
@@ -95,7 +98,7 @@ mod tests {
             ("%E6%A0%B8\\xe9\\x94\\x80\\u7801", "核销码"),
             ("a&#45;b&amp;#x2D;c&ndash;&quot;", "a-b-c–\""),
             ("a\\nb\\\\u002Dc\\-%00", "a\tb-c-\t"),
-            ("\x1B[1;32mok\x1B[0m", "\tok\t"),
+            ("\x1B[1;32mo\x1B[m\x1B[Kk\x1B[5C", "ok\t"),
         ] {
             assert_eq!(unescape(text, |_| false), expected);
         }
