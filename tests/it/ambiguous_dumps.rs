@@ -228,3 +228,14 @@ fn a_short_code_in_groups_is_not_hidden_by_a_group_that_fits_too() {
         log.exits(0).says("left out");
     }
 }
+
+#[test]
+fn a_long_line_is_not_cut_at_an_escape_inside_a_code() {
+    let (start, end) = (
+        "<ul><li>SALE-8T9U-ZAJQ</li>",
+        "<li>SALE&#x2d;F84F&#x2d;CENG</li></ul>",
+    );
+    let breaks = "<br>".repeat(((1 << 20) - start.len() - "<li>SALE&#x2d;F8".len()) / 4);
+    let output = TestEnv::new().feed("import --job coupon --json", [start, &breaks, end].concat());
+    assert_eq!(output.exits(0).json()["codes"], 2);
+}

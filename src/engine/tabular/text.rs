@@ -141,7 +141,8 @@ pub fn for_each_piece(
 /// The length of a text up to its last line, or failing that its last cell or word.
 fn cut(text: &[u8]) -> Result<usize> {
     let last_of = |ends: &&[u8]| text.iter().rposition(|byte| ends.contains(byte));
-    let end = [&b"\n\r"[..], b",;\t", b" <"].iter().find_map(last_of);
+    // A semicolon may end an escape in a code, and a space may part its groups.
+    let end = [&b"\n\r"[..], b",\t<", b";", b" "].iter().find_map(last_of);
     let length = end.map(|end| end + 1);
     length.ok_or_else(|| unreadable("a word in it is over 1 MiB long"))
 }
