@@ -204,17 +204,24 @@ impl<'a> Searcher<'a> {
             };
             let after = pieces.get(last + 1).map_or(Joint::Break, |next| next.joint);
             let joints = [pieces[first].joint, after];
+            let is_alone = last - first + 1 == pieces.len() && typed == text.trim();
             hits.push(Hit {
                 span,
-                likelihood: self.likelihood(text, typed, code.as_str(), joints),
+                likelihood: self.likelihood(typed, code.as_str(), joints, is_alone),
                 code: code.to_string(),
             });
         }
         hits
     }
 
-    /// `typed` is a part of `text`, and `joints` stand before and after it.
-    fn likelihood(&self, text: &str, typed: &str, code: &str, joints: [Joint; 2]) -> Likelihood {
+    /// `joints` stand before and after what was `typed`, unless it `is_alone` in its text.
+    fn likelihood(
+        &self,
+        typed: &str,
+        code: &str,
+        joints: [Joint; 2],
+        is_alone: bool,
+    ) -> Likelihood {
         let is_like_no_word = has_letter_and_digit(typed)
             || (self.is_mixed && is_grouped_word(typed) && typed.eq_ignore_ascii_case(code));
         let is_in_an_id = joints.contains(&Joint::Dash);
@@ -227,7 +234,7 @@ impl<'a> Searcher<'a> {
             (false, true) if is_in_a_sentence => Likelihood::Embedded,
             (false, true) => Likelihood::Retyped,
             // A cell may hold a code of digits without its dashes.
-            (false, false) if !self.is_mixed && typed == text.trim() => Likelihood::Plain,
+            (false, false) if !self.is_mixed && is_alone => Likelihood::Plain,
             (false, false) => Likelihood::Faint,
         }
     }
