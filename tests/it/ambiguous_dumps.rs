@@ -239,3 +239,18 @@ fn a_long_line_is_not_cut_at_an_escape_inside_a_code() {
     let output = TestEnv::new().feed("import --job coupon --json", [start, &breaks, end].concat());
     assert_eq!(output.exits(0).json()["codes"], 2);
 }
+
+#[test]
+fn a_code_turned_into_a_number_is_mentioned_in_a_text_that_is_no_table() {
+    let env = TestEnv::new();
+    for text in [
+        "phone,ticket\n(555) 010-1234,K81C28XP\n(555) 010-1235,2.83E+10\n",
+        "活动,序列号\n满减券,K81C28XP\n满减券,2.83E+10\n",
+        "K81C28XP,W81C28XQ\n\nK81C28XR,2.83E+10\n",
+    ] {
+        let output = env.feed("import --dry-run --quiet", text);
+        output.exits(0).says("line 3").says("turned into a number");
+    }
+    let last_line = env.feed("import", "[\n\"K81C28XP\",\n\"2.83E+10\"]");
+    last_line.exits(2).says("turned into a number");
+}

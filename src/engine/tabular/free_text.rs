@@ -41,6 +41,8 @@ struct Reader<'a> {
     reading: Reading<'a>,
     spots: BTreeMap<Spot, Sighted>,
     count: u64,
+    /// The first with a number that may have been a code.
+    rounded_line: Option<u64>,
 }
 
 pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
@@ -48,11 +50,12 @@ pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
         reading,
         spots: BTreeMap::new(),
         count: 0,
+        rounded_line: None,
     };
     for_each_piece(decode(input)?, |piece| {
         let text = String::from_utf8_lossy(piece.bytes);
         let text = reading.searcher.normalize(&text);
-        reader.refuse_garbled(piece.first_line, &text)?;
+        reader.check_lines(piece.first_line, &text)?;
         reader.search(piece.first_line, &text);
         let progress = Progress::Count(reader.count);
         reading.console.progress("reading", progress);
@@ -62,8 +65,12 @@ pub fn read(reading: Reading<'_>, input: impl Read) -> Result<Harvest> {
 }
 
 impl Reader<'_> {
-    fn refuse_garbled(&self, first_line: u64, text: &str) -> Result<()> {
+    /// Looks for what may hide a code from the search.
+    fn check_lines(&mut self, first_line: u64, text: &str) -> Result<()> {
         for (number, line) in (first_line..).zip(text.lines()) {
+            if self.rounded_line.is_none() && garbled::has_rounded_number(line) {
+                self.rounded_line = Some(number);
+            }
             let fault = if line.contains('\0') {
                 "is binary, or changes its encoding: dump the codes as text"
             } else if garbled::is_two_codes(self.reading.searcher, line.trim()) {
@@ -211,6 +218,12 @@ impl Reader<'_> {
             }
         }
         harvest.warn_of_look_alikes(look_alikes, "in the text");
+        harvest.warnings.extend(self.rounded_line.map(|line| {
+            format!(
+                "from line {line} on, left out what {}",
+                garbled::TURNED_INTO_A_NUMBER
+            )
+        }));
         Ok(harvest)
     }
 }

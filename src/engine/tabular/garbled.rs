@@ -4,7 +4,7 @@ use super::cell::{is_formula, is_mangled_number};
 use super::search::Searcher;
 use crate::format::{Fault, Format};
 
-const TURNED_INTO_A_NUMBER: &str =
+pub const TURNED_INTO_A_NUMBER: &str =
     "looks like a code that a spreadsheet turned into a number: export the column as text";
 pub const RUN_TOGETHER: &str =
     "is two lines run together, as when files are joined: put a line break between";
@@ -18,7 +18,7 @@ pub fn diagnose(searcher: &Searcher<'_>, cell: &str, heading: &str) -> Option<&'
     let is_code_and_heading = before_heading.is_some_and(|text| is_code(searcher.format, text));
     if is_code_and_heading || is_two_codes(searcher, cell) {
         Some(RUN_TOGETHER)
-    } else if is_code_as_number(searcher.format, cell) {
+    } else if is_code_as_number(searcher.format, cell) || has_rounded_number(cell) {
         Some(TURNED_INTO_A_NUMBER)
     } else {
         None
@@ -56,6 +56,14 @@ pub fn is_two_codes(searcher: &Searcher<'_>, text: &str) -> bool {
     let is_whole_code = |half: &str| half.trim() == half && is_code(searcher.format, half);
     // The halves of `1823 V8VCJA53 PAID` fit too.
     is_whole_code(first) && is_whole_code(second) && !searcher.has_code(text)
+}
+
+/// Whether any text has a number such as `2.83E+10`, which a spreadsheet may have made of a code.
+pub fn has_rounded_number(text: &str) -> bool {
+    let is_rounded =
+        |word: &str| word.contains("E+") && word.contains('.') && word.parse::<f64>().is_ok();
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '+');
+    text.contains("E+") && text.split(|c| !is_in_word(c)).any(is_rounded)
 }
 
 /// Such as `2.83E+10` for `283146E5`, or `42` for `0042`.
