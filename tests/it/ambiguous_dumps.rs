@@ -254,3 +254,28 @@ fn a_code_turned_into_a_number_is_mentioned_in_a_text_that_is_no_table() {
     let last_line = env.feed("import", "[\n\"K81C28XP\",\n\"2.83E+10\"]");
     last_line.exits(2).says("turned into a number");
 }
+
+#[test]
+fn a_code_with_a_note_beside_it_does_not_hide_a_malformed_row() {
+    let env = TestEnv::new();
+    for malformed in ["W81C_28XQ", "W81C.28XQ", "W81C 28X", "WXYZ"] {
+        let table = format!("id,code\n1,K81C28XP\n2,{malformed}\n3,K81C28XR (used)\n");
+        env.feed("import", table)
+            .exits(2)
+            .says("line 3")
+            .says(malformed);
+    }
+}
+
+#[test]
+fn a_malformed_code_in_a_drawn_table_is_no_caption() {
+    let env = TestEnv::new();
+    for (job, first, second, line) in [
+        ("coupon", "SALE_F84F_CENG", "SALE-8T9U-ZAJQ", "line 3"),
+        ("verify", "K81C28XP", "W81C 28X", "line 4"),
+    ] {
+        let table = format!(" id | code\n----+------\n 1 | {first}\n 2 | {second}\n(2 rows)\n");
+        let output = env.feed(&format!("import --job {job}"), table);
+        output.exits(2).says("1 bad row").says(line);
+    }
+}

@@ -58,7 +58,9 @@ pub fn resembles_a_code(format: &Format, cell: &str) -> bool {
         && !is_date
         && chars.iter().all(char::is_ascii_alphanumeric)
         && chars.iter().any(char::is_ascii_digit);
-    code_like || (is_mangled_number(format, cell) && !is_date)
+    // As `SALE_F84F_CENG` is.
+    let is_code_with_signs = || format.parse(&cell.replace(['_', '.', '/'], "")).is_ok();
+    code_like || (!is_date && (is_mangled_number(format, cell) || is_code_with_signs()))
 }
 
 pub fn suggests_codes(cell: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Telling a code that has strayed from its column from what may stand beside a row's code.
 
-use super::cell::unwrap;
+use super::cell::{resembles_a_code, unwrap};
 use super::column::Layout;
 use super::garbled;
 use super::search::{Hit, Likelihood, Searcher};
@@ -73,6 +73,16 @@ impl RowAtHand<'_> {
             None if format.parse(second).is_ok() => None,
             _ => garbled::ends_with_code(format, second).then_some(second),
         }
+    }
+
+    /// For a row whose cell is no code: whether it should have been one, and a search finds none there.
+    pub fn has_spoiled_code(&self) -> bool {
+        let is_buried = |hit: &Hit| hit.likelihood == Likelihood::Buried;
+        let is_promised = self.layout.is_vouched_for
+            && !self.is_out_of_shape()
+            && !self.cells.iter().any(|cell| self.searcher.has_code(cell));
+        (is_promised || resembles_a_code(self.searcher.format, self.own_cell()))
+            && self.searcher.hits(self.own_cell()).iter().all(is_buried)
     }
 
     /// A real code may lack a letter or a digit, but is then likely written as it was issued.

@@ -5,7 +5,6 @@ use super::column::{Layout, Row, Sample, unclear};
 use super::garbled;
 use super::harvest::{Harvest, check_count};
 use super::read::Reading;
-use super::search::{Hit, Likelihood};
 use super::stray::RowAtHand;
 use super::tally::{OtherColumn, Tally};
 use crate::engine::console::Progress;
@@ -210,7 +209,9 @@ impl<'a> TableReader<'a> {
         };
         let cell = cells.get(position).map_or("", |cell| unwrap(cell));
         let is_alone = self.is_text && cells.len() == 1 && layout.width > 1;
-        let is_frame = self.table.is_drawn && (cell.contains(' ') || self.table.tally.codes == 0);
+        let is_footer =
+            || cell.contains(' ') && cells.iter().filter(|own| !own.trim().is_empty()).count() == 1;
+        let is_frame = self.table.is_drawn && (self.table.tally.codes == 0 || is_footer());
         let is_caption = (is_alone || is_frame)
             && !self.is_code(cell)
             && !resembles_a_code(self.reading.format, cell);
@@ -243,10 +244,7 @@ impl<'a> TableReader<'a> {
             return self.bad_row(line, &format!("{} {cause}", quoted(cell)), true);
         }
         let malformed = cell.zip(code.as_ref().and_then(|code| code.as_ref().err()));
-        self.has_damage |= malformed.is_some_and(|(cell, _)| {
-            let is_buried = |hit: &Hit| hit.likelihood == Likelihood::Buried;
-            resembles_a_code(searcher.format, cell) && searcher.hits(cell).iter().all(is_buried)
-        });
+        self.has_damage |= malformed.is_some() && row.has_spoiled_code();
         let others = match row.other_hits() {
             Ok(others) => others,
             Err(fault) => return self.bad_row(line, fault, true),
