@@ -279,3 +279,12 @@ fn a_malformed_code_in_a_drawn_table_is_no_caption() {
         output.exits(2).says("1 bad row").says(line);
     }
 }
+
+#[test]
+fn a_table_whose_column_is_named_is_refused_for_its_rows_and_not_for_a_missing_key() {
+    let table = "id,code\n1,K81C28XP\n2,K81C28XR (used)\n";
+    let output = TestEnv::new().feed("import --column code", table);
+    output
+        .exits(2)
+        .says("line 3: it has a code among other text");
+}

@@ -152,7 +152,15 @@ impl Reading<'_> {
         let (Fit::NoTable, table) = best else {
             return best.1;
         };
-        let harvest = free_text::read(self, input.restart()?)?;
+        let has_named_column = self.source.column.is_some()
+            && table
+                .as_ref()
+                .is_ok_and(|own| own.haul.count > 0 && own.bad_rows.count > 0);
+        let harvest = match free_text::read(self, input.restart()?) {
+            // The user has named a column and no key, so wants to hear of the table's faults.
+            Err(_) if has_named_column => return table,
+            other => other?,
+        };
         // Where nothing is a code, the table's faults say why.
         let has_faults = !table.as_ref().is_ok_and(|own| own.bad_rows.count == 0);
         match harvest.haul.count == 0 && has_faults {
