@@ -288,3 +288,12 @@ fn a_table_whose_column_is_named_is_refused_for_its_rows_and_not_for_a_missing_k
         .exits(2)
         .says("line 3: it has a code among other text");
 }
+
+#[test]
+fn what_is_taken_from_beside_a_key_of_codes_is_mentioned() {
+    let (env, log) = (TestEnv::new(), "10:00:01 [3F5C2D11] issued code=K81C28XP\n");
+    let both = env.feed("import --dry-run --quiet", log);
+    both.exits(0).says("took 1 code(s) in unquoted text");
+    let keyed = env.feed("import --column code --json", log);
+    assert_eq!(keyed.exits(0).json()["codes"], 1);
+}

@@ -217,6 +217,14 @@ impl Reader<'_> {
                 harvest.left_out += codes.count;
             }
         }
+        if let [(keyed, _), (bare, count)] = &harvest.places[..]
+            && chosen.iter().any(Spot::is_key)
+        {
+            // They may be a log's request ids.
+            let count = commas(*count);
+            let warning = format!("took {count} code(s) {bare}, besides those {keyed}");
+            harvest.warnings.push(warning);
+        }
         harvest.warn_of_look_alikes(look_alikes, "in the text");
         harvest.warnings.extend(self.rounded_line.map(|line| {
             format!(
