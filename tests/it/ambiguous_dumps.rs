@@ -297,3 +297,9 @@ fn what_is_taken_from_beside_a_key_of_codes_is_mentioned() {
     let keyed = env.feed("import --column code --json", log);
     assert_eq!(keyed.exits(0).json()["codes"], 1);
 }
+
+#[test]
+fn a_row_of_totals_is_not_blamed_on_a_spreadsheet() {
+    let output = TestEnv::new().feed("import", "id,code,sum\n1,K81C28XP,5\nTotal,1,5\n");
+    output.exits(2).says("line 3: \"1\" is not a code");
+}

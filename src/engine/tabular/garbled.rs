@@ -27,7 +27,8 @@ pub fn diagnose(searcher: &Searcher<'_>, cell: &str, heading: &str) -> Option<&'
 
 /// What is wrong with a cell that hides no code for certain, in words to follow the cell.
 pub fn explain(format: &Format, cell: &str, fault: &Fault) -> String {
-    if is_mangled_number(format, cell) {
+    // A count in a row of totals is far shorter than any code.
+    if is_mangled_number(format, cell) && cell.len() + 2 >= format.lengths().0 {
         TURNED_INTO_A_NUMBER.into()
     } else if is_formula(cell) {
         "is a formula with no value: open the file in a spreadsheet, and save it".into()
