@@ -303,3 +303,10 @@ fn a_row_of_totals_is_not_blamed_on_a_spreadsheet() {
     let output = TestEnv::new().feed("import", "id,code,sum\n1,K81C28XP,5\nTotal,1,5\n");
     output.exits(2).says("line 3: \"1\" is not a code");
 }
+
+#[test]
+fn a_line_break_that_nothing_escapes_does_not_make_an_amount_a_spoiled_code() {
+    let rows = "id\tnote\tcode\tsum\n1\tok\tK81C28XP\t9.50\n2\tring\nthen knock\tW81C28XQ\t68.36\n3\tok\tK81C28XR\t1\n";
+    let output = TestEnv::new().feed("import --json", rows);
+    assert_eq!(output.exits(0).json()["codes"], 3);
+}

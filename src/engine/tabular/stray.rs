@@ -77,12 +77,15 @@ impl RowAtHand<'_> {
 
     /// For a row whose cell is no code: whether it should have been one, and a search finds none there.
     pub fn has_spoiled_code(&self) -> bool {
+        let has_other_code = self.cells.iter().any(|cell| self.searcher.has_code(cell));
+        let is_expected = match (self.is_out_of_shape(), has_other_code) {
+            // Its code has moved, and an amount may stand in its place.
+            (true, true) => false,
+            (false, false) if self.layout.is_vouched_for => true,
+            _ => resembles_a_code(self.searcher.format, self.own_cell()),
+        };
         let is_buried = |hit: &Hit| hit.likelihood == Likelihood::Buried;
-        let is_promised = self.layout.is_vouched_for
-            && !self.is_out_of_shape()
-            && !self.cells.iter().any(|cell| self.searcher.has_code(cell));
-        (is_promised || resembles_a_code(self.searcher.format, self.own_cell()))
-            && self.searcher.hits(self.own_cell()).iter().all(is_buried)
+        is_expected && self.searcher.hits(self.own_cell()).iter().all(is_buried)
     }
 
     /// A real code may lack a letter or a digit, but is then likely written as it was issued.
