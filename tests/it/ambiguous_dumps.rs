@@ -310,3 +310,15 @@ fn a_line_break_that_nothing_escapes_does_not_make_an_amount_a_spoiled_code() {
     let output = TestEnv::new().feed("import --json", rows);
     assert_eq!(output.exits(0).json()["codes"], 3);
 }
+
+#[test]
+fn a_backslash_that_ends_a_cell_of_a_csv_hides_no_bad_row() {
+    let env = TestEnv::new();
+    for rows in [
+        "1,K81C28XP,ok\\\n2,2.83E+10,ok",
+        "1,K81C28XP,ok\n2\\,W81C_28XQ,ok",
+    ] {
+        let output = env.feed("import", format!("id,code,note\n{rows}\n3,W81C28XR,ok\n"));
+        output.exits(2).says("line 3");
+    }
+}

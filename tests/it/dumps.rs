@@ -128,7 +128,7 @@ fn other_clients_forms_need_no_flags_either() {
         ("", "{c},", ""),
         ("", "order {n} got code={c}\\n", ""),
         ("", "{n},{c}\n", ""),
-        ("", "{n},ring\\, wait\\\nand knock,{c}\n", ""),
+        ("", "7,ring\\, wait\\\nand knock,{c}\n", ""),
         (
             "serial,code,url\n",
             "1,{c},https://shop.example/r/{c}\n",

@@ -16,7 +16,7 @@ const ROWS_SCORED: usize = 500;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
     AsInCsv,
-    /// A quote is mere text, and a backslash keeps a delimiter or a line break in its cell, as in MySQL.
+    /// A quote is mere text, and a backslash keeps a tab or a line break in its cell, as in MySQL.
     None,
 }
 
@@ -92,13 +92,12 @@ fn split_quoted(input: impl Read, delimiter: u8, visit: Visit<'_>) -> Result<()>
 
 fn split_unquoted(input: impl Read, delimiter: char, visit: Visit<'_>) -> Result<()> {
     let is_delimiter = |c: char| c == delimiter || (delimiter == '|' && BARS.contains(&c));
-    let escaped_delimiter = format!("\\{delimiter}");
     let (mut row, mut last_line) = (String::new(), 0);
     for (line, text) in (1..).zip(BufReader::new(input).lines()) {
         last_line = line;
         row += &text.map_err(|cause| unreadable(cause).at(format!("line {line}")))?;
-        if delimiter != '|' && row.contains('\\') {
-            row = row.replace("\\\\", " ").replace(&escaped_delimiter, " ");
+        if delimiter == '\t' && row.contains('\\') {
+            row = row.replace("\\\\", " ").replace("\\\t", " ");
             if row.ends_with('\\') {
                 row.replace_range(row.len() - 1.., " ");
                 continue;
