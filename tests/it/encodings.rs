@@ -33,6 +33,7 @@ fn text_joined_to_utf_16_in_another_encoding_is_refused_wherever_its_code_stands
         [&table[..], row.as_bytes(), &table],
         [&table[..table.len() - 4], row.as_bytes(), b""],
         [&table[..table.len() - 4], row.as_bytes(), &table],
+        [&table, b"W81C\x9628XQ \r\n ", &table],
         [&table, b"\n", &wide(row)],
         [&table, &swapped, b""],
         [&table, &swapped[..16], b""],
@@ -92,4 +93,11 @@ fn words_that_fit_only_in_another_encoding_do_not_refuse_a_table() {
         env.feed("import --dry-run", encoding.encode(&table).0)
             .exits(0);
     }
+}
+
+#[test]
+fn russian_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
+    let table = "\u{FEFF}code\tnote\r\n60013978\tБеспомощный блин ребятишки.Художественный заведение угол премьера заложить\r\n";
+    let file = Vec::from_iter(table.encode_utf16().flat_map(u16::to_le_bytes));
+    TestEnv::new().feed("import --job short", file).exits(0);
 }

@@ -38,7 +38,7 @@ fn has_narrow_code(searcher: &Searcher<'_>, line: &Line<'_>) -> bool {
     runs.any(|(from_end, run)| {
         // A bare code now and then passes for Chinese, and the end is where one is appended.
         let is_suspect = (line.is_last && from_end == 0) || !is_chinese(run);
-        is_suspect && searcher.hits(&as_ascii(run)).iter().any(may_be_code)
+        is_suspect && searcher.hits(&with_separators(run)).iter().any(may_be_code)
     })
 }
 
@@ -97,12 +97,12 @@ fn hides_code(searcher: &Searcher<'_>, line: &[u8], encoding: &'static Encoding)
         || (grouped != plain && unseen(&grouped).any(is_in_groups))
 }
 
-/// As [`as_ascii`], but with the dashes and spaces of Windows-1252 and GBK.
+/// As [`as_ascii`], but with the dashes and spaces of Windows-1252, GBK and UTF-8.
 fn with_separators(bytes: &[u8]) -> String {
     let runs = bytes.chunk_by(|one, next| one.is_ascii() == next.is_ascii());
     let text_of = |run: &[u8]| match run {
-        b"\x96" | b"\x97" | b"\xA3\xAD" | b"\xA1\xAA" => "-".to_owned(),
-        b"\xA0" | b"\xA1\xA1" => " ".to_owned(),
+        b"\x96" | b"\x97" | b"\xAD" | b"\xA3\xAD" | b"\xA1\xAA" | b"\xE2\x80\x93" => "-".to_owned(),
+        b"\xA0" | b"\xA1\xA1" | b"\xC2\xA0" => " ".to_owned(),
         _ => as_ascii(run),
     };
     runs.map(text_of).collect()
@@ -128,7 +128,14 @@ fn find_line(input: impl Read, is_wanted: impl Fn(&Line<'_>) -> bool) -> Result<
     Ok(found)
 }
 
+/// Control bytes go too, or those of Cyrillic in UTF-16 would join its other bytes into words.
 fn as_ascii(bytes: &[u8]) -> String {
-    let char_of = |&byte: &u8| char::from(if byte.is_ascii() { byte } else { b'?' });
+    let char_of = |&byte: &u8| {
+        char::from(if matches!(byte, b' '..=b'~') {
+            byte
+        } else {
+            b'?'
+        })
+    };
     bytes.iter().map(char_of).collect()
 }
