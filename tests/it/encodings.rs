@@ -101,3 +101,10 @@ fn russian_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
     let file = Vec::from_iter(table.encode_utf16().flat_map(u16::to_le_bytes));
     TestEnv::new().feed("import --job short", file).exits(0);
 }
+
+#[test]
+fn a_full_width_code_in_gbk_is_not_missed_after_a_long_start_in_ascii() {
+    let text = "Sent K81C28XP to Ann\n".repeat(13_000) + "Sent Ｗ８１Ｃ２８ＸＱ to Bob\n";
+    let output = TestEnv::new().feed("import", encoding_rs::GBK.encode(&text).0);
+    output.exits(2).says("line 13001").says("Save it as UTF-8");
+}

@@ -5,7 +5,7 @@ use super::search::Likelihood::{Embedded, Faint, Fragment};
 use super::search::{Hit, Searcher};
 use super::text::{decode, for_each_piece, guess_encoding, sample};
 use crate::error::Result;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE};
 use std::collections::HashSet;
 use std::io::Read;
 
@@ -89,12 +89,18 @@ fn hides_code(searcher: &Searcher<'_>, line: &[u8], encoding: &'static Encoding)
     }
     let (decoded, _) = encoding.decode_without_bom_handling(line);
     let seen: HashSet<_> = (searcher.hits(&decoded).into_iter().map(|hit| hit.code)).collect();
-    let unseen = |text| (searcher.hits(text).into_iter()).filter(|hit| !seen.contains(&hit.code));
+    let unseen =
+        |text: &str| (searcher.hits(text).into_iter()).filter(|hit| !seen.contains(&hit.code));
     let (plain, grouped) = (as_ascii(line), with_separators(line));
+    // GBK passes for UTF-8 if the text starts with enough ASCII.
+    let as_gbk = (encoding == UTF_8).then(|| GBK.decode_without_bom_handling(line).0);
     // In a sentence, a code with spaces in it is less than convincing.
     let is_in_groups = |hit: Hit| searcher.is_convincing(&hit) || hit.likelihood == Embedded;
     unseen(&plain).any(|hit| searcher.is_convincing(&hit))
         || (grouped != plain && unseen(&grouped).any(is_in_groups))
+        || as_gbk
+            .as_deref()
+            .is_some_and(|text| unseen(text).any(|hit| searcher.is_convincing(&hit)))
 }
 
 /// As [`as_ascii`], but with the dashes and spaces of Windows-1252, GBK and UTF-8.
