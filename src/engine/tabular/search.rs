@@ -15,7 +15,7 @@ const SHORTEST_HASH: usize = 32;
 pub enum Likelihood {
     /// With letters or digits run into it: `seeK81C28XP`.
     Buried,
-    /// Part of a longer id, and not as it would be issued: `a3f5c2d1-0000-…`.
+    /// Part of an escape, or of a longer id and not as it would be issued: `a3f5c2d1-0000-…`.
     Fragment,
     /// A number or a word, and not as it would be issued: `Delivery`.
     Faint,
@@ -68,6 +68,8 @@ enum Joint {
     /// Dashes or invisible characters, which join the groups of a code or of a longer id.
     Dash,
     Space,
+    /// The sign of what may be an escape: `%2F123456` is more likely a slash and an id than a code.
+    Escape,
     /// Something that no code has inside it.
     Break,
 }
@@ -177,8 +179,7 @@ impl<'a> Searcher<'a> {
                 }
                 joint = Joint::Dash;
             } else if is_ambiguous_escape(&text[at..]) {
-                // `%22PAUSED` is as likely a quote and a word, so it is no more than part of an id.
-                joint = Joint::Dash;
+                joint = Joint::Escape;
             } else if c == ' ' && joint != Joint::Break {
                 joint = Joint::Space;
             } else if c.is_whitespace() || !self.format.is_separator(c) {
@@ -227,6 +228,7 @@ impl<'a> Searcher<'a> {
         let is_in_an_id = joints.contains(&Joint::Dash);
         let is_in_a_sentence = joints.contains(&Joint::Space) && typed.contains(' ');
         match (typed == code, is_like_no_word) {
+            _ if joints[0] == Joint::Escape => Likelihood::Fragment,
             (true, _) if is_in_an_id => Likelihood::Embedded,
             (true, true) => Likelihood::Sure,
             (true, false) => Likelihood::Plain,
@@ -293,7 +295,8 @@ mod tests {
             ("K81C28XP W81C28XQ\n\"283146E5\"", &[Sure; 3][..]),
             (escaped, &[Sure; 4]),
             ("LIKE '%K81C28XP%'", &[Sure]),
-            ("'%283146E5%' '%码%481CMBMA%' %22PAUSED%22", &[Embedded; 3]),
+            ("'%283146E5%' '%码%481CMBMA%' %22PAUSED%22", &[Fragment; 3]),
+            ("/r/K81C28XP%2F123456", &[Sure, Fragment]),
             ("C:\\qr\\b81c28xq.png", &[Fragment]),
             ("k8lc 28xp", &[Retyped]),
             ("核销码：ｋ８１ｃ－２８ｘｐ。", &[Retyped]),
