@@ -322,3 +322,14 @@ fn a_backslash_that_ends_a_cell_of_a_csv_hides_no_bad_row() {
         output.exits(2).says("line 3");
     }
 }
+
+#[test]
+fn an_amount_with_an_exponent_is_no_rounded_code() {
+    let env = TestEnv::new();
+    for text in [
+        "{\"code\":\"K81C28XP\",\"amount\":1.5E+2}",
+        "id,code,sum\n1,K81C28XP,5\nTotal 1.23E+11\n",
+    ] {
+        assert_eq!(env.feed("import --dry-run --quiet", text).exits(0).err, "");
+    }
+}

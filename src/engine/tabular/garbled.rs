@@ -18,7 +18,9 @@ pub fn diagnose(searcher: &Searcher<'_>, cell: &str, heading: &str) -> Option<&'
     let is_code_and_heading = before_heading.is_some_and(|text| is_code(searcher.format, text));
     if is_code_and_heading || is_two_codes(searcher, cell) {
         Some(RUN_TOGETHER)
-    } else if is_code_as_number(searcher.format, cell) || has_rounded_number(cell) {
+    } else if is_code_as_number(searcher.format, cell)
+        || (!cell.contains(' ') && has_rounded_number(cell))
+    {
         Some(TURNED_INTO_A_NUMBER)
     } else {
         None
@@ -61,8 +63,12 @@ pub fn is_two_codes(searcher: &Searcher<'_>, text: &str) -> bool {
 
 /// Whether any text has a number such as `2.83E+10`, which a spreadsheet may have made of a code.
 pub fn has_rounded_number(text: &str) -> bool {
-    let is_rounded =
-        |word: &str| word.contains("E+") && word.contains('.') && word.parse::<f64>().is_ok();
+    // Java prints `1.5E+2`, where a spreadsheet would give two digits.
+    let is_rounded = |word: &str| {
+        let parts = word.split_once("E+");
+        parts.is_some_and(|(digits, power)| digits.contains('.') && power.len() > 1)
+            && word.parse::<f64>().is_ok()
+    };
     let is_in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '+');
     text.contains("E+") && text.split(|c| !is_in_word(c)).any(is_rounded)
 }
