@@ -95,14 +95,15 @@ fn split_unquoted(input: impl Read, delimiter: char, visit: Visit<'_>) -> Result
     let (mut row, mut last_line) = (String::new(), 0);
     for (line, text) in (1..).zip(BufReader::new(input).lines()) {
         last_line = line;
-        row += &text.map_err(|cause| unreadable(cause).at(format!("line {line}")))?;
-        if delimiter == '\t' && row.contains('\\') {
-            row = row.replace("\\\\", " ").replace("\\\t", " ");
-            if row.ends_with('\\') {
-                row.replace_range(row.len() - 1.., " ");
+        let mut text = text.map_err(|cause| unreadable(cause).at(format!("line {line}")))?;
+        if delimiter == '\t' && text.contains('\\') {
+            text = text.replace("\\\\", " ").replace("\\\t", " ");
+            if let Some(start) = text.strip_suffix('\\') {
+                row.extend([start, " "]);
                 continue;
             }
         }
+        row += &text;
         visit(line, &row.split(is_delimiter).collect::<Vec<_>>())?;
         row.clear();
     }
