@@ -97,7 +97,7 @@ fn words_that_fit_only_in_another_encoding_do_not_refuse_a_table() {
 
 #[test]
 fn russian_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
-    let table = "\u{FEFF}code\tnote\r\n60013978\tБеспомощный блин ребятишки.Художественный заведение угол премьера заложить\r\n";
+    let table = "\u{FEFF}code\tnote\r\n60013978\tЗиновьева Ульяна\r\n";
     let file = Vec::from_iter(table.encode_utf16().flat_map(u16::to_le_bytes));
     TestEnv::new().feed("import --job short", file).exits(0);
 }
