@@ -17,7 +17,7 @@ fn assert_promise_kept(env: &TestEnv, mut popped: Vec<String>) {
 #[test]
 fn kill_9_at_each_step() {
     let env = TestEnv::new();
-    env.digits("shop", "######", "size = 12_000");
+    env.digits("shop", "######", "size = 27_000");
     let (proxy, mut popped) = (Proxy::to(env.redis.port), Vec::new());
     for step in 0.. {
         proxy.once("", step, Act::Hold);

@@ -14,8 +14,8 @@ use std::sync::LazyLock;
 static KEEP_OR_UNDO: LazyLock<Script> =
     LazyLock::new(|| schema::bare_script(&[CHUNK_LUA, include_str!("keep_or_undo.lua")].concat()));
 
-/// Pops wait for at most a chunk or two.
-const CODES_PER_CHUNK: usize = 5000;
+/// Pops wait for at most a chunk or two, and each chunk costs Redis a script.
+const CODES_PER_CHUNK: usize = 12_500;
 /// Chunks sent before the first is answered, so that Redis is not left idle.
 const MAX_UNANSWERED: usize = 4;
 
