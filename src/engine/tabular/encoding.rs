@@ -89,18 +89,18 @@ fn hides_code(searcher: &Searcher<'_>, line: &[u8], encoding: &'static Encoding)
     }
     let (decoded, _) = encoding.decode_without_bom_handling(line);
     let seen: HashSet<_> = (searcher.hits(&decoded).into_iter().map(|hit| hit.code)).collect();
-    let unseen =
-        |text: &str| (searcher.hits(text).into_iter()).filter(|hit| !seen.contains(&hit.code));
+    let shows_unseen = |text: &str, may_be_embedded: bool| {
+        searcher.hits(text).iter().any(|hit| {
+            let is_embedded = may_be_embedded && hit.likelihood == Embedded;
+            (searcher.is_convincing(hit) || is_embedded) && !seen.contains(&hit.code)
+        })
+    };
     let (plain, grouped) = (as_ascii(line), with_separators(line));
-    // GBK passes for UTF-8 if the text starts with enough ASCII.
-    let as_gbk = (encoding == UTF_8).then(|| GBK.decode_without_bom_handling(line).0);
-    // In a sentence, a code with spaces in it is less than convincing.
-    let is_in_groups = |hit: Hit| searcher.is_convincing(&hit) || hit.likelihood == Embedded;
-    unseen(&plain).any(|hit| searcher.is_convincing(&hit))
-        || (grouped != plain && unseen(&grouped).any(is_in_groups))
-        || as_gbk
-            .as_deref()
-            .is_some_and(|text| unseen(text).any(|hit| searcher.is_convincing(&hit)))
+    shows_unseen(&plain, false)
+        // In a sentence, a code with spaces in it is less than convincing.
+        || (grouped != plain && shows_unseen(&grouped, true))
+        // GBK passes for UTF-8 if the text starts with enough ASCII.
+        || (encoding == UTF_8 && shows_unseen(&GBK.decode_without_bom_handling(line).0, false))
 }
 
 /// As [`as_ascii`], but with the dashes and spaces of Windows-1252, GBK and UTF-8.
