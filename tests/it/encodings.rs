@@ -2,6 +2,11 @@
 
 use crate::support::*;
 
+/// In UTF-16, with the low byte first.
+fn wide(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 #[test]
 fn one_code_appended_to_a_utf_16_table_is_not_taken_for_a_caption() {
     let env = TestEnv::new();
@@ -15,8 +20,7 @@ fn one_code_appended_to_a_utf_16_table_is_not_taken_for_a_caption() {
         ("short", "610011158", "610011245"),
     ] {
         let table = format!("\u{FEFF}id,code,amount\n1,{code},9.5\n");
-        let units = table.encode_utf16().flat_map(u16::to_le_bytes);
-        let file: Vec<u8> = units.chain(appended.bytes()).collect();
+        let file = [&wide(&table), appended.as_bytes()].concat();
         let output = env.feed(&format!("import --job {job}"), file);
         output.exits(2).says("changes its encoding");
     }
@@ -24,7 +28,6 @@ fn one_code_appended_to_a_utf_16_table_is_not_taken_for_a_caption() {
 
 #[test]
 fn text_joined_to_utf_16_in_another_encoding_is_refused_wherever_its_code_stands() {
-    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
     let table = wide("\u{FEFF}code,name\r\nK81C28XP,上海\r\n");
     let row = "W81C28XQ,Li\r\n";
     let swapped = Vec::from_iter(row.encode_utf16().flat_map(u16::to_be_bytes));
@@ -98,8 +101,9 @@ fn words_that_fit_only_in_another_encoding_do_not_refuse_a_table() {
 #[test]
 fn russian_in_utf_16_is_not_taken_for_a_line_in_another_encoding() {
     let table = "\u{FEFF}code\tnote\r\n60013978\tЗиновьева Ульяна\r\n";
-    let file = Vec::from_iter(table.encode_utf16().flat_map(u16::to_le_bytes));
-    TestEnv::new().feed("import --job short", file).exits(0);
+    TestEnv::new()
+        .feed("import --job short", wide(table))
+        .exits(0);
 }
 
 #[test]
