@@ -7,7 +7,7 @@ use super::draw::Taken;
 use super::history::{Fate, History};
 use super::model::{CodeState, Kind, text_of};
 use super::stale::set_aside_stale_lists;
-use super::tabular::{self, Found, Place, Source};
+use super::tabular::{self, Found, Origin, Source};
 use super::withdraw::{refuse_if_waiting_elsewhere, withdraw};
 use crate::error::{Error, ErrorKind, Result};
 use serde::Serialize;
@@ -18,7 +18,7 @@ const MAX_REFUSALS_SHOWN: usize = 5;
 #[derive(Default, Serialize)]
 pub struct Report {
     pub dry_run: bool,
-    pub sources: Vec<Place>,
+    pub sources: Vec<Origin>,
     /// Distinct codes in the files. These counts leave out the ledgers that were refused.
     pub codes: u64,
     pub ledgers: u64,
@@ -91,7 +91,7 @@ fn each_ledger(
     mut work: impl FnMut(&Found, &mut Report) -> Result<()>,
 ) -> Result<Report> {
     let mut report = Report {
-        sources: read.places,
+        sources: read.origins,
         skipped_rows: read.bad_rows,
         left_out: read.left_out,
         ..Report::default()

@@ -106,25 +106,20 @@ fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
     import("<c><f>B1&amp;C1</f><v/></c>")
         .exits(2)
         .says("formula with no value");
-    import(r#"<c><f>HYPERLINK(B1,"W81C28XQ")</f><v/></c>"#)
-        .exits(2)
-        .says("line 3");
+    let link = import(r#"<c><f>HYPERLINK(B1,"W81C28XQ")</f><v/></c>"#);
+    assert_eq!(link.exits(0).says("line 3").json()["codes"], 2);
 }
 
 #[test]
-fn a_sheet_whose_codes_start_late_is_refused_with_the_flag_that_settles_it() {
+fn a_column_whose_codes_start_late_is_found_with_or_without_its_name() {
     let mut book = rust_xlsxwriter::Workbook::new();
     let sheet = book.add_worksheet();
     sheet.write_row(0, 0, ["state", "token"]).unwrap();
     sheet.write_column(1, 0, vec!["unpaid"; 2100]).unwrap();
     sheet.write_row(2101, 0, ["paid", "K81C28XP"]).unwrap();
     let (env, file) = (TestEnv::new(), book.save_to_buffer().unwrap());
-    let refusal = env.feed("import", &file).exits(2);
-    refusal
-        .says("line 2102 has one in column 2")
-        .says("--column");
-    for column in ["2", "token"] {
-        let output = env.feed(&format!("import --dry-run --json --column {column}"), &file);
+    for flags in ["", " --column 2", " --column token"] {
+        let output = env.feed(&format!("import --dry-run --json{flags}"), &file);
         assert_eq!(output.exits(0).json()["codes"], 1);
     }
 }
@@ -192,7 +187,7 @@ fn a_formula_with_no_value_in_another_column_is_counted_and_is_no_heading() {
     for formula in ["COUNTA(Codes!A:A)", r#""W8"&amp;C1&amp;"XQ""#] {
         let file = workbook_ending_with(&format!("<c/><c><f>{formula}</f><v/></c>"));
         let output = TestEnv::new().feed("import --json --quiet", file);
-        let output = output.exits(0).says("left out 1 formula(s)");
+        let output = output.exits(0).says("line 3 on, left out formulas");
         assert_eq!(output.json()["codes"], 1);
     }
 
@@ -241,18 +236,22 @@ fn a_long_line_is_not_cut_at_an_escape_inside_a_code() {
 }
 
 #[test]
-fn a_code_turned_into_a_number_is_mentioned_in_a_text_that_is_no_table() {
+fn a_code_turned_into_a_number_refuses_a_table_and_is_mentioned_in_other_text() {
     let env = TestEnv::new();
     for text in [
-        "phone,ticket\n(555) 010-1234,K81C28XP\n(555) 010-1235,2.83E+10\n",
-        "活动,序列号\n满减券,K81C28XP\n满减券,2.83E+10\n",
-        "K81C28XP,W81C28XQ\n\nK81C28XR,2.83E+10\n",
+        "[\n\"K81C28XP\",\n\"2.83E+10\"]",
+        "K81C28XP W81C28XQ\n\nK81C28XR 2.83E+10\n",
     ] {
         let output = env.feed("import --dry-run --quiet", text);
         output.exits(0).says("line 3").says("turned into a number");
     }
-    let last_line = env.feed("import", "[\n\"K81C28XP\",\n\"2.83E+10\"]");
-    last_line.exits(2).says("turned into a number");
+    for table in [
+        "phone,ticket\n(555) 010-1234,K81C28XP\n(555) 010-1235,2.83E+10\n",
+        "活动,序列号\n满减券,K81C28XP\n满减券,2.83E+10\n",
+    ] {
+        let output = env.feed("import --skip-bad", table);
+        output.exits(2).says("line 3").says("turned into a number");
+    }
 }
 
 #[test]
@@ -281,19 +280,26 @@ fn a_malformed_code_in_a_drawn_table_is_no_caption() {
 }
 
 #[test]
-fn a_table_whose_column_is_named_is_refused_for_its_rows_and_not_for_a_missing_key() {
-    let table = "id,code\n1,K81C28XP\n2,K81C28XR (used)\n";
-    let output = TestEnv::new().feed("import --column code", table);
-    output
+fn a_code_with_a_note_in_its_cell_is_taken_unless_it_may_be_a_number() {
+    let env = TestEnv::new();
+    let import = |code| {
+        env.feed(
+            "import --column code --json --skip-bad",
+            format!("id,code\n1,K81C28XP\n2,{code} (used)\n"),
+        )
+    };
+    assert_eq!(import("K81C28XR").exits(0).json()["codes"], 2);
+    import("28312456")
         .exits(2)
-        .says("line 3: it has a code among other text");
+        .says("line 3")
+        .says("a code among other text");
 }
 
 #[test]
 fn what_is_taken_from_beside_a_key_of_codes_is_mentioned() {
     let (env, log) = (TestEnv::new(), "10:00:01 [3F5C2D11] issued code=K81C28XP\n");
     let both = env.feed("import --dry-run --quiet", log);
-    both.exits(0).says("took 1 code(s) in unquoted text");
+    both.exits(0).says("took 1 code(s) that stand elsewhere");
     let keyed = env.feed("import --column code --json", log);
     assert_eq!(keyed.exits(0).json()["codes"], 1);
 }
@@ -325,11 +331,39 @@ fn a_backslash_that_ends_a_cell_of_a_csv_hides_no_bad_row() {
 
 #[test]
 fn an_amount_with_an_exponent_is_no_rounded_code() {
+    let text = "{\"code\":\"K81C28XP\",\"amount\":1.5E+2}";
+    let output = TestEnv::new().feed("import --dry-run --quiet", text);
+    assert_eq!(output.exits(0).err, "");
+}
+
+#[test]
+fn a_line_that_ends_with_a_backslash_hides_no_bad_row_of_a_tsv() {
+    let table = "id\tcode\tfolder\n1\tK81C28XP\tC:\\qr\\\n2\tW81C_28XQ\t\n3\tW81C28XR\tnone\n";
+    let output = TestEnv::new().feed("import", table);
+    output.exits(2).says("line 3").says("W81C_28XQ");
+}
+
+#[test]
+fn a_change_of_colour_parts_a_code_from_the_word_before_it() {
     let env = TestEnv::new();
-    for text in [
-        "{\"code\":\"K81C28XP\",\"amount\":1.5E+2}",
-        "id,code,sum\n1,K81C28XP,5\nTotal 1.23E+11\n",
+    for (job, code, coloured) in [
+        ("verify", "K81C28XP", "w81c28xq"),
+        ("short", "610011158", "610011796"),
     ] {
-        assert_eq!(env.feed("import --dry-run --quiet", text).exits(0).err, "");
+        let log = format!("got {code}\n7\x1B[32m{coloured}\x1B[0m\n");
+        let output = env.feed(
+            &format!("import --json --look-alikes take --job {job}"),
+            log,
+        );
+        assert_eq!(output.exits(0).json()["codes"], 2, "{job}");
     }
+}
+
+#[test]
+fn rows_of_another_length_are_mentioned_as_a_code_may_be_run_into_a_number_there() {
+    let table = "code,sum,note\n610011158,1,ok\n610011796,19610011134,2,ok\n610011255,3,ok\n";
+    let output = TestEnv::new().feed("import --job short --quiet", table);
+    output
+        .exits(0)
+        .says("from line 3 on, some rows have more or fewer cells");
 }

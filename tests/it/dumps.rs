@@ -152,7 +152,7 @@ fn an_ambiguous_file_is_refused_with_the_flag_that_settles_it() {
         ("{n}  {c}\n", "may be ids or names", "--look-alikes skip"),
         (
             "{\"old\":\"K81C28XP\",\"new\":\"{c}\"}\n",
-            "more than one place",
+            "and also 6 code(s) after the key \"old\"",
             "--column new",
         ),
         (
@@ -253,7 +253,7 @@ fn several_files_are_read_whole_or_not_at_all() {
     env.write("bad.txt", "K81C28XP\nK8OC28XP");
     env.run("import a.txt bad.txt").exits(2).says("bad.txt");
     env.ok("import a.txt empty.csv b.json --dry-run")
-        .says("3 code(s) from a.txt: column 1")
+        .says("3 code(s) from a.txt: in column 1")
         .says("3 code(s) from b.json: in quoted text")
         .says("empty.csv: it has no verify codes")
         .says("6 would be recorded");

@@ -202,3 +202,30 @@ fn a_purge_under_pops_removes_only_what_was_imported() {
         (clashes, 180_000 + clashes)
     );
 }
+
+#[test]
+fn tables_that_the_first_release_took_still_need_no_flags() {
+    let env = TestEnv::new();
+    for (flags, table) in [
+        (
+            "--job short",
+            "zip_code,code\n20306,610011158\n22181,610011796\n",
+        ),
+        ("--column 1", "Orders for May\nK81C28XP\nW81C28XQ\n"),
+        (
+            "--job verify",
+            "核销码导出\nCoupon Code\nK81C28XP\nW81C28XQ\n",
+        ),
+        (
+            "--column 2",
+            "to,token\n\"1 High St\nGailstad, TN\",K81C28XP\nhome,W81C28XQ\n",
+        ),
+        (
+            "--job short",
+            "id,code,note\n18301822,610011158\n18301823,610011796,paid\n",
+        ),
+    ] {
+        let output = env.feed(&format!("import --dry-run --json {flags}"), table);
+        assert_eq!(output.exits(0).json()["codes"], 2, "{table}");
+    }
+}

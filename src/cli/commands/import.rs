@@ -3,7 +3,7 @@ use crate::cli::code_files::Reading;
 use crate::cli::table::{MAX_FINDINGS, findings};
 use crate::cli::verdict::Verdict;
 use crate::engine::import::{self, Report};
-use crate::engine::tabular::Place;
+use crate::engine::tabular::Origin;
 use crate::error::Result;
 use crate::text::commas;
 use std::path::PathBuf;
@@ -42,7 +42,7 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
 fn text(report: &Report) -> String {
     let mut lines = Vec::new();
     if report.dry_run {
-        let describe = |from: &Place| {
+        let describe = |from: &Origin| {
             format!(
                 "{} code(s) from {}: {}",
                 commas(from.codes),

@@ -1,8 +1,10 @@
 //! What the text of one cell, heading or key says about it.
 
-use crate::format::Format;
+use super::search::Searcher;
 use crate::text::plain;
 
+/// That of the largest number in a spreadsheet.
+const LARGEST_EXPONENT: usize = 308;
 const HEADING_WORDS: [&str; 6] = ["code", "coupon", "voucher", "verify", "码", "券"];
 /// Unlike `code` and `码`, these are in no heading of a store's or a phone's number.
 const TELLING_WORDS: [&str; 9] = [
@@ -37,30 +39,46 @@ pub fn is_formula(cell: &str) -> bool {
     text.starts_with('=') || (cell.starts_with('=') && text.contains('"'))
 }
 
-pub fn is_mangled_number(format: &Format, cell: &str) -> bool {
-    let number = cell.replace(',', ".");
-    let is_number =
-        number.starts_with(|c: char| c.is_ascii_digit()) && number.parse::<f64>().is_ok();
-    let length = format.clean(cell).len();
-    is_number
-        && (number.contains(['.', '+'])
-            || cell.ends_with('0')
-            || !(format.lengths().0..=format.lengths().1).contains(&length))
+/// Whether a cell that is no code is a bad one, rather than a title.
+pub fn resembles_a_code(searcher: &Searcher<'_>, cell: &str) -> bool {
+    let (shortest, longest) = searcher.lengths;
+    let length = cell.bytes().filter(u8::is_ascii_alphanumeric).count();
+    let is_date = || cell.contains(['-', '/']) && cell.parse::<crate::Period>().is_ok();
+    let is_near = length + 2 >= shortest && length <= longest + 2;
+    let has_digit = cell.contains(|c: char| c.is_ascii_digit());
+    let is_word = cell.is_ascii() && !cell.contains([' ', ':']);
+    // A spreadsheet's number may be of any length.
+    is_word && has_digit && (is_near || cell.contains("E+") || cell.ends_with("000")) && !is_date()
 }
 
-/// Whether a cell that is no code is a bad one, rather than a title.
-pub fn resembles_a_code(format: &Format, cell: &str) -> bool {
-    let (chars, (shortest, longest)) = (format.clean(cell), format.lengths());
-    let near = (shortest.saturating_sub(2)..=longest + 2).contains(&chars.len())
-        && !cell.contains([' ', '_']);
-    let is_date = cell.contains(['-', '/']) && cell.parse::<crate::Period>().is_ok();
-    let code_like = near
-        && !is_date
-        && chars.iter().all(char::is_ascii_alphanumeric)
-        && chars.iter().any(char::is_ascii_digit);
-    // As `SALE_F84F_CENG` is.
-    let is_code_with_signs = || format.parse(&cell.replace(['_', '.', '/'], "")).is_ok();
-    code_like || (!is_date && (is_mangled_number(format, cell) || is_code_with_signs()))
+/// Whether a spreadsheet has made a number of a code: `2.83E+10` or `28314600000` of `283146E5`,
+/// or `42` of `0042`.
+pub fn is_code_as_number(searcher: &Searcher<'_>, cell: &str) -> bool {
+    if !cell.bytes().all(|byte| byte.is_ascii_digit()) {
+        return is_rounded_number(&cell.replace(',', "."));
+    }
+    let length = searcher.lengths.1;
+    let has_lost_zeros = cell.len() < length
+        && searcher.characters.contains(&'0')
+        && searcher.whole(&format!("{cell:0>length$}")).is_some();
+    let zeros = cell.len() - cell.trim_end_matches('0').len();
+    let has_exponent =
+        |power| searcher.is_as_issued(&format!("{}E{power}", &cell[..cell.len() - power]));
+    has_lost_zeros || (1..=zeros.min(LARGEST_EXPONENT)).any(has_exponent)
+}
+
+/// Java prints `1.5E+2`, where a spreadsheet gives the exponent two digits.
+pub fn is_rounded_number(word: &str) -> bool {
+    let power = word.split_once("E+").map(|(_, power)| power);
+    power.is_some_and(|power| power.len() > 1) && word.parse::<f64>().is_ok()
+}
+
+/// From `largest_exact` on a float has lost digits, so it is shown in a form that is no code.
+pub fn number_as_text(number: f64, largest_exact: f64) -> String {
+    match number.abs() < largest_exact {
+        true => number.to_string(),
+        false => format!("{number:.14E}").replace('E', "E+"),
+    }
 }
 
 pub fn suggests_codes(cell: &str) -> bool {

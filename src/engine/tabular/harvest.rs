@@ -1,163 +1,119 @@
-//! What a reading has found: codes by ledger, and what the user must be told.
+//! Taking a census's codes, and telling the user of all that is left out or in doubt.
 
-use crate::engine::draw::{Known, Taken};
-use crate::engine::model::{Codes, Obstacle};
+use super::census::{Census, Seen};
+use super::choice::{Role, roles};
+use super::haul::{Haul, check_count};
+use super::read::{LookAlikes, Origin, Read, Reading};
+use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
-use crate::format::{Fault, Format, Space};
-use crate::period::Period;
 use crate::text::commas;
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
-use serde::Serialize;
 
-/// The most that the codes may add up to, as they are held in memory.
-const MAX_BYTES: u64 = 512 << 20;
-const FAULTS_SHOWN: usize = 20;
+/// Of real codes, at most one in this many has no letter or no digit.
+const CODES_PER_LOOK_ALIKE: u64 = 3;
 
-/// Codes of one space.
-pub struct Found {
-    pub space: Space,
-    pub period: Option<Period>,
-    pub codes: Codes,
-}
-
-impl Found {
-    pub fn distinct(&self) -> Result<Taken> {
-        let mut distinct = Taken::new(self.space.clone());
-        distinct.make_room(self.codes.len() as u64)?;
-        self.codes.iter().for_each(|code| _ = distinct.take(code));
-        Ok(distinct)
+/// Whatever the census has is either added to `read` or counted in a warning.
+pub fn harvest(census: Census<'_>, read: &mut Read) -> Result<()> {
+    if let Some(refusal) = census.refusal {
+        return Err(refusal);
     }
-}
+    let (reading, roles) = (census.reading, roles(&census)?);
+    let is_bare_list = roles.len() == 1 && census.places.values().all(|seen| seen.name.is_empty());
+    let mut places = Vec::from_iter(roles.into_iter().zip(census.places.into_values()));
+    places.sort_by_key(|(role, _)| *role);
 
-/// Where some of the codes came from.
-#[derive(Serialize)]
-pub struct Place {
-    pub file: String,
-    /// Such as `column 2, "code"`.
-    pub place: String,
-    pub codes: u64,
-}
-
-/// Codes by their date characters.
-#[derive(Default)]
-pub struct Haul {
-    pub by_date: HashMap<Vec<u8>, Found>,
-    pub count: u64,
-}
-
-impl Haul {
-    /// Returns the code as it was issued.
-    pub fn add(&mut self, format: &Format, typed: &str) -> Result<Vec<u8>, Fault> {
-        let code = format.canonicalize(typed)?;
-        let date = format.date_chars(&code);
-        // Most codes are of a space that an earlier one has led to.
-        match self.by_date.get_mut(&date) {
-            Some(found) if found.space.index(&code).is_some() => found.codes.push(&code),
-            _ => {
-                let (parsed, space) = format.parse(typed)?;
-                let (period, codes) = (parsed.period(), Codes::of_one(&code));
-                self.by_date.insert(
-                    date,
-                    Found {
-                        space,
-                        period,
-                        codes,
-                    },
-                );
+    let (mut taken, mut strays, mut look_alikes) = (Haul::default(), 0, census.unlikely);
+    for (role, mut seen) in places {
+        match role {
+            Role::Main => read.bad_rows += seen.bad_rows.settle(reading, seen.count())?,
+            Role::Strays => strays += seen.clear.count,
+            Role::Rival => {
+                reading.warn(format!("left out {}", seen.summary()));
+                read.left_out += seen.count();
+                continue;
+            }
+            Role::Bystander => {
+                look_alikes += seen.count();
+                continue;
             }
         }
-        self.count += 1;
-        Ok(code)
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        self.count += other.count;
-        for (date, found) in other.by_date {
-            match self.by_date.entry(date) {
-                Entry::Occupied(known) => known.into_mut().codes.push(found.codes.bytes()),
-                Entry::Vacant(free) => _ = free.insert(found),
+        let before = taken.count;
+        taken.merge(std::mem::take(&mut seen.clear));
+        match judge_doubtful(reading, &seen, role, &taken, is_bare_list)? {
+            Doubtful::LeftOut => look_alikes += std::mem::take(&mut seen.doubtful).count,
+            Doubtful::Expected => {}
+            Doubtful::Mentioned => {
+                let count = commas(seen.doubtful.count);
+                reading.warn(format!(
+                    "took {count} number(s) or word(s) {seen} for codes"
+                ));
             }
         }
-    }
-}
-
-pub fn check_count(format: &Format, count: u64) -> Result<()> {
-    if count * format.lengths().1 as u64 <= MAX_BYTES {
-        return Ok(());
-    }
-    Err(Error::input("there are over 512 MiB of codes")
-        .hint("Split them, and give the parts one by one."))
-}
-
-/// The result of reading one file.
-#[derive(Default)]
-pub struct Harvest {
-    pub haul: Haul,
-    /// Each with its count of codes.
-    pub places: Vec<(String, u64)>,
-    pub bad_rows: BadRows,
-    /// Codes elsewhere than in the column that the user chose.
-    pub left_out: u64,
-    /// These are shown even to a user who asked for quiet.
-    pub warnings: Vec<String>,
-    pub notes: Vec<String>,
-}
-
-impl Harvest {
-    pub fn warn_of_look_alikes(&mut self, count: u64, place: &str) {
-        if count > 0 {
-            let count = commas(count);
-            self.warnings.push(format!(
-                "left out {count} number(s) or word(s) {place} that could be codes"
-            ));
-        }
-    }
-}
-
-#[derive(Default)]
-pub struct BadRows {
-    pub count: u64,
-    /// Those that hold a code, and so may not be skipped.
-    pub with_codes: u64,
-    faults: Vec<String>,
-}
-
-impl BadRows {
-    pub fn add(&mut self, holds_code: bool, fault: impl FnOnce() -> String) {
-        self.count += 1;
-        self.with_codes += u64::from(holds_code);
-        // The first row that can't be skipped is always shown.
-        if self.faults.len() < FAULTS_SHOWN || (holds_code && self.with_codes == 1) {
-            self.faults.push(fault());
-        }
+        let place = reading.on_sheet(seen.to_string());
+        taken.merge(seen.doubtful);
+        read.origins.extend((taken.count > before).then(|| Origin {
+            file: reading.file.to_owned(),
+            place,
+            codes: taken.count - before,
+        }));
     }
 
-    /// The fact, with a line for each of the first rows.
-    pub fn list_under(&self, fact: String) -> Error {
-        let not_shown = self.count - self.faults.len() as u64;
-        let more = (not_shown > 0).then(|| format!("and {} more", commas(not_shown)));
-        self.faults
-            .iter()
-            .chain(&more)
-            .fold(Error::input(fact), Error::hint)
-    }
-
-    pub fn refuse(&self, may_skip: bool) -> Result<()> {
-        let refusal = self.list_under(format!(
-            "it has {} bad row(s), so nothing was changed",
-            commas(self.count)
+    if strays > 0 {
+        reading.warn(format!(
+            "took {} code(s) that stand elsewhere than the rest",
+            commas(strays)
         ));
-        if self.with_codes > 0 {
-            let count = commas(self.with_codes);
-            return Err(refusal
-                .hint(format!(
-                    "{count} of them hold codes, so they can't be skipped."
-                ))
-                .hint("Correct them, or put each code on a line of its own."));
-        } else if self.count > 0 && !may_skip {
-            return Err(refusal.hint("Correct them.").caused_by(Obstacle::BadRows));
-        }
-        Ok(())
     }
+    if look_alikes > 0 {
+        let count = commas(look_alikes);
+        reading.warn(format!(
+            "left out {count} number(s) or word(s) that could be codes"
+        ));
+    }
+    for (caution, line) in census.cautions {
+        reading.warn(format!("from line {line} on, {caution}"));
+    }
+    read.haul.merge(taken);
+    check_count(reading.searcher.format, read.haul.count)
+}
+
+/// What becomes of the numbers and words in a place whose codes are taken.
+enum Doubtful {
+    Expected,
+    Mentioned,
+    LeftOut,
+}
+
+fn judge_doubtful(
+    reading: Reading<'_>,
+    seen: &Seen,
+    role: Role,
+    taken: &Haul,
+    is_bare_list: bool,
+) -> Result<Doubtful> {
+    let (doubtful, is_mixed) = (&seen.doubtful, reading.searcher.is_mixed);
+    let mut dates = doubtful.by_date.keys();
+    let are_like_the_rest = is_mixed
+        && doubtful.count <= 1 + taken.count / CODES_PER_LOOK_ALIKE
+        && dates.all(|date| taken.by_date.contains_key(date));
+    let are_announced = !is_mixed && (seen.is_vouched_for || is_bare_list);
+    let is_column_of_codes = role == Role::Main && seen.place.is_column();
+    Ok(match reading.source.look_alikes {
+        _ if doubtful.count == 0 => Doubtful::Expected,
+        _ if is_column_of_codes && (are_like_the_rest || are_announced) => Doubtful::Expected,
+        _ if is_column_of_codes => Doubtful::Mentioned,
+        Some(LookAlikes::Skip) => Doubtful::LeftOut,
+        Some(LookAlikes::Take) => Doubtful::Mentioned,
+        None if are_like_the_rest || seen.is_vouched_for => Doubtful::Mentioned,
+        None if role == Role::Main && !is_mixed => Doubtful::Mentioned,
+        None => {
+            let (count, line) = (
+                commas(doubtful.count),
+                seen.first_doubtful_line.unwrap_or_default(),
+            );
+            let fact = format!(
+                "{count} number(s) or word(s) {seen}, from line {line} on, fit the format, but may be ids or names"
+            );
+            return Err(Error::input(fact).caused_by(Obstacle::LookAlikes));
+        }
+    })
 }

@@ -1,41 +1,41 @@
 //! Reading codes from users' files, and writing them to files.
 //!
-//! `input` opens a file, and `read` chooses one of two rules for it.
+//! Every file is read in the same three steps.
 //!
-//! - A *table* has its codes in one column. `delimited`, `workbook` and `parquet` give its rows,
-//!   `column` finds the column, and `table` takes the codes. `stray` finds the rows that are at fault,
-//!   and `tally` counts what the other columns hold.
-//! - In any other text, `free_text` takes the codes wherever they stand.
+//! 1. `search` finds all that fits the format, in each cell of a table or each line of other text.
+//! 2. `census` sorts that by its `place`: a column, a key such as `"code":`, or quoted or unquoted text.
+//! 3. `choice` picks the place that has the codes, or refuses the file. `harvest` takes them, and
+//!    counts all else in a warning.
 //!
-//! Under both rules all that is not taken goes through `search`, and each hit there ends in a
-//! refusal or is counted in a warning. So no code is lost in silence. `encoding` and `garbled` refuse
-//! what the search could not see.
+//! So a file that is cut into cells wrongly may be refused, but loses no code in silence. Tables add
+//! headings and bad rows, in `table`. Their rows come from `delimited`, `workbook` and `parquet`.
 
+mod bad_rows;
 mod cell;
-mod column;
+mod census;
+mod choice;
 mod delimited;
+mod dialect;
 mod encoding;
 mod escapes;
-mod free_text;
-mod garbled;
 mod harvest;
+mod haul;
 mod input;
 mod parquet;
+mod place;
 mod read;
+mod row;
 mod search;
 mod sink;
-mod spot;
-mod stray;
 mod table;
-mod tally;
 #[cfg(test)]
 mod tests;
 mod text;
 mod workbook;
 mod write;
 
-pub use harvest::{Found, Place};
-pub use read::{LookAlikes, Read, Source, read};
+pub use haul::Found;
+pub use read::{LookAlikes, Origin, Read, Source, read};
 pub use search::code_in;
 pub use text::lines;
 pub use write::{FileType, OutFile};

@@ -1,8 +1,10 @@
 //! The rows of a Parquet file.
 
-use super::garbled::number_as_text;
+use super::cell::number_as_text;
+use super::census::Census;
 use super::input::unreadable;
-use super::table::TableReader;
+use super::read::Reading;
+use super::table::Table;
 use crate::error::Result;
 use crate::text::quoted;
 use arrow::array::{ArrayRef, AsArray};
@@ -27,7 +29,7 @@ const LONGEST_VALUE: usize = 4096;
 const SMALL_COLUMN: i64 = 1 << 20;
 const ROWS_AT_ONCE: usize = 256;
 
-pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
+pub fn read(reading: Reading<'_>, file: File) -> Result<Census<'_>> {
     if is_joined(&file).map_err(unreadable)? {
         return Err(unreadable("it is several Parquet files joined together")
             .hint("Name the parts, or their folder."));
@@ -35,6 +37,7 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
     let metadata = load_metadata(&file).map_err(unreadable)?;
     let fields = metadata.schema().fields().clone();
     let headings: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
+    let mut table = Table::new(reading, None);
     table.row(0, &headings)?;
 
     let mut not_searched = long_columns(metadata.metadata());
@@ -66,11 +69,11 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
     }
     for column in not_searched {
         let heading = quoted(headings[column]);
-        table.warn(format!(
+        reading.warn(format!(
             "the long values of the column {heading} were not searched for codes"
         ));
     }
-    Ok(())
+    Ok(table.census)
 }
 
 /// Text is to be read as views, which do not copy a value that many rows share.

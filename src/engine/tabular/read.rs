@@ -1,16 +1,22 @@
 //! A user's files to codes, by ledger.
 
-use super::delimited::{self, Quoting};
-use super::harvest::{Found, Harvest, Haul, Place, check_count};
+use super::cell::{is_named, promises_codes, suggests_codes};
+use super::census::Census;
+use super::delimited::Quoting;
+use super::harvest::harvest;
+use super::haul::{Found, Haul};
 use super::input::{self, Input, Kind};
 use super::search::Searcher;
-use super::table::{Fit, TableReader, names_a_flag};
-use super::{encoding, free_text, parquet, workbook};
+use super::table::Table;
+use super::text::{decode, for_each_line, guess_encoding, sample};
+use super::{dialect, encoding, parquet, workbook};
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
 use crate::format::Format;
-use crate::text::commas;
+use crate::text::quoted;
+use encoding_rs::Encoding;
+use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -26,7 +32,7 @@ pub struct Source<'a> {
     pub look_alikes: Option<LookAlikes>,
 }
 
-/// What to do outside a table with text that fits the format, but may be an id or a word.
+/// What to do outside a column of codes with text that fits the format, but may be an id or a word.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LookAlikes {
     Take,
@@ -36,78 +42,60 @@ pub enum LookAlikes {
 #[derive(Default)]
 pub struct Read {
     pub ledgers: BTreeMap<String, Found>,
-    pub places: Vec<Place>,
+    pub origins: Vec<Origin>,
     pub bad_rows: u64,
     /// Codes elsewhere than in the column that the user chose.
     pub left_out: u64,
+    /// The codes so far, until they are put into `ledgers`.
+    pub(super) haul: Haul,
 }
 
-/// What both rules work with.
+/// Where some of the codes came from.
+#[derive(Serialize)]
+pub struct Origin {
+    pub file: String,
+    /// Such as `in column 2 ("code")`.
+    pub place: String,
+    pub codes: u64,
+}
+
+/// What every step of reading a file works with.
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
     pub source: Source<'a>,
-    pub format: &'a Format,
     pub searcher: &'a Searcher<'a>,
     pub console: &'a dyn Console,
+    pub file: &'a str,
+    pub sheet: Option<&'a str>,
 }
 
 /// Every code in the files, or an error.
 pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Result<Read> {
-    let searcher = &Searcher::new(format);
-    let reading = Reading {
-        source,
-        format,
-        searcher,
-        console,
-    };
+    let (searcher, mut read) = (&Searcher::new(format), Read::default());
     let no_codes = format!("it has no {} codes", format.name());
-    let (mut read, mut haul) = (Read::default(), Haul::default());
     for path in input::files_at(source.paths)? {
-        let name = name_of(&path);
-        let harvest = reading.file(&path).map_err(|error| error.at(&name))?;
-        let bad_rows = &harvest.bad_rows;
-        if harvest.haul.count == 0 && bad_rows.count > 0 && bad_rows.with_codes == 0 {
-            let error = bad_rows.list_under(no_codes).at(name);
-            return Err(error.caused_by(Obstacle::NoCodesInFile));
-        }
-        bad_rows
-            .refuse(source.skip_bad)
-            .map_err(|error| error.at(&name))?;
-
-        harvest
-            .notes
-            .iter()
-            .for_each(|note| console.note(&format!("{name}: {note}")));
-        harvest
-            .warnings
-            .iter()
-            .for_each(|warning| console.insist(&format!("{name}: {warning}")));
-        if bad_rows.count > 0 {
-            let skipped = format!("skipped {} bad row(s) of {name}", commas(bad_rows.count));
-            console.insist(&bad_rows.list_under(skipped).to_string());
-        }
-        if harvest.haul.count == 0 && source.paths != [path] {
-            console.insist(&format!("{name}: {no_codes}"));
-        }
-        let place = |(place, codes)| Place {
-            file: name.clone(),
-            place,
-            codes,
+        let (file, count_before) = (&name_of(&path), read.haul.count);
+        let reading = Reading {
+            source,
+            searcher,
+            console,
+            file,
+            sheet: None,
         };
-        read.places.extend(harvest.places.into_iter().map(place));
-        read.bad_rows += bad_rows.count;
-        read.left_out += harvest.left_out;
-        haul.merge(harvest.haul);
-        check_count(format, haul.count)?;
+        reading
+            .read(&path, &mut read)
+            .map_err(|error| error.at(file))?;
+        if read.haul.count == count_before && source.paths != [path] {
+            reading.warn(no_codes.clone());
+        }
     }
-    if haul.count == 0 {
+    if read.haul.count == 0 {
         let names: Vec<_> = source.paths.iter().map(|path| name_of(path)).collect();
         let error = Error::input(no_codes).at(names.join(", "));
         return Err(error.caused_by(Obstacle::NoCodesInFile));
     }
-    let by_ledger = |found: Found| (found.space.ledger.clone(), found);
-    read.ledgers
-        .extend(haul.by_date.into_values().map(by_ledger));
+    let by_ledger = |(_, found): (_, Found)| (found.space.ledger.clone(), found);
+    read.ledgers = read.haul.by_date.drain().map(by_ledger).collect();
     Ok(read)
 }
 
@@ -118,54 +106,82 @@ fn name_of(path: &Path) -> String {
     }
 }
 
-impl Reading<'_> {
-    fn file(self, path: &Path) -> Result<Harvest> {
+impl<'a> Reading<'a> {
+    /// It is shown even to a user who asked for quiet.
+    pub fn warn(self, warning: String) {
+        self.console
+            .insist(&format!("{}: {}", self.file, self.on_sheet(warning)));
+    }
+
+    pub fn on_sheet(self, text: String) -> String {
+        match self.sheet {
+            Some(sheet) => format!("sheet {}, {text}", quoted(sheet)),
+            None => text,
+        }
+    }
+
+    pub fn no_codes(self) -> String {
+        format!("it has no {} codes", self.searcher.format.name())
+    }
+
+    /// Whether a heading or a key settles that the codes are there.
+    pub fn vouches_for(self, name: &str) -> bool {
+        match self.source.column {
+            Some(chosen) => is_named(name, chosen),
+            None => promises_codes(name),
+        }
+    }
+
+    pub fn speaks_of_codes(self, name: &str) -> bool {
+        suggests_codes(name) || self.vouches_for(name)
+    }
+
+    fn read(self, path: &Path, read: &mut Read) -> Result<()> {
         let (mut input, kind) = Input::open(path)?;
-        let read_rows = match kind {
-            Kind::Text => return self.checked_text(&mut input),
-            Kind::Workbook => workbook::read,
-            Kind::Parquet => parquet::read,
-        };
-        TableReader::read(self, false, |table| read_rows(input.into_file()?, table)).1
+        match kind {
+            Kind::Workbook => workbook::read(self, input.into_file()?, read),
+            Kind::Parquet => harvest(parquet::read(self, input.into_file()?)?, read),
+            Kind::Text => {
+                let encoding = guess_encoding(&sample(&mut input)?);
+                let census = self.text(&mut input, encoding)?;
+                encoding::check(self.searcher, &mut input, encoding)?;
+                harvest(census, read)
+            }
+        }
     }
 
-    fn checked_text(self, input: &mut Input) -> Result<Harvest> {
-        let harvest = self.text(input);
-        // The check reads to the end, which a refusal for a limit must not wait for.
-        if harvest.as_ref().err().is_none_or(names_a_flag) {
-            encoding::check(self.searcher, input)?;
+    /// Whether quotes mean anything may show only late, so a table with odd rows is read both ways.
+    fn text(self, input: &mut Input, encoding: &'static Encoding) -> Result<Census<'a>> {
+        let quoted = match self.table(input, encoding, Quoting::AsInCsv) {
+            Ok(Some(table)) if !table.is_odd => return Ok(table.census),
+            other => other,
+        };
+        let unquoted = self.table(input, encoding, Quoting::None)?;
+        let tables = unquoted.into_iter().chain(quoted.unwrap_or(None));
+        if let Some(table) = tables.max_by_key(Table::longest_column) {
+            return Ok(table.census);
         }
-        harvest
+        let mut census = Census::new(self);
+        for_each_line(decode(input.restart()?, encoding), |line, bytes| {
+            census.search_line(line, &String::from_utf8_lossy(bytes))
+        })?;
+        Ok(census)
     }
 
-    /// Text is a table if it can be read as one, whether or not its quotes mean anything.
-    fn text(self, input: &mut Input) -> Result<Harvest> {
-        let mut as_table = |quoting| {
-            TableReader::read(self, true, |table| {
-                delimited::read(input.restart()?, quoting, table)
-            })
+    /// `None` for a text that is no table.
+    fn table(
+        self,
+        input: &mut Input,
+        encoding: &'static Encoding,
+        quoting: Quoting,
+    ) -> Result<Option<Table<'a>>> {
+        let sample = sample(decode(input.restart()?, encoding))?;
+        let Some((dialect, width)) = dialect::of_table(self, &sample, quoting) else {
+            return Ok(None);
         };
-        let mut best = as_table(Quoting::AsInCsv);
-        if best.0 < Fit::Clean {
-            best = std::cmp::max_by_key(as_table(Quoting::None), best, |(fit, _)| *fit);
-        }
-        let (Fit::NoTable, table) = best else {
-            return best.1;
-        };
-        let has_named_column = self.source.column.is_some()
-            && table
-                .as_ref()
-                .is_ok_and(|own| own.haul.count > 0 && own.bad_rows.count > 0);
-        let harvest = match free_text::read(self, input.restart()?) {
-            // The user has named a column and no key, so wants to hear of the table's faults.
-            Err(_) if has_named_column => return table,
-            other => other?,
-        };
-        // Where nothing is a code, the table's faults say why.
-        let has_faults = !table.as_ref().is_ok_and(|own| own.bad_rows.count == 0);
-        match harvest.haul.count == 0 && has_faults {
-            true => table,
-            false => Ok(harvest),
-        }
+        let mut table = Table::new(self, Some(width));
+        let text = decode(input.restart()?, encoding);
+        dialect.split(text, &mut |line, cells| table.row(line, cells))?;
+        Ok(Some(table))
     }
 }

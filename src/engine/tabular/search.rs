@@ -1,253 +1,219 @@
-//! Finding codes inside any text, so that none is passed over unnoticed.
+//! Finding all that fits the format in a text, and judging how likely each hit is a code.
 
-use super::escapes::{is_ambiguous_escape, unescape};
-use crate::format::{Format, to_latin};
-use std::borrow::Cow;
+use super::escapes::{SIGNS, unescape};
+use super::place::Place;
+use crate::engine::model::text_of;
+use crate::format::{Format, Space, to_latin};
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+use std::cell::RefCell;
 use std::ops::Range;
 
-/// Of real codes, fewer than one in this many have no letter or no digit.
-pub const CODES_PER_LOOK_ALIKE: u64 = 20;
-/// So many hexadecimal digits in a row are a hash, in which some may fit by chance.
-const SHORTEST_HASH: usize = 32;
-
-/// How likely it is that text which fits the format is a code, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likelihood {
-    /// With letters or digits run into it: `seeK81C28XP`.
-    Buried,
-    /// Part of an escape, or of a longer id and not as it would be issued: `a3f5c2d1-0000-…`.
+/// From least to most likely a code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    /// Part of something longer: `seeK81C28XP`, `a3f5c2d1-0000-…`.
+    #[default]
     Fragment,
-    /// A number or a word, and not as it would be issued: `Delivery`.
+    /// Words or numbers that are not written as a code is issued: `Delivery`, `Debian 15`.
     Faint,
-    /// With other text close around it: `order-K81C28XP`, `use K81C 28XP today`.
-    Embedded,
-    /// As it would be issued, but a mere number or word: `12345678`.
-    Plain,
-    /// Letters and digits, but in lower case or in groups, as a hash may be: `k81c28xp`.
+    /// It may as well be a number, a word, a hash or part of an id: `12345678`, `order-K81C28XP`.
+    LookAlike,
+    /// Letters and digits, but in lower case or in other groups: `k81c-28xp`.
     Retyped,
-    /// As it would be issued, and like no number or word.
+    /// As it was issued, and like no number or word.
     Sure,
-}
-
-pub struct Searcher<'a> {
-    pub format: &'a Format,
-    /// The ASCII characters, besides letters and digits, that count in a code.
-    punctuation: Vec<char>,
-    /// Whether codes mix letters and digits, so that a plain number or word is unlikely to be one.
-    pub is_mixed: bool,
-    shortest: usize,
-    longest: usize,
 }
 
 /// Text that fits the format.
 pub struct Hit {
-    pub span: Range<usize>,
     /// As it would have been issued.
     pub code: String,
-    pub likelihood: Likelihood,
+    pub grade: Grade,
+    pub place: Place,
+    span: Range<usize>,
+}
+
+pub struct Searcher<'a> {
+    pub format: &'a Format,
+    /// Whether codes mix letters and digits, so that a plain number or word is unlikely to be one.
+    pub is_mixed: bool,
+    /// Of the shortest and the longest code, without dashes and spaces.
+    pub lengths: (usize, usize),
+    pub characters: Vec<char>,
+    /// Those of the signs of escapes that no code has.
+    signs: Vec<char>,
+    /// By their date characters. Working one out takes far longer than checking a code against it.
+    spaces: RefCell<HashMap<Vec<u8>, Space>>,
 }
 
 /// The one code in some pasted text, such as `核销码：K81C28XP`.
 pub fn code_in(format: &Format, text: &str) -> Option<String> {
     let mut hits = Searcher::new(format).hits(text);
-    let best = hits.iter().map(|hit| hit.likelihood).max()?;
-    let least = best.clamp(Likelihood::Faint, Likelihood::Retyped);
-    hits.retain(|hit| hit.likelihood >= least);
+    let best = hits.iter().map(|hit| hit.grade).max()?;
+    hits.retain(|hit| hit.grade >= best.clamp(Grade::Faint, Grade::Retyped));
     hits.pop().filter(|_| hits.is_empty()).map(|hit| hit.code)
-}
-
-/// A run of the characters that codes are made of.
-struct Piece {
-    span: Range<usize>,
-    /// What stands between it and the piece before.
-    joint: Joint,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Joint {
-    /// Dashes or invisible characters, which join the groups of a code or of a longer id.
-    Dash,
-    Space,
-    /// The sign of what may be an escape: `%2F123456` is more likely a slash and an id than a code.
-    Escape,
-    /// Something that no code has inside it.
-    Break,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(format: &'a Format) -> Self {
         let characters = format.characters();
-        let (shortest, longest) = format.lengths();
         Self {
             format,
-            punctuation: characters
-                .iter()
-                .copied()
-                .filter(char::is_ascii_punctuation)
-                .collect(),
-            is_mixed: characters.iter().any(char::is_ascii_digit)
-                && characters.iter().any(char::is_ascii_alphabetic),
-            shortest,
-            longest,
+            is_mixed: has_letter_and_digit(&String::from_iter(&characters)),
+            lengths: format.lengths(),
+            signs: Vec::from_iter(SIGNS.into_iter().filter(|sign| !characters.contains(sign))),
+            characters,
+            spaces: RefCell::default(),
         }
     }
 
-    /// Whether it is as likely a code as this format's codes usually are.
-    pub fn is_convincing(&self, hit: &Hit) -> bool {
-        match self.is_mixed {
-            true => hit.likelihood >= Likelihood::Retyped,
-            false => hit.likelihood >= Likelihood::Plain,
-        }
+    /// Whether a hit is as likely a code as this format's codes usually are.
+    pub fn is_convincing(&self, grade: Grade) -> bool {
+        grade >= Grade::Retyped || (grade == Grade::LookAlike && !self.is_mixed)
     }
 
-    pub fn has_code(&self, text: &str) -> bool {
-        self.hits(text).iter().any(|hit| self.is_convincing(hit))
+    pub fn is_as_issued(&self, text: &str) -> bool {
+        self.format.codes_starting(text).any(|code| code == text)
     }
 
-    /// As [`Self::find`], for any text, where the spans are of no use.
+    /// The hit that is the whole of a cell. Standing alone there, even a word is more than faint.
+    pub fn whole(&self, cell: &str) -> Option<Hit> {
+        let length = cell.chars().filter(char::is_ascii_alphanumeric).count();
+        let may_fit = cell.len() >= self.lengths.0 && length <= self.lengths.1;
+        let code = self.code_of(may_fit.then_some(cell)?)?;
+        let grade = self.grade(&to_latin(cell), &code).max(Grade::LookAlike);
+        Some(Hit::new(cell, 0..cell.len(), code, grade))
+    }
+
     pub fn hits(&self, text: &str) -> Vec<Hit> {
-        match text.len() < self.shortest {
-            true => Vec::new(),
-            false => self.find(&self.normalize(text)),
+        if text.len() < self.lengths.0 {
+            return Vec::new();
         }
-    }
-
-    /// Undoes escapes, and puts Latin letters and digits for those of other scripts.
-    pub fn normalize<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        // As in `LIKE '%283146E5%'`, a sign may stand before a code and be no escape.
-        let is_literal = |rest: &str| {
-            rest.starts_with(&self.punctuation[..])
-                || (is_ambiguous_escape(rest) && self.starts_with_code(&rest[1..]))
+        let as_written = self.find(&to_latin(text));
+        let Some(unescaped) = unescape(text, &self.signs) else {
+            return as_written;
         };
-        match unescape(text, is_literal) {
-            Cow::Borrowed(text) => to_latin(text),
-            Cow::Owned(text) => Cow::Owned(to_latin(&text).into_owned()),
+        // As in `LIKE '%283146E5%'`, what seems to be an escape may be the start of a code.
+        let mut hits = self.find(&to_latin(&unescaped));
+        let seen = hashbrown::HashSet::<_>::from_iter(hits.iter().map(|hit| hit.code.clone()));
+        let is_lost = |hit: &Hit| hit.grade > Grade::Fragment && !seen.contains(&hit.code);
+        let lost = as_written.into_iter().filter(is_lost);
+        hits.extend(lost.map(|hit| Hit {
+            grade: Grade::Fragment,
+            ..hit
+        }));
+        hits
+    }
+
+    fn code_of(&self, typed: &str) -> Option<String> {
+        let code = self.format.canonicalize(typed).ok()?;
+        match self
+            .spaces
+            .borrow_mut()
+            .entry(self.format.date_chars(&code))
+        {
+            Entry::Occupied(space) => _ = space.get().index(&code)?,
+            Entry::Vacant(free) => _ = free.insert(self.format.parse(typed).ok()?.1),
         }
+        Some(text_of(&code))
     }
 
-    fn starts_with_code(&self, text: &str) -> bool {
-        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
-        let word = &text[..text.bytes().take_while(is_in_word).count()];
-        let parsed = self.format.parse(word);
-        parsed.is_ok_and(|(code, _)| code.as_str() == word || has_letter_and_digit(word))
+    fn counts(&self, c: char) -> bool {
+        c.is_ascii_alphanumeric() || (c.is_ascii_punctuation() && self.characters.contains(&c))
     }
 
-    /// The text must have been through [`Self::normalize`].
-    pub fn find(&self, text: &str) -> Vec<Hit> {
-        let pieces = self.split(text);
-        let mut hits = Vec::new();
-        for (first, piece) in pieces.iter().enumerate() {
-            for hit in self.codes_starting_at(text, &pieces, first) {
-                push_unless_beaten(&mut hits, hit);
+    fn find(&self, text: &str) -> Vec<Hit> {
+        let mut hits: Vec<Hit> = Vec::new();
+        for (start, _) in text.match_indices(|c| self.counts(c)) {
+            if !text[..start].ends_with(|c| self.counts(c)) {
+                self.push_whole_words(&mut hits, text, start);
             }
-            self.push_buried_codes(&mut hits, text, piece);
+            if hits.last().is_none_or(|last| last.span.end <= start) {
+                hits.extend(self.fragment_at(text, start));
+            }
         }
         hits
     }
 
-    fn push_buried_codes(&self, hits: &mut Vec<Hit>, text: &str, piece: &Piece) {
-        let word = text[piece.span.clone()].as_bytes();
-        if word.len() >= SHORTEST_HASH && word.iter().all(u8::is_ascii_hexdigit) {
-            return;
-        }
-        for start in piece.span.clone() {
-            if hits.last().is_some_and(|last| last.span.end > start) {
-                continue;
-            }
-            let codes = self.format.codes_starting(&text[start..]);
-            let mut spans = codes.map(|code| start..start + code.len());
-            let span = spans.find(|span| stands_out(text, span.clone()));
-            hits.extend(span.map(|span| Hit {
-                code: text[span.clone()].to_owned(),
-                span,
-                likelihood: Likelihood::Buried,
-            }));
-        }
-    }
-
-    fn split(&self, text: &str) -> Vec<Piece> {
-        let mut pieces: Vec<Piece> = Vec::new();
-        let mut joint = Joint::Break;
-        for (at, c) in text.char_indices() {
-            if c.is_ascii_alphanumeric() || self.punctuation.contains(&c) {
-                match pieces.last_mut() {
-                    Some(piece) if piece.span.end == at => piece.span.end += 1,
-                    _ => pieces.push(Piece {
-                        span: at..at + 1,
-                        joint,
-                    }),
-                }
-                joint = Joint::Dash;
-            } else if is_ambiguous_escape(&text[at..]) {
-                joint = Joint::Escape;
-            } else if c == ' ' && joint != Joint::Break {
-                joint = Joint::Space;
-            } else if c.is_whitespace() || !self.format.is_separator(c) {
-                joint = Joint::Break;
-            }
-        }
-        pieces
-    }
-
-    /// The codes that some pieces in a row make up. Only codes of several lengths give more than one.
-    fn codes_starting_at(&self, text: &str, pieces: &[Piece], first: usize) -> Vec<Hit> {
-        let (mut hits, mut length) = (Vec::new(), 0);
-        for (last, piece) in pieces.iter().enumerate().skip(first) {
-            length += piece.span.len();
-            if length > self.longest || (last > first && piece.joint == Joint::Break) {
-                break;
-            }
-            let span = pieces[first].span.start..piece.span.end;
-            let typed = &text[span.clone()];
-            let parsed = (length >= self.shortest).then(|| self.format.parse(typed).ok());
-            let Some((code, _)) = parsed.flatten() else {
+    /// Finds the codes that the words from `start` on make up, with spaces or dashes between them.
+    fn push_whole_words(&self, hits: &mut Vec<Hit>, text: &str, start: usize) {
+        let joins = |c: char| c == ' ' || (self.format.is_separator(c) && !c.is_whitespace());
+        let chars = text[start..].char_indices();
+        let in_reach = chars.take_while(|&(_, c)| self.counts(c) || joins(c));
+        let counted = in_reach
+            .filter(|&(_, c)| self.counts(c))
+            .take(self.lengths.1);
+        for (last, _) in counted.skip(self.lengths.0 - 1) {
+            let end = start + last + 1;
+            let (before, typed, after) = (&text[..start], &text[start..end], &text[end..]);
+            let ends_word = !after.starts_with(|c| self.counts(c));
+            let Some(code) = ends_word.then(|| self.code_of(typed)).flatten() else {
                 continue;
             };
-            let after = pieces.get(last + 1).map_or(Joint::Break, |next| next.joint);
-            let joints = [pieces[first].joint, after];
-            let is_alone = last - first + 1 == pieces.len() && typed == text.trim();
-            hits.push(Hit {
-                span,
-                likelihood: self.likelihood(typed, code.as_str(), joints, is_alone),
-                code: code.to_string(),
-            });
+            let is_in_an_id = goes_on(before.chars().rev()) || goes_on(after.chars());
+            let grade = match self.grade(typed, &code) {
+                grade if !is_in_an_id => grade,
+                _ if typed == code => Grade::LookAlike,
+                _ => Grade::Fragment,
+            };
+            // Neighbouring words may fit by chance, but stand out less than a code in groups does.
+            let grade = match typed != code && typed.contains(' ') && typed != text.trim() {
+                true if typed.contains(char::is_lowercase) => grade.min(Grade::Faint),
+                true => grade.min(Grade::LookAlike),
+                false => grade,
+            };
+            push_unless_beaten(hits, Hit::new(text, start..end, code, grade));
         }
-        hits
     }
 
-    /// `joints` stand before and after what was `typed`, unless it `is_alone` in its text.
-    fn likelihood(
-        &self,
-        typed: &str,
-        code: &str,
-        joints: [Joint; 2],
-        is_alone: bool,
-    ) -> Likelihood {
-        let is_like_no_word = has_letter_and_digit(typed)
-            || (self.is_mixed && is_grouped_word(typed) && typed.eq_ignore_ascii_case(code));
-        let is_in_an_id = joints.contains(&Joint::Dash);
-        let is_in_a_sentence = joints.contains(&Joint::Space) && typed.contains(' ');
+    /// A code with other text run into it. Most phone numbers have a part that fits, so part of a
+    /// longer number or word is none.
+    fn fragment_at(&self, text: &str, start: usize) -> Option<Hit> {
+        let blends_in = |code: &str, is_of_kind: fn(&char) -> bool| {
+            let is_alike = |c: char| is_of_kind(&c);
+            let (before, after) = (&text[..start], &text[start + code.len()..]);
+            code.chars().all(is_alike)
+                && (before.ends_with(is_alike) || after.starts_with(is_alike))
+        };
+        let code = self.format.codes_starting(&text[start..]).find(|code| {
+            !blends_in(code, char::is_ascii_digit) && !blends_in(code, char::is_ascii_alphabetic)
+        })?;
+        let span = start..start + code.len();
+        Some(Hit::new(text, span, code.to_owned(), Grade::Fragment))
+    }
+
+    /// Judges by how a code was `typed`, and not by what is around it.
+    fn grade(&self, typed: &str, code: &str) -> Grade {
+        // No word is like `SALE-TMFY-BQXZ`.
+        let has_its_dashes = code.contains('-') && typed.eq_ignore_ascii_case(code);
+        let is_like_no_word = has_letter_and_digit(typed) || (self.is_mixed && has_its_dashes);
         match (typed == code, is_like_no_word) {
-            _ if joints[0] == Joint::Escape => Likelihood::Fragment,
-            (true, _) if is_in_an_id => Likelihood::Embedded,
-            (true, true) => Likelihood::Sure,
-            (true, false) => Likelihood::Plain,
-            (false, _) if is_in_an_id => Likelihood::Fragment,
-            (false, true) if is_in_a_sentence => Likelihood::Embedded,
-            (false, true) => Likelihood::Retyped,
-            // A cell may hold a code of digits without its dashes.
-            (false, false) if !self.is_mixed && is_alone => Likelihood::Plain,
-            (false, false) => Likelihood::Faint,
+            (true, true) => Grade::Sure,
+            (true, false) => Grade::LookAlike,
+            (false, true) if typed.chars().all(|c| c.is_ascii_hexdigit()) => Grade::LookAlike,
+            (false, true) => Grade::Retyped,
+            (false, false) => Grade::Faint,
         }
     }
 }
 
-/// A number and the first groups of the code after it may fit too. They give way to a likelier hit
-/// that is like no number.
+impl Hit {
+    fn new(text: &str, span: Range<usize>, code: String, grade: Grade) -> Self {
+        Self {
+            code,
+            grade,
+            place: Place::after(&text[..span.start]),
+            span,
+        }
+    }
+}
+
+/// A number and the first groups of the code after it may fit too. They give way to the code.
 fn push_unless_beaten(hits: &mut Vec<Hit>, hit: Hit) {
     let beats = |winner: &Hit, loser: &Hit| {
         let overlap = winner.span.start < loser.span.end && loser.span.start < winner.span.end;
-        overlap && winner.likelihood > loser.likelihood.max(Likelihood::Plain)
+        overlap && winner.grade > loser.grade.max(Grade::LookAlike)
     };
     while hits.last().is_some_and(|last| beats(&hit, last)) {
         hits.pop();
@@ -257,25 +223,9 @@ fn push_unless_beaten(hits: &mut Vec<Hit>, hit: Hit) {
     }
 }
 
-/// False for part of a longer number or word, as most phone numbers have a part that fits.
-fn stands_out(text: &str, span: Range<usize>) -> bool {
-    let (before, code, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
-    let kinds = [
-        char::is_ascii_digit,
-        char::is_ascii_uppercase,
-        char::is_ascii_lowercase,
-    ];
-    let blends_in = |is_of_kind: fn(&char) -> bool| {
-        let is_alike = |c: char| is_of_kind(&c);
-        code.chars().all(|c| is_alike(c) || c == '-' || c == ' ')
-            && (before.ends_with(is_alike) || after.starts_with(is_alike))
-    };
-    is_grouped_word(code) || !kinds.into_iter().any(blends_in)
-}
-
-/// As `SALE-TMFY-BQXZ` is, which no word would be.
-fn is_grouped_word(text: &str) -> bool {
-    text.contains('-') && text.contains(|c: char| c.is_ascii_alphabetic())
+/// Whether a dash and more of an id follow.
+fn goes_on(mut rest: impl Iterator<Item = char>) -> bool {
+    rest.next() == Some('-') && rest.next().is_some_and(|c| c.is_ascii_alphanumeric())
 }
 
 fn has_letter_and_digit(text: &str) -> bool {
@@ -288,7 +238,7 @@ mod tests {
 
     #[test]
     fn codes_are_told_from_text_that_happens_to_fit() {
-        use Likelihood::*;
+        use Grade::*;
         let format = Format::built_in("verify").unwrap();
         let escaped = "\x1B[1;32mK81C28XP\x1B[0m c%3DW81C28XQ \\u0022K81C28XR\\tK81C28XS";
         for (text, expected) in [
@@ -300,15 +250,16 @@ mod tests {
             ("C:\\qr\\b81c28xq.png", &[Fragment]),
             ("k8lc 28xp", &[Retyped]),
             ("核销码：ｋ８１ｃ－２８ｘｐ。", &[Retyped]),
-            ("12345678", &[Plain]),
-            ("order-K81C28XP, use K81C 28XP today", &[Embedded; 2]),
-            ("Delivery was DECLINED", &[Faint; 2]),
+            ("got\x1B[32mk81c28xp", &[Retyped]),
+            ("12345678, a3f5c2d1", &[LookAlike; 2]),
+            ("order-K81C28XP, use K81C 28XP today", &[LookAlike; 2]),
+            ("Delivery was DECLINED (Debian 15)", &[Faint; 3]),
             ("a3f5c2d1-0000-4000-8000-000000000000", &[Fragment]),
-            ("seeK81C28XPW81C28XQnow, code28312456", &[Buried; 3]),
+            ("seeK81C28XPW81C28XQnow, code28312456", &[Fragment; 3]),
             ("2026-12-25, 13828312456, K81C,28XP", &[]),
         ] {
             let hits = Searcher::new(&format).hits(text);
-            let found: Vec<_> = hits.iter().map(|hit| hit.likelihood).collect();
+            let found: Vec<_> = hits.iter().map(|hit| hit.grade).collect();
             assert_eq!(found, expected, "{text}");
         }
     }

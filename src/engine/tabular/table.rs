@@ -1,310 +1,204 @@
-//! The rule for tables: each row has its code in one column, and no code stands anywhere else.
+//! The rule for tables: a cell's place is its column, and a column has a heading and bad rows.
 
-use super::cell::{resembles_a_code, suggests_codes, unwrap};
-use super::column::{Layout, Row, Sample, unclear};
-use super::garbled;
-use super::harvest::{Harvest, check_count};
+use super::cell::{is_code_as_number, resembles_a_code};
+use super::census::{Census, Seen};
+use super::input::unreadable;
+use super::place::Place;
 use super::read::Reading;
-use super::stray::RowAtHand;
-use super::tally::{OtherColumn, Tally};
-use crate::engine::console::Progress;
-use crate::engine::model::Obstacle;
-use crate::error::{Error, Result};
-use crate::text::{commas, quoted};
+use super::row::{Cell, RUN_TOGETHER, Row};
+use super::search::{Grade, Hit};
+use crate::error::Result;
 
-/// The first rows are held back to find the column in, up to either limit.
-const SAMPLE_ROWS: usize = 2000;
-const SAMPLE_BYTES: usize = 8 << 20;
-const COLUMNS_SHOWN: usize = 10;
-const CODES_BETWEEN_REPORTS: u64 = 100_000;
+/// A title may have a number that fits, so headings are looked for until there are this many codes.
+const CODES_BELOW_HEADINGS: u64 = 3;
+const RAGGED: &str =
+    "some rows have more or fewer cells than the rest, so a malformed code may go unnoticed";
 
-/// How well a text reads as a table, from worst to best.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    /// It may have been cut into rows and cells where it has none.
-    NoTable,
-    /// It is a table, with faults that the user must hear of.
-    Faulty,
-    Clean,
-}
-
-pub fn names_a_flag(error: &Error) -> bool {
-    error.cause_of_type::<Obstacle>().is_some()
-}
-
-pub struct TableReader<'a> {
-    pub reading: Reading<'a>,
-    /// False for a file whose format says where its cells are.
-    is_text: bool,
-    harvest: Harvest,
-    table: Table,
-    is_plainly_a_table: bool,
-    /// Whether a code has been spoiled, which no other way of reading would notice.
-    has_damage: bool,
-    look_alikes: u64,
-}
-
-#[derive(Default)]
-struct Table {
-    /// Its name, in a workbook.
-    sheet: Option<String>,
+pub struct Table<'a> {
+    pub census: Census<'a>,
+    /// The cells that a row should have. `None` for a file whose format says where its cells are.
+    width: Option<usize>,
+    /// The cells that are codes, in rows of that width.
+    codes_in_place: u64,
+    /// Whether some row is not of that width, or has a cell that may have swallowed other rows.
+    pub is_odd: bool,
+    /// The length of the row that the columns are named after.
+    headings: usize,
     /// Whether it has had a rule, as those that database clients draw do.
     is_drawn: bool,
-    sample: Vec<Row>,
-    sample_bytes: usize,
-    layout: Option<Layout>,
-    tally: Tally,
 }
 
-impl Table {
-    /// Puts the sheet's name, if there is one, before a message.
-    fn describe(&self, message: &str) -> String {
-        match &self.sheet {
-            Some(sheet) => format!("sheet {}, {message}", quoted(sheet)),
-            None => message.to_owned(),
+impl<'a> Table<'a> {
+    pub fn new(reading: Reading<'a>, width: Option<usize>) -> Self {
+        Self {
+            census: Census::new(reading),
+            width,
+            codes_in_place: 0,
+            is_odd: false,
+            headings: 0,
+            is_drawn: false,
         }
     }
 
-    fn blame(&self, error: Error) -> Error {
-        match &self.sheet {
-            Some(sheet) => error.at(format!("sheet {}", quoted(sheet))),
-            None => error,
-        }
+    /// The most hits that one column has. A table that is cut wrongly has fewer.
+    pub fn longest_column(&self) -> Option<u64> {
+        let columns = self
+            .census
+            .places
+            .values()
+            .filter(|seen| seen.place.is_column());
+        columns.map(Seen::count).max()
     }
-}
 
-impl<'a> TableReader<'a> {
-    /// `feed` gives it the file's rows.
-    pub fn read(
-        reading: Reading<'a>,
-        is_text: bool,
-        feed: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> (Fit, Result<Harvest>) {
-        let mut reader = Self {
-            reading,
-            is_text,
-            harvest: Harvest::default(),
-            table: Table::default(),
-            is_plainly_a_table: false,
-            has_damage: false,
-            look_alikes: 0,
+    pub fn row(&mut self, line: u64, texts: &[&str]) -> Result<()> {
+        let cell = |(column, text)| Cell::new(self.census.reading.searcher, column, text);
+        let row = Row {
+            line,
+            cells: texts.iter().copied().enumerate().filter_map(cell).collect(),
+            is_ragged: self.width.is_some_and(|width| width != texts.len()),
         };
-        let result = feed(&mut reader).and_then(|()| reader.end_table());
-        let fit = reader.fit(&result);
-        let mut harvest = reader.harvest;
-        harvest.warn_of_look_alikes(reader.look_alikes, "outside the column of codes");
-        (fit, result.map(|()| harvest))
-    }
-
-    fn fit(&self, result: &Result<()>) -> Fit {
-        let Harvest { haul, bad_rows, .. } = &self.harvest;
-        let is_trusted = self.is_plainly_a_table || self.reading.source.column.is_some();
-        match result {
-            Err(error) if self.is_plainly_a_table && names_a_flag(error) => Fit::Faulty,
-            Err(_) => Fit::NoTable,
-            // A search of the text would find codes that have strayed, but none that are spoiled.
-            Ok(()) if self.is_plainly_a_table && self.has_damage => Fit::Faulty,
-            Ok(()) if bad_rows.with_codes > 0 => Fit::NoTable,
-            Ok(()) if bad_rows.count > 0 && is_trusted => Fit::Faulty,
-            Ok(()) if bad_rows.count > 0 || haul.count == 0 => Fit::NoTable,
-            Ok(()) if is_trusted || self.look_alikes == 0 => Fit::Clean,
-            Ok(()) => Fit::NoTable,
+        let is_drawing = |c: char| c.is_ascii_punctuation() || c == ' ' || ('─'..='╿').contains(&c);
+        if (row.cells.iter()).all(|cell| cell.hits.is_empty() && cell.text.chars().all(is_drawing))
+        {
+            let is_rule = |text: &&str| text.contains("--") || text.contains(['─', '━', '═']);
+            self.is_drawn |= texts.iter().any(is_rule);
+            return Ok(());
         }
-    }
-
-    pub fn start_sheet(&mut self, name: &str) -> Result<()> {
-        self.end_table()?;
-        self.table.sheet = Some(name.to_owned());
+        if row.is_ragged {
+            self.note_ragged(&row, texts);
+        }
+        if self.codes_in_place < CODES_BELOW_HEADINGS {
+            self.note_headings(&row);
+        }
+        let own = self.code_of(&row);
+        for cell in &row.cells {
+            self.note_hits(&row, cell, own)?;
+            self.note_if_bad(&row, cell);
+        }
         Ok(())
     }
 
-    pub fn warn(&mut self, warning: String) {
-        self.harvest.warnings.push(warning);
-    }
-
-    pub fn row(&mut self, line: u64, cells: &[&str]) -> Result<()> {
-        let has_content = |cell: &&str| cell.contains(char::is_alphanumeric) || self.is_code(cell);
-        if !cells.iter().any(has_content) {
-            let is_rule = |cell: &&str| cell.contains("--") || cell.contains(['─', '━', '═']);
-            self.table.is_drawn |= cells.iter().any(is_rule);
-            return Ok(());
-        }
-        let Some(layout) = self.table.layout.take() else {
-            return self.hold_back(line, cells);
+    /// The cell that is the row's code, if that is beyond doubt.
+    fn code_of<'r>(&mut self, row: &'r Row<'r>) -> Option<&'r Cell<'r>> {
+        // A delimiter too many may have pushed the row's code on, and an id into its place.
+        let has_grown = self
+            .width
+            .is_some_and(|width| row.length() > width.max(self.headings));
+        let may_be_number = !self.census.reading.searcher.is_mixed && !has_grown;
+        let evidence = |cell: &'r Cell<'r>| {
+            let grade = cell.code()?.grade;
+            let is_vouched_for = self.census.at(&Place::Column(cell.column)).is_vouched_for;
+            let is_clear = grade >= Grade::Retyped || (is_vouched_for && may_be_number);
+            is_clear.then_some(((is_vouched_for, grade), cell))
         };
-        if layout.column.is_none() && !self.is_text {
-            self.refuse_late_code(line, cells)?;
+        let candidates = row.cells.iter().rev().filter_map(evidence);
+        let (_, cell) = candidates.max_by_key(|(rank, _)| *rank)?;
+        Some(cell)
+    }
+
+    fn note_ragged(&mut self, row: &Row<'_>, texts: &[&str]) {
+        let searcher = self.census.reading.searcher;
+        self.census.note_damage(row.line, &texts.join(" "));
+        if row.is_caption() && !row.cells[0].is_data(searcher) {
+            return;
         }
-        self.read_row(&layout, line, cells, self.position(&layout, cells));
-        self.table.layout = Some(layout);
-        check_count(self.reading.format, self.harvest.haul.count)
-    }
+        self.is_odd = true;
+        self.census.is_ragged = true;
+        self.census.caution(row.line, RAGGED);
 
-    fn is_code(&self, cell: &str) -> bool {
-        !cell.is_empty() && self.reading.format.parse(unwrap(cell)).is_ok()
-    }
-
-    /// For a table in whose first rows no column was found.
-    fn refuse_late_code(&self, line: u64, cells: &[&str]) -> Result<()> {
-        let is_code = |cell: &&str| self.is_code(cell) && self.reading.searcher.has_code(cell);
-        let Some(number) = cells.iter().position(is_code).map(|at| at + 1) else {
-            return Ok(());
+        // Rows that have lost the line break between them share a cell, so they have one too few.
+        let is_seam = |cell: &&Cell<'_>| {
+            self.width == Some(cell.column + 1) && texts.len() == 2 * cell.column + 1
         };
-        let fact =
-            format!("its first rows have no codes, but line {line} has one in column {number}");
-        Err(self.table.blame(unclear(fact)))
-    }
-
-    fn hold_back(&mut self, line: u64, cells: &[&str]) -> Result<()> {
-        let table = &mut self.table;
-        let cells: Vec<String> = cells.iter().map(|cell| cell.to_string()).collect();
-        table.sample_bytes +=
-            size_of_val(&cells[..]) + cells.iter().map(String::len).sum::<usize>();
-        table.sample.push((line, cells));
-        match table.sample.len() >= SAMPLE_ROWS || table.sample_bytes >= SAMPLE_BYTES {
-            true => self.settle(),
-            false => Ok(()),
+        if let Some(seam) = row.cells.iter().find(is_seam)
+            && !(seam.is_code && self.census.at(&Place::Column(seam.column)).count() > 0)
+            && seam.runs_into_a_code(searcher)
+        {
+            let refusal = unreadable(RUN_TOGETHER).at(format!("line {}", row.line));
+            self.census.refusal.get_or_insert(refusal);
         }
     }
 
-    /// Decides on the layout, and reads the rows that were held back for that.
-    fn settle(&mut self) -> Result<()> {
-        let rows = std::mem::take(&mut self.table.sample);
-        let sample = Sample::new(self.reading.searcher, &rows, self.reading.source.column);
-        self.is_plainly_a_table = sample.is_plainly_a_table();
-        let layout = sample.layout().map_err(|error| self.table.blame(error))?;
-
-        let (titles, data) = rows.split_at(layout.first_row);
-        let note = match titles {
-            _ if layout.column.is_none() => "passed over: its first rows have no codes".to_owned(),
-            [] => String::new(),
-            [(_, cells)]
-                if layout.is_vouched_for || cells.iter().any(|cell| suggests_codes(cell)) =>
-            {
-                String::new()
+    /// The first row of mere text names the columns, unless a later one speaks of codes.
+    fn note_headings(&mut self, row: &Row<'_>) {
+        let reading = self.census.reading;
+        let is_above_data = self.codes_in_place == 0;
+        if is_above_data && self.headings == 1 && row.length() > 1 {
+            // One cell above several columns was a title.
+            self.headings = 0;
+            if reading.source.column.is_none() {
+                self.census.at(&Place::Column(0)).rename(reading, "");
             }
-            [.., (line, _)] => {
-                format!("took everything up to line {line} for a title and headings")
+        }
+        let mut codes = row.cells.iter().filter_map(Cell::code);
+        if codes.any(|code| reading.searcher.is_convincing(code.grade)) {
+            return;
+        }
+        let is_text = !row.cells.iter().any(|cell| cell.is_data(reading.searcher));
+        let is_first = is_above_data && self.headings == 0 && is_text && !row.is_caption();
+        for cell in row.cells.iter().filter(|cell| !cell.has_hit()) {
+            let seen = self.census.at(&Place::Column(cell.column));
+            let is_better = reading.vouches_for(cell.text)
+                || (reading.speaks_of_codes(cell.text) && !reading.vouches_for(&seen.name));
+            if is_first || (is_better && (is_above_data || seen.count() == 0)) {
+                seen.rename(reading, cell.text);
+                seen.bad_rows.take_for_titles();
+                self.headings = self.headings.max(row.length());
             }
-        };
-        if !note.is_empty() {
-            self.harvest.notes.push(self.table.describe(&note));
-        }
-        let texts = |cells| Vec::from_iter(<[String]>::iter(cells).map(String::as_str));
-        for (line, cells) in titles {
-            self.read_row(&layout, *line, &texts(cells), None);
-        }
-        self.table.layout = Some(layout);
-        data.iter()
-            .try_for_each(|(line, cells)| self.row(*line, &texts(cells)))
-    }
-
-    /// Which of a row's cells should be its code. `None` for what a client prints around its table,
-    /// such as a count of rows or the columns' types.
-    fn position(&self, layout: &Layout, cells: &[&str]) -> Option<usize> {
-        // A line that is too short ends with its code, where a sheet merely leaves out empty cells.
-        let position = match self.is_text {
-            true => layout.column?.min(cells.len() - 1),
-            false => layout.column?,
-        };
-        let cell = cells.get(position).map_or("", |cell| unwrap(cell));
-        let is_alone = self.is_text && cells.len() == 1 && layout.width > 1;
-        let is_footer =
-            || cell.contains(' ') && cells.iter().filter(|own| !own.trim().is_empty()).count() == 1;
-        let is_frame = self.table.is_drawn && (self.table.tally.codes == 0 || is_footer());
-        let is_caption = (is_alone || is_frame)
-            && !self.is_code(cell)
-            && !resembles_a_code(self.reading.format, cell);
-        (!is_caption).then_some(position)
-    }
-
-    /// A title or a caption has no `position`.
-    fn read_row(&mut self, layout: &Layout, line: u64, cells: &[&str], position: Option<usize>) {
-        let searcher = self.reading.searcher;
-        let heading = position.map_or("", |position| layout.heading_over(position));
-        let cell = position.and_then(|at| cells.get(at));
-        // An order may have no code, and headings may be repeated.
-        let is_blank = |cell: &str| matches!(cell, "" | "NULL" | "null" | "\\N") || cell == heading;
-        let cell = cell.map(|cell| unwrap(cell)).filter(|cell| !is_blank(cell));
-        let code = cell.map(|cell| self.harvest.haul.add(searcher.format, cell));
-        let row = RowAtHand {
-            searcher,
-            layout,
-            cells,
-            position,
-            code: code.as_ref().and_then(|code| code.as_deref().ok()),
-            is_text: self.is_text,
-        };
-        if let Some(code) = row.code {
-            self.table.tally.count_code(&row, code);
-            self.show_progress();
-        }
-        if let Some((cell, cause)) = row.garbled_cell() {
-            self.has_damage = true;
-            return self.bad_row(line, &format!("{} {cause}", quoted(cell)), true);
-        }
-        let malformed = cell.zip(code.as_ref().and_then(|code| code.as_ref().err()));
-        self.has_damage |= malformed.is_some() && row.has_spoiled_code();
-        let others = match row.other_hits() {
-            Ok(others) => others,
-            Err(fault) => return self.bad_row(line, fault, true),
-        };
-        for (column, hit) in &others {
-            self.table.tally.count_other(searcher, line, *column, hit);
-        }
-        if let Some((cell, fault)) = malformed {
-            let cause = garbled::explain(searcher.format, cell, fault);
-            self.bad_row(line, &format!("{} {cause}", quoted(cell)), false);
         }
     }
 
-    fn show_progress(&self) {
-        let codes = self.table.tally.codes;
-        if codes.is_multiple_of(CODES_BETWEEN_REPORTS) {
-            let progress = Progress::Count(codes);
-            self.reading.console.progress("reading", progress);
-        }
-    }
-
-    fn bad_row(&mut self, line: u64, fault: &str, holds_code: bool) {
-        let describe = || self.table.describe(&format!("line {line}: {fault}"));
-        self.harvest.bad_rows.add(holds_code, describe);
-    }
-
-    /// Codes in other columns are left out only if the user chose the column, and are then counted.
-    fn end_table(&mut self) -> Result<()> {
-        if !self.table.sample.is_empty() {
-            self.settle()?;
-        }
-        let table = std::mem::take(&mut self.table);
-        let Some(layout) = &table.layout else {
-            return Ok(());
-        };
-        if let Some(name) = layout.name() {
-            let place = (table.describe(&name), table.tally.codes);
-            self.harvest.places.push(place);
-        }
-        if table.tally.doubtful() > 0 {
-            let count = commas(table.tally.doubtful());
-            self.warn(table.describe(&format!("took {count} number(s) or word(s) for codes")));
-        }
-
-        let outside = table.tally.outside(self.reading.searcher, layout);
-        self.look_alikes += outside.look_alikes;
-        let describe = |(column, other): &(usize, &OtherColumn)| {
-            let (count, number, line) = (commas(other.count), column + 1, other.first_line);
-            format!("{count} code(s) in column {number}, from line {line}")
-        };
-        let shown = outside.rivals.iter().take(COLUMNS_SHOWN);
-        let counts = Vec::from_iter(shown.map(describe)).join("; ");
-        let total: u64 = outside.rivals.iter().map(|(_, other)| other.count).sum();
-        if total > 0 && self.reading.source.column.is_none() {
-            let own = layout.name().unwrap_or_default();
-            return Err(table.blame(unclear(format!("it has codes in {own}, and also {counts}"))));
-        } else if total > 0 {
-            self.harvest.left_out += total;
-            self.warn(table.describe(&format!("left out {} in all: {counts}", commas(total))));
+    /// `own` is the row's code.
+    fn note_hits(&mut self, row: &Row<'_>, cell: &Cell<'_>, own: Option<&Cell<'_>>) -> Result<()> {
+        let own = own.filter(|own| own.column != cell.column);
+        let beside = own.and_then(Cell::code);
+        self.codes_in_place += u64::from(cell.is_code && !row.is_ragged);
+        self.is_odd |= !cell.hits.is_empty() && cell.text.contains('\n');
+        // An export for a printer has the row's own code in its URL too.
+        let is_other = |hit: &&Hit| beside.is_none_or(|own| own.code != hit.code);
+        for hit in cell.hits.iter().filter(is_other) {
+            // In a row that is out of shape, such a cell may be any part of a remark.
+            let is_loose = row.is_ragged && !cell.is_code;
+            let place = if is_loose {
+                Place::Unquoted
+            } else {
+                Place::Column(cell.column)
+            };
+            let seen = self.census.at(&place);
+            let is_clear =
+                hit.grade == Grade::Sure || (cell.is_code && hit.grade == Grade::Retyped);
+            let may_be_code = (cell.is_code || row.is_ragged) && hit.grade >= Grade::LookAlike;
+            let is_an_id = beside.is_some() && !seen.is_suggested;
+            seen.has_own_codes |= is_clear && !row.is_ragged;
+            match is_clear || (may_be_code && !is_an_id) {
+                true => self.census.keep(row.line, &place, hit, is_clear)?,
+                false => self.census.unlikely += 1,
+            }
         }
         Ok(())
+    }
+
+    /// Any column may turn out to be that of the codes, so each has its own bad rows.
+    fn note_if_bad(&mut self, row: &Row<'_>, cell: &Cell<'_>) {
+        let searcher = self.census.reading.searcher;
+        let seen = self.census.at(&Place::Column(cell.column));
+        let is_read = cell.is_code
+            || (cell.has_hit() && cell.hits.iter().all(|hit| hit.grade == Grade::Sure));
+        // Headings may be repeated.
+        if is_read || cell.text == seen.name {
+            return;
+        }
+        // A client may print the columns' types above its table, and a count of rows below.
+        let is_frame = self.is_drawn && (seen.count() == 0 || row.is_caption());
+        let is_under_title =
+            seen.name.is_empty() || (self.headings == 1 && seen.name.contains(' '));
+        let has_begun = seen.count() > 0 || (seen.is_suggested && !is_under_title);
+        let expects_code = has_begun && !row.is_ragged && !is_frame;
+        let is_joined = cell.is_joined(searcher, &seen.name);
+        if expects_code || is_joined || resembles_a_code(searcher, cell.text) {
+            let holds_code = is_joined || cell.has_hit() || is_code_as_number(searcher, cell.text);
+            let fault = || format!("line {}: {}", row.line, cell.fault(searcher, &seen.name));
+            seen.bad_rows.add(holds_code, fault);
+        }
     }
 }

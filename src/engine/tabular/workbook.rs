@@ -1,11 +1,12 @@
 //! The rows of an .xlsx workbook.
 
-use super::cell::is_formula;
-use super::garbled::number_as_text;
+use super::cell::{is_formula, number_as_text};
+use super::harvest::harvest;
 use super::input::unreadable;
-use super::table::TableReader;
+use super::read::{self, Reading};
+use super::table::Table;
 use crate::error::{Error, Result};
-use crate::text::commas;
+use crate::text::quoted;
 use calamine::{DataRef, Reader, SheetType, Xlsx};
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -15,6 +16,7 @@ const MAX_SHARED_STRINGS: u64 = 256 << 20;
 /// Above this, a spreadsheet keeps only the first 15 digits.
 const LARGEST_EXACT: f64 = 1e15;
 const MAX_COLUMNS: u32 = 16_384;
+const FORMULAS: &str = "left out formulas with no value: if they make codes, open the file in a spreadsheet, and save it";
 
 fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
     unreadable(cause)
@@ -22,25 +24,29 @@ fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Erro
         .hint("Open it in a spreadsheet and save it as .xlsx or CSV, or else unzip it.")
 }
 
-pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
+pub fn read(reading: Reading<'_>, file: File, read: &mut read::Read) -> Result<()> {
     check_shared_strings(&file)?;
     let mut book = Xlsx::new(BufReader::new(file)).map_err(not_a_workbook)?;
     let sheets = book.sheets_metadata().to_vec();
-    let mut formulas = 0;
     for sheet in sheets
         .iter()
         .filter(|sheet| sheet.typ == SheetType::WorkSheet)
     {
-        table.start_sheet(&sheet.name)?;
+        let sheet = &sheet.name;
+        let mut table = Table::new(
+            Reading {
+                sheet: Some(sheet),
+                ..reading
+            },
+            None,
+        );
         // Cell by cell, as a sheet may claim to be far larger than what it holds.
-        let mut reader = book
-            .worksheet_cells_reader(&sheet.name)
-            .map_err(not_a_workbook)?;
+        let mut reader = book.worksheet_cells_reader(sheet).map_err(not_a_workbook)?;
         let (mut line, mut cells) = (0, Vec::new());
         while let Some(cell) = reader.next_cell_with_formula().map_err(not_a_workbook)? {
             let (row, column) = cell.pos;
             if u64::from(row) + 1 != line {
-                end_row(table, line, &std::mem::take(&mut cells))?;
+                end_row(&mut table, line, &std::mem::take(&mut cells))?;
                 line = u64::from(row) + 1;
             }
             let text = match (cell.value, cell.formula) {
@@ -48,7 +54,9 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
                 // A program that writes a formula leaves its value for a spreadsheet to work out.
                 (DataRef::Empty, Some(formula)) => {
                     let text = format!("={formula}");
-                    formulas += u64::from(is_formula(&text));
+                    if is_formula(&text) {
+                        table.census.caution(line, FORMULAS);
+                    }
                     text
                 }
                 (DataRef::Float(number), _) => number_as_text(number, LARGEST_EXACT),
@@ -57,19 +65,15 @@ pub fn read(file: File, table: &mut TableReader<'_>) -> Result<()> {
             };
             cells.push((column.min(MAX_COLUMNS) as usize, text));
         }
-        end_row(table, line, &cells)?;
-    }
-    if formulas > 0 {
-        table.warn(format!(
-            "left out {} formula(s) with no value: if they make codes, open the file in a spreadsheet, and save it",
-            commas(formulas)
-        ));
+        end_row(&mut table, line, &cells)?;
+        harvest(table.census, read)
+            .map_err(|error| error.at(format!("sheet {}", quoted(sheet))))?;
     }
     Ok(())
 }
 
 /// Each cell comes after its column.
-fn end_row(table: &mut TableReader<'_>, line: u64, cells: &[(usize, String)]) -> Result<()> {
+fn end_row(table: &mut Table<'_>, line: u64, cells: &[(usize, String)]) -> Result<()> {
     let mut row = Vec::new();
     for (column, text) in cells {
         row.resize(row.len().max(*column), "");

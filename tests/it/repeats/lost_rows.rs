@@ -141,10 +141,9 @@ fn a_sheet_whose_codes_start_late_is_not_passed_over() {
         .write_column(0, 0, ["unpaid"; 2500])
         .unwrap();
     sheet.write(2500, 0, "W81C28XQ").unwrap();
-    TestEnv::new()
-        .feed("import --skip-bad", book.save_to_buffer().unwrap())
-        .exits(2)
-        .says("line 2501");
+    let env = TestEnv::new();
+    env.feed("import", book.save_to_buffer().unwrap()).exits(0);
+    assert_eq!(env.archived(), ["K81C28XP", "W81C28XQ"]);
 }
 
 #[test]

@@ -1,20 +1,21 @@
-//! Where a value stands in a text that is no table, as far as that shows without knowing its grammar.
-
-use crate::text::quoted;
+//! Where in a file a value stands, as far as that shows without knowing the file's grammar.
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const LONGEST_KEY: usize = 64;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Spot {
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// Counted from 0.
+    Column(usize),
     /// As in `"code": "…"`, `code=…` or `<code>…`.
     Key(String),
     Quoted,
+    #[default]
     Unquoted,
 }
 
-impl Spot {
-    /// `before` is the text up to the value.
+impl Place {
+    /// In text that is no table, where `before` is the line up to the value.
     pub fn after(before: &str) -> Self {
         match key_ending(before) {
             Some(key) => Self::Key(key.to_owned()),
@@ -23,31 +24,32 @@ impl Spot {
         }
     }
 
-    pub fn is_key(&self) -> bool {
-        matches!(self, Self::Key(_))
+    pub fn is_column(&self) -> bool {
+        matches!(self, Self::Column(_))
     }
 
-    /// What the user calls it, to choose it.
-    pub fn name(&self) -> &str {
+    pub fn key(&self) -> Option<&str> {
         match self {
-            Self::Key(key) => key,
-            Self::Quoted => "quoted",
-            Self::Unquoted => "unquoted",
+            Self::Key(key) => Some(key),
+            _ => None,
         }
     }
 
-    pub fn describe(&self) -> String {
+    /// What the user can call it, to choose it. A column may have a heading too.
+    pub fn name(&self) -> String {
         match self {
-            Self::Key(key) => format!("after the key {}", quoted(key)),
-            _ => format!("in {} text", self.name()),
+            Self::Column(column) => (column + 1).to_string(),
+            Self::Key(key) => key.clone(),
+            Self::Quoted => "quoted".into(),
+            Self::Unquoted => "unquoted".into(),
         }
     }
 }
 
-/// It reads backwards: the value's quote, a space, the sign, the key's quote, and the key.
+/// It reads backwards: the value's quote, spaces, the sign, the key's quote, and the key.
 fn key_ending(text: &str) -> Option<&str> {
     let text = text.trim_end_matches(QUOTES);
-    let text = text.strip_suffix(' ').unwrap_or(text);
+    let text = text.trim_end_matches(' ');
     let text = text.strip_suffix([':', '=', '>'])?;
     let text = text.trim_end_matches(|c| c == ' ' || c == '=' || QUOTES.contains(&c));
     let backwards = text.char_indices().rev().take(LONGEST_KEY);
@@ -70,7 +72,7 @@ mod tests {
             ("(7,'", "quoted"),
             ("10:00:", "unquoted"),
         ] {
-            assert_eq!(Spot::after(before).name(), name);
+            assert_eq!(Place::after(before).name(), name);
         }
     }
 }
