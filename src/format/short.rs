@@ -27,7 +27,10 @@ pub fn periods(text: &str) -> Vec<Period> {
         // Week 1 also takes in the last days of December.
         let ordinals = (week.saturating_sub(2) * 7..=week * 7).chain(360..=366);
         let dates = ordinals.filter_map(|ordinal| Date::from_ordinal(year, ordinal));
-        let fits = |date: &Date| YEARS.contains(&year) && hour < 24 && prefix(*date, hour) == text;
+        // Any id may be asked about, and comparing the weekday is far quicker than rendering.
+        let may_fit =
+            |date: &Date| date.weekday() == number % 10 && YEARS.contains(&year) && hour < 24;
+        let fits = |date: &Date| may_fit(date) && prefix(*date, hour) == text;
         periods.extend(
             dates
                 .filter(fits)
