@@ -1,7 +1,6 @@
 //! Files in which a code is easily missed, or something else is easily taken for one.
 
 use crate::support::*;
-use std::io::{Cursor, Write};
 
 #[test]
 fn a_number_beside_a_code_in_groups_takes_none_of_its_groups() {
@@ -17,31 +16,6 @@ fn a_number_beside_a_code_in_groups_takes_none_of_its_groups() {
         assert_eq!(report["codes"], 1000, "{row}");
         assert_eq!(report["recorded"], 0, "{row}");
     }
-}
-
-#[test]
-fn rows_run_together_are_refused_whatever_stands_beside_the_code() {
-    let env = TestEnv::new();
-    let short = ["610011158", "610011796", "610011134", "610011255"];
-    let verify = ["K81C28XP", "W81C28XQ", "K81C28XR", "K81C28XS"];
-    for (job, codes) in [("short", short), ("verify", verify)] {
-        for other in ["carol@x.com", "1", "19.90", "2026-12-27 10:00:02"] {
-            for row in ["{o},{c}", "{c},{o}"] {
-                let headings = row.replace("{o}", "other").replace("{c}", "code");
-                let [a, b, c, d] = codes.map(|code| row.replace("{o}", other).replace("{c}", code));
-                let text = format!("{headings}\n{a}\n{b}{c}\n{d}\n");
-                let output = env.feed(&format!("import --job {job} --skip-bad"), text);
-                output.exits(2).says("line 3").says("run together");
-            }
-        }
-    }
-    let after_no_code = "code,sum\n610011796,1\nNULL,19.90610011158,2\n";
-    let output = env.feed("import --job short", after_no_code);
-    output.exits(2).says("run together");
-
-    let extra_cell = "id,code\n1,610011158\n2,610011796,paid\n3,610011134\n";
-    let output = env.feed("import --job short --json", extra_cell);
-    assert_eq!(output.exits(0).json()["codes"], 3);
 }
 
 #[test]
@@ -68,46 +42,6 @@ fn a_heading_that_only_mentions_coupons_does_not_settle_the_column() {
     for heading in ["coupon", "Voucher No.", "verifyCode", "核销码", "优惠券号"] {
         import(heading).exits(0).says("column 1");
     }
-}
-
-/// A heading, a code under it, and then a row whose cells are given as XML.
-fn workbook_ending_with(cell: &str) -> Vec<u8> {
-    let mut book = rust_xlsxwriter::Workbook::new();
-    let sheet = book.add_worksheet();
-    sheet.write_column(0, 0, ["code", "K81C28XP"]).unwrap();
-    let mut parts = zip::ZipArchive::new(Cursor::new(book.save_to_buffer().unwrap())).unwrap();
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for index in 0..parts.len() {
-        let part = parts.by_index(index).unwrap();
-        let name = String::from_utf8_lossy(part.name_raw()).into_owned();
-        let xml = std::io::read_to_string(part).unwrap();
-        let xml = xml.replace(
-            "</sheetData>",
-            &format!("<row r=\"3\">{cell}</row></sheetData>"),
-        );
-        zip.start_file(name, zip::write::SimpleFileOptions::default())
-            .unwrap();
-        zip.write_all(xml.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
-#[test]
-fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
-    let env = TestEnv::new();
-    let import = |cell| env.feed("import --dry-run --json", workbook_ending_with(cell));
-    for (cell, count) in [
-        (r#"<c><f>"W81C28XQ"</f><v/></c>"#, 2),
-        (r#"<c t="str"><f>B1&amp;C1</f><v>W81C28XQ</v></c>"#, 2),
-        (r#"<c t="str"><f>B1&amp;C1</f><v></v></c>"#, 1),
-    ] {
-        assert_eq!(import(cell).exits(0).json()["codes"], count, "{cell}");
-    }
-    import("<c><f>B1&amp;C1</f><v/></c>")
-        .exits(2)
-        .says("formula with no value");
-    let link = import(r#"<c><f>HYPERLINK(B1,"W81C28XQ")</f><v/></c>"#);
-    assert_eq!(link.exits(0).says("line 3").json()["codes"], 2);
 }
 
 #[test]
@@ -183,35 +117,6 @@ fn a_coupon_in_lower_case_needs_no_digit_to_be_taken() {
 }
 
 #[test]
-fn a_formula_with_no_value_in_another_column_is_counted_and_is_no_heading() {
-    for formula in ["COUNTA(Codes!A:A)", r#""W8"&amp;C1&amp;"XQ""#] {
-        let file = workbook_ending_with(&format!("<c/><c><f>{formula}</f><v/></c>"));
-        let output = TestEnv::new().feed("import --json --quiet", file);
-        let output = output.exits(0).says("line 3 on, left out formulas");
-        assert_eq!(output.json()["codes"], 1);
-    }
-
-    let lookup = "id,code\n1,=VLOOKUP(A2;[codes.xlsx]All!A:B;2;0)\n2,K81C28XP\n";
-    let output = TestEnv::new().feed("import", lookup);
-    output.exits(2).says("line 2").says("formula with no value");
-}
-
-#[test]
-fn a_code_in_the_middle_of_its_line_is_not_two_lines_run_together() {
-    let output = TestEnv::new().feed("import --json", "1823 V8VCJA53 PAID\n");
-    assert_eq!(output.exits(0).json()["codes"], 1);
-}
-
-#[test]
-fn a_number_that_is_a_whole_code_is_not_blamed_on_a_spreadsheet() {
-    let table = "Shop,12345671\nid,note,code\n12345672,ring,W81C28XQ\n12345673,ring,W81C28XR\n";
-    let env = TestEnv::new();
-    env.feed("import", table).exits(2).says("--look-alikes");
-    let output = env.feed("import --look-alikes skip --json", table);
-    assert_eq!(output.exits(0).json()["codes"], 2);
-}
-
-#[test]
 fn a_short_code_in_groups_is_not_hidden_by_a_group_that_fits_too() {
     let env = TestEnv::new();
     env.feed("import --job short", "610011158").exits(0);
@@ -236,111 +141,12 @@ fn a_long_line_is_not_cut_at_an_escape_inside_a_code() {
 }
 
 #[test]
-fn a_code_turned_into_a_number_refuses_a_table_and_is_mentioned_in_other_text() {
-    let env = TestEnv::new();
-    for text in [
-        "[\n\"K81C28XP\",\n\"2.83E+10\"]",
-        "K81C28XP W81C28XQ\n\nK81C28XR 2.83E+10\n",
-    ] {
-        let output = env.feed("import --dry-run --quiet", text);
-        output.exits(0).says("line 3").says("turned into a number");
-    }
-    for table in [
-        "phone,ticket\n(555) 010-1234,K81C28XP\n(555) 010-1235,2.83E+10\n",
-        "活动,序列号\n满减券,K81C28XP\n满减券,2.83E+10\n",
-    ] {
-        let output = env.feed("import --skip-bad", table);
-        output.exits(2).says("line 3").says("turned into a number");
-    }
-}
-
-#[test]
-fn a_code_with_a_note_beside_it_does_not_hide_a_malformed_row() {
-    let env = TestEnv::new();
-    for malformed in ["W81C_28XQ", "W81C.28XQ", "W81C 28X", "WXYZ"] {
-        let table = format!("id,code\n1,K81C28XP\n2,{malformed}\n3,K81C28XR (used)\n");
-        env.feed("import", table)
-            .exits(2)
-            .says("line 3")
-            .says(malformed);
-    }
-}
-
-#[test]
-fn a_malformed_code_in_a_drawn_table_is_no_caption() {
-    let env = TestEnv::new();
-    for (job, first, second, line) in [
-        ("coupon", "SALE_F84F_CENG", "SALE-8T9U-ZAJQ", "line 3"),
-        ("verify", "K81C28XP", "W81C 28X", "line 4"),
-    ] {
-        let table = format!(" id | code\n----+------\n 1 | {first}\n 2 | {second}\n(2 rows)\n");
-        let output = env.feed(&format!("import --job {job}"), table);
-        output.exits(2).says("1 bad row").says(line);
-    }
-}
-
-#[test]
-fn a_code_with_a_note_in_its_cell_is_taken_unless_it_may_be_a_number() {
-    let env = TestEnv::new();
-    let import = |code| {
-        env.feed(
-            "import --column code --json --skip-bad",
-            format!("id,code\n1,K81C28XP\n2,{code} (used)\n"),
-        )
-    };
-    assert_eq!(import("K81C28XR").exits(0).json()["codes"], 2);
-    import("28312456")
-        .exits(2)
-        .says("line 3")
-        .says("a code among other text");
-}
-
-#[test]
 fn what_is_taken_from_beside_a_key_of_codes_is_mentioned() {
     let (env, log) = (TestEnv::new(), "10:00:01 [3F5C2D11] issued code=K81C28XP\n");
     let both = env.feed("import --dry-run --quiet", log);
     both.exits(0).says("took 1 code(s) that stand elsewhere");
     let keyed = env.feed("import --column code --json", log);
     assert_eq!(keyed.exits(0).json()["codes"], 1);
-}
-
-#[test]
-fn a_row_of_totals_is_not_blamed_on_a_spreadsheet() {
-    let output = TestEnv::new().feed("import", "id,code,sum\n1,K81C28XP,5\nTotal,1,5\n");
-    output.exits(2).says("line 3: \"1\" is not a code");
-}
-
-#[test]
-fn a_line_break_that_nothing_escapes_does_not_make_an_amount_a_spoiled_code() {
-    let rows = "id\tnote\tcode\tsum\n1\tok\tK81C28XP\t9.50\n2\tring\nthen knock\tW81C28XQ\t68.36\n3\tok\tK81C28XR\t1\n";
-    let output = TestEnv::new().feed("import --json", rows);
-    assert_eq!(output.exits(0).json()["codes"], 3);
-}
-
-#[test]
-fn a_backslash_that_ends_a_cell_of_a_csv_hides_no_bad_row() {
-    let env = TestEnv::new();
-    for rows in [
-        "1,K81C28XP,ok\\\n2,2.83E+10,ok",
-        "1,K81C28XP,ok\n2\\,W81C_28XQ,ok",
-    ] {
-        let output = env.feed("import", format!("id,code,note\n{rows}\n3,W81C28XR,ok\n"));
-        output.exits(2).says("line 3");
-    }
-}
-
-#[test]
-fn an_amount_with_an_exponent_is_no_rounded_code() {
-    let text = "{\"code\":\"K81C28XP\",\"amount\":1.5E+2}";
-    let output = TestEnv::new().feed("import --dry-run --quiet", text);
-    assert_eq!(output.exits(0).err, "");
-}
-
-#[test]
-fn a_line_that_ends_with_a_backslash_hides_no_bad_row_of_a_tsv() {
-    let table = "id\tcode\tfolder\n1\tK81C28XP\tC:\\qr\\\n2\tW81C_28XQ\t\n3\tW81C28XR\tnone\n";
-    let output = TestEnv::new().feed("import", table);
-    output.exits(2).says("line 3").says("W81C_28XQ");
 }
 
 #[test]
@@ -360,10 +166,55 @@ fn a_change_of_colour_parts_a_code_from_the_word_before_it() {
 }
 
 #[test]
-fn rows_of_another_length_are_mentioned_as_a_code_may_be_run_into_a_number_there() {
-    let table = "code,sum,note\n610011158,1,ok\n610011796,19610011134,2,ok\n610011255,3,ok\n";
-    let output = TestEnv::new().feed("import --job short --quiet", table);
-    output
-        .exits(0)
-        .says("from line 3 on, some rows have more or fewer cells");
+fn a_count_beside_a_short_code_is_no_part_of_it() {
+    let env = TestEnv::new();
+    let counted = "      1 63013625\n      1 63013450\n";
+    env.feed("import --job short", counted).exits(0);
+    assert_eq!(env.archived(), ["63013625", "63013450"]);
+}
+
+#[test]
+fn a_title_or_another_column_is_not_taken_for_codes_without_a_word() {
+    let env = TestEnv::new();
+    for (job, table, warning) in [
+        (
+            "verify",
+            "Batch 123\nK81C28XP\n",
+            "took 1 number(s) or word(s)",
+        ),
+        (
+            "verify",
+            "sku,code\nA112B345,\n",
+            "took no codes in column 2",
+        ),
+    ] {
+        let output = env.feed(&format!("import --dry-run --quiet --job {job}"), table);
+        output.exits(0).says(warning);
+    }
+    let dated = env.feed(
+        "import --dry-run --json --job short",
+        "2026-12-29\n610011158\n",
+    );
+    assert_eq!(dated.exits(0).json()["codes"], 1);
+    let two_columns = env.feed("import", "A112B345,K81C28XP\nA212B345,W81C28XQ\n");
+    two_columns.exits(2).says("--column");
+}
+
+#[test]
+fn a_named_column_is_found_in_either_case_and_beside_a_sheet_of_phone_numbers() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet()
+        .write_column(0, 0, ["code", "K81C28XP", "W81C28XQ"])
+        .unwrap();
+    book.add_worksheet()
+        .write_row(0, 0, ["Li", "28312456"])
+        .unwrap();
+    let env = TestEnv::new();
+    for file in [
+        book.save_to_buffer().unwrap(),
+        "code=K81C28XP\nCode=W81C28XQ\n".into(),
+    ] {
+        let output = env.feed("import --dry-run --json --column code", file);
+        assert_eq!(output.exits(0).json()["codes"], 2);
+    }
 }

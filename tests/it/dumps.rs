@@ -367,3 +367,18 @@ fn inspect_finds_the_code_in_pasted_text() {
         .exits(3)
         .says("malformed");
 }
+
+#[test]
+fn a_parquet_record_that_cannot_be_shown_is_mentioned() {
+    use arrow::array::{StructArray, TimestampMillisecondArray};
+    let text = |code| Arc::new(StringArray::from(vec![code])) as ArrayRef;
+    let time = TimestampMillisecondArray::from(vec![0]).with_timezone("UTC");
+    let old = StructArray::try_from(vec![("code", text("W81C28XQ")), ("at", Arc::new(time))]);
+    let rows =
+        RecordBatch::try_from_iter([("code", text("K81C28XP")), ("old", Arc::new(old.unwrap()))])
+            .unwrap();
+    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
+    writer.write(&rows).unwrap();
+    let output = TestEnv::new().feed("import --quiet", writer.into_inner().unwrap());
+    output.exits(0).says("\"old\" were not searched");
+}

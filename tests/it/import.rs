@@ -204,12 +204,16 @@ fn a_purge_under_pops_removes_only_what_was_imported() {
 }
 
 #[test]
-fn tables_that_the_first_release_took_still_need_no_flags() {
+fn titles_addresses_and_ids_beside_the_codes_do_not_stop_an_import() {
     let env = TestEnv::new();
     for (flags, table) in [
         (
             "--job short",
             "zip_code,code\n20306,610011158\n22181,610011796\n",
+        ),
+        (
+            "--job verify",
+            "code,to,sum\nK81C28XP,\"1 High St\nGailstad, TN\",5\nW81C28XQ,\"Box 7\",5\n",
         ),
         ("--column 1", "Orders for May\nK81C28XP\nW81C28XQ\n"),
         (

@@ -4,6 +4,7 @@
 mod accounts;
 mod ambiguous_dumps;
 mod archive;
+mod bad_rows;
 mod check;
 mod client;
 mod crashes;

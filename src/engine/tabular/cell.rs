@@ -1,23 +1,92 @@
-//! What the text of one cell, heading or key says about it.
+//! One cell of a table, with what a search finds in it.
 
-use super::search::Searcher;
-use crate::text::plain;
+use super::numbers::is_code_as_number;
+use super::search::{Grade, Hit, Searcher, is_date};
+use crate::text::quoted;
 
-/// That of the largest number in a spreadsheet.
-const LARGEST_EXPONENT: usize = 308;
-const HEADING_WORDS: [&str; 6] = ["code", "coupon", "voucher", "verify", "码", "券"];
-/// Unlike `code` and `码`, these are in no heading of a store's or a phone's number.
-const TELLING_WORDS: [&str; 9] = [
-    "verify",
-    "verification",
-    "coupon",
-    "voucher",
-    "redeem",
-    "redemption",
-    "核销",
-    "兑换",
-    "券",
-];
+pub const RUN_TOGETHER: &str =
+    "two lines may be run together, as when files are joined: put a line break between";
+
+const FIRST_CHINESE: char = '一';
+
+pub struct Cell<'t> {
+    pub column: usize,
+    pub text: &'t str,
+    pub hits: Vec<Hit>,
+    /// Whether its one hit is the whole of it.
+    pub is_code: bool,
+}
+
+impl<'t> Cell<'t> {
+    /// `None` for an empty one, as that of an order with no code is.
+    pub fn new(searcher: &Searcher<'_>, column: usize, text: &'t str) -> Option<Self> {
+        let text = unwrap(text);
+        if matches!(text, "" | "NULL" | "null" | "\\N") {
+            return None;
+        }
+        let whole = searcher.whole(text);
+        Some(Self {
+            column,
+            text,
+            is_code: whole.is_some(),
+            hits: whole.map_or_else(|| searcher.hits(text), |hit| vec![hit]),
+        })
+    }
+
+    pub fn code(&self) -> Option<&Hit> {
+        self.hits.first().filter(|_| self.is_code)
+    }
+
+    pub fn has_hit(&self) -> bool {
+        self.hits.iter().any(|hit| hit.grade >= Grade::LookAlike)
+    }
+
+    /// Whether it is a code gone wrong, and not a title, a heading or a count of rows.
+    pub fn resembles_a_code(&self, searcher: &Searcher<'_>) -> bool {
+        let (text, (shortest, longest)) = (self.text, searcher.lengths);
+        let length = text.bytes().filter(u8::is_ascii_alphanumeric).count();
+        let is_near = length + 2 >= shortest && length <= longest + 2;
+        let is_one_word = text.is_ascii() && !text.contains([' ', ':']);
+        let has_digit = text.contains(|c: char| c.is_ascii_digit());
+        (is_near && is_one_word && has_digit && !is_date(text)) || self.is_joined(searcher, "")
+    }
+
+    /// Whether it is written as words are: in lower case, in Chinese, or with no digit or dash.
+    pub fn is_prose(&self) -> bool {
+        self.text
+            .contains(|c: char| c.is_ascii_lowercase() || c >= FIRST_CHINESE)
+            || !self.text.contains(|c: char| c.is_ascii_digit() || c == '-')
+    }
+
+    /// Whether it is a code with another, or the column's heading, straight after it.
+    pub fn is_joined(&self, searcher: &Searcher<'_>, heading: &str) -> bool {
+        let codes = searcher.format.codes_starting(self.text);
+        let mut rests = codes.map(|code| &self.text[code.len()..]);
+        rests.any(|rest| rest == heading || searcher.whole(rest).is_some())
+    }
+
+    /// Whether a code starts or ends it, with nothing to part that from the rest.
+    pub fn runs_into_a_code(&self, searcher: &Searcher<'_>) -> bool {
+        self.text.char_indices().any(|(at, _)| {
+            let (before, after) = self.text.split_at(at);
+            before.ends_with(char::is_alphanumeric)
+                && after.starts_with(char::is_alphanumeric)
+                && (searcher.is_as_issued(before) || searcher.is_as_issued(after))
+        })
+    }
+
+    /// Says why it is no code.
+    pub fn fault(&self, searcher: &Searcher<'_>, heading: &str) -> String {
+        let cause = match searcher.format.parse(self.text) {
+            _ if is_code_as_number(searcher, self.text) => "looks like a code that a spreadsheet turned into a number: export the column as text".into(),
+            _ if is_formula(self.text) => "is a formula with no value: open the file in a spreadsheet, and save it".into(),
+            _ if self.is_joined(searcher, heading) => format!("is no code, and {RUN_TOGETHER}"),
+            Err(fault) if !self.has_hit() => format!("is not a code: {fault}"),
+            _ => "may have a code among other text".into(),
+        };
+        format!("{} {cause}", quoted(self.text))
+    }
+}
 
 /// Takes off what people put around text to keep a spreadsheet from changing it, and the `.0` that
 /// pandas puts after a whole number.
@@ -37,71 +106,4 @@ pub fn unwrap(cell: &str) -> &str {
 pub fn is_formula(cell: &str) -> bool {
     let text = unwrap(cell);
     text.starts_with('=') || (cell.starts_with('=') && text.contains('"'))
-}
-
-/// Whether a cell that is no code is a bad one, rather than a title.
-pub fn resembles_a_code(searcher: &Searcher<'_>, cell: &str) -> bool {
-    let (shortest, longest) = searcher.lengths;
-    let length = cell.bytes().filter(u8::is_ascii_alphanumeric).count();
-    let is_date = || cell.contains(['-', '/']) && cell.parse::<crate::Period>().is_ok();
-    let is_near = length + 2 >= shortest && length <= longest + 2;
-    let has_digit = cell.contains(|c: char| c.is_ascii_digit());
-    let is_word = cell.is_ascii() && !cell.contains([' ', ':']);
-    // A spreadsheet's number may be of any length.
-    is_word && has_digit && (is_near || cell.contains("E+") || cell.ends_with("000")) && !is_date()
-}
-
-/// Whether a spreadsheet has made a number of a code: `2.83E+10` or `28314600000` of `283146E5`,
-/// or `42` of `0042`.
-pub fn is_code_as_number(searcher: &Searcher<'_>, cell: &str) -> bool {
-    if !cell.bytes().all(|byte| byte.is_ascii_digit()) {
-        return is_rounded_number(&cell.replace(',', "."));
-    }
-    let length = searcher.lengths.1;
-    let has_lost_zeros = cell.len() < length
-        && searcher.characters.contains(&'0')
-        && searcher.whole(&format!("{cell:0>length$}")).is_some();
-    let zeros = cell.len() - cell.trim_end_matches('0').len();
-    let has_exponent =
-        |power| searcher.is_as_issued(&format!("{}E{power}", &cell[..cell.len() - power]));
-    has_lost_zeros || (1..=zeros.min(LARGEST_EXPONENT)).any(has_exponent)
-}
-
-/// Java prints `1.5E+2`, where a spreadsheet gives the exponent two digits.
-pub fn is_rounded_number(word: &str) -> bool {
-    let power = word.split_once("E+").map(|(_, power)| power);
-    power.is_some_and(|power| power.len() > 1) && word.parse::<f64>().is_ok()
-}
-
-/// From `largest_exact` on a float has lost digits, so it is shown in a form that is no code.
-pub fn number_as_text(number: f64, largest_exact: f64) -> String {
-    match number.abs() < largest_exact {
-        true => number.to_string(),
-        false => format!("{number:.14E}").replace('E', "E+"),
-    }
-}
-
-pub fn suggests_codes(cell: &str) -> bool {
-    let cell = plain(cell).to_lowercase();
-    !is_formula(&cell) && HEADING_WORDS.iter().any(|word| cell.contains(word))
-}
-
-/// Whether a heading or a key can be trusted to have our codes under it, as `store_code` and
-/// `coupon_batch` can't.
-pub fn promises_codes(cell: &str) -> bool {
-    let cell = plain(cell).to_lowercase();
-    let names_the_code = |rest: &str| {
-        let rest = rest.trim_matches(|c: char| !c.is_alphanumeric());
-        matches!(rest, "" | "s" | "no" | "number" | "pin" | "号")
-            || ((rest.starts_with("code") || rest.starts_with('码')) && !rest.ends_with("id"))
-    };
-    let mut endings = TELLING_WORDS
-        .iter()
-        .filter_map(|word| cell.rsplit_once(word));
-    matches!(cell.as_str(), "code" | "codes" | "码")
-        || endings.any(|(_, rest)| names_the_code(rest))
-}
-
-pub fn is_named(cell: &str, name: &str) -> bool {
-    plain(cell).to_lowercase() == plain(name).to_lowercase()
 }

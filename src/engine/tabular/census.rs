@@ -1,9 +1,9 @@
 //! All that fits the format in one table or text, by the place where it stands.
 
 use super::bad_rows::BadRows;
-use super::cell::is_rounded_number;
 use super::haul::{Haul, check_count};
 use super::input::unreadable;
+use super::numbers::is_rounded_number;
 use super::place::Place;
 use super::read::Reading;
 use super::search::{Grade, Hit};
@@ -47,6 +47,8 @@ pub struct Seen {
     pub best: Grade,
     first_line: Option<u64>,
     pub first_doubtful_line: Option<u64>,
+    /// The cells that fit the format, in rows of the table's width.
+    pub in_place: u64,
     /// A row of the table's width has a clear code here, so those in other rows have not strayed.
     pub has_own_codes: bool,
     pub bad_rows: BadRows,
@@ -60,7 +62,7 @@ impl Seen {
     pub fn rename(&mut self, reading: Reading<'_>, name: &str) {
         self.name = name.to_owned();
         self.is_vouched_for = reading.vouches_for(name) || reading.vouches_for(&self.place.name());
-        self.is_suggested = self.is_vouched_for || reading.speaks_of_codes(name);
+        self.is_suggested = self.is_vouched_for || reading.suggests(name);
     }
 
     pub fn summary(&self) -> String {

@@ -54,14 +54,20 @@ fn main_place<'c>(census: &'c Census<'_>) -> Result<Option<&'c Seen>> {
     };
     let places = census.places.values().rev();
     let Some(name) = census.reading.source.column else {
-        let candidates = places.filter(|seen| seen.count() > 0 || seen.is_suggested);
+        // A list whose codes are all spoiled is still worth explaining.
+        let is_spoiled = |seen: &Seen| census.places.len() == 1 && seen.bad_rows.with_codes > 0;
+        let candidates =
+            places.filter(|seen| seen.count() > 0 || seen.is_suggested || is_spoiled(seen));
         return Ok(candidates.max_by_key(evidence));
     };
     let named = places
         .filter(|seen| seen.is_vouched_for)
         .max_by_key(evidence);
     let others = list(census.places.values());
-    if named.is_none() && !others.is_empty() {
+    // Another sheet may have the column, and this one only numbers that fit.
+    let has_codes =
+        |seen: &Seen| seen.clear.count > 0 || (seen.count() > 0 && census.reading.sheet.is_none());
+    if named.is_none() && census.places.values().any(has_codes) {
         let fact = format!("there is no column or key {}", quoted(name));
         return Err(unclear(fact).hint(format!("It has {others}.")));
     }
@@ -73,7 +79,8 @@ fn has_strays(census: &Census<'_>, seen: &Seen, main: &Seen) -> bool {
     match seen.place {
         _ if census.is_ragged => !seen.has_own_codes && !seen.is_suggested,
         Place::Column(_) => false,
-        _ if source.column.is_some() => false,
+        // A key may be spelled in two ways.
+        _ if source.column.is_some() => seen.is_vouched_for,
         _ if seen.clear.count == 0 => source.look_alikes == Some(LookAlikes::Take),
         // A list may have a code in quotes or after its name here and there.
         Place::Unquoted => main.is_suggested || main.place == Place::Quoted,

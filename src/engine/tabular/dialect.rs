@@ -1,6 +1,6 @@
 //! Telling from a text's start whether it is a table, and what parts its cells.
 
-use super::cell::unwrap;
+use super::cell::{Cell, unwrap};
 use super::delimited::{Dialect, Quoting};
 use super::read::Reading;
 use super::search::Grade;
@@ -9,85 +9,138 @@ const DELIMITERS: [char; 4] = [',', '\t', ';', '|'];
 const ROWS_SAMPLED: usize = 2000;
 
 /// One of a text's first rows.
-struct Row {
+struct Sampled {
     cells: Vec<String>,
     /// Of the cells that are codes.
     grades: Vec<Grade>,
 }
 
-/// How to cut a text that starts with `sample`, and the cells in a row. `None` if it is no table.
-pub fn of_table(reading: Reading<'_>, sample: &[u8], quoting: Quoting) -> Option<(Dialect, usize)> {
-    let dialects = DELIMITERS.map(|delimiter| Dialect { delimiter, quoting });
-    let readings = dialects.map(|dialect| (dialect, first_rows(reading, dialect, sample)));
-    // The delimiter that shows the most codes, or failing that the most cells.
-    let score = |(_, rows): &(Dialect, Vec<Row>)| {
-        let codes: usize = rows.iter().map(|row| row.grades.len()).sum();
-        // The semicolon after `&#45` is part of an escape.
-        let cut_off = rows.iter().flat_map(|row| row.cells.iter().rev().skip(1));
-        (codes, cut_off.filter(|cell| !cell.contains('&')).count())
-    };
-    let (dialect, rows) = readings.into_iter().rev().max_by_key(score)?;
-
-    let has_codes = rows.iter().any(Row::has_code);
-    let typical = rows.iter().filter(|row| row.has_code() == has_codes);
-    let mut widths = Vec::from_iter(typical.map(|row| row.cells.len()));
-    widths.sort_unstable();
-    let width = *widths.get(widths.len().saturating_sub(1) / 2)?;
-    is_table(reading, dialect, &rows, width).then_some((dialect, width))
+/// A text's first rows, as one dialect cuts them.
+struct Sample<'a> {
+    reading: Reading<'a>,
+    dialect: Dialect,
+    rows: Vec<Sampled>,
 }
 
-fn first_rows(reading: Reading<'_>, dialect: Dialect, sample: &[u8]) -> Vec<Row> {
-    let grade_of = |cell: &&str| Some(reading.searcher.whole(unwrap(cell))?.grade);
-    let mut rows = Vec::new();
-    let mut keep = |_, cells: &[&str]| {
-        rows.extend((rows.len() < ROWS_SAMPLED).then(|| Row {
-            cells: cells.iter().map(|cell| cell.to_string()).collect(),
-            grades: cells.iter().filter_map(grade_of).collect(),
-        }));
-        Ok(())
-    };
-    // The sample may end within a character.
-    dialect.split(sample, &mut keep).ok();
-    rows
+/// How to cut a text that starts with `start`, and the cells in a row. `None` if it is no table.
+pub fn of_table(reading: Reading<'_>, start: &[u8], quoting: Quoting) -> Option<(Dialect, usize)> {
+    let cut_at = |delimiter| Sample::new(reading, Dialect { delimiter, quoting }, start);
+    let samples = DELIMITERS.into_iter().rev().map(cut_at);
+    let sample = samples.max_by_key(Sample::score)?;
+    let width = sample.width()?;
+    sample.is_table(width).then_some((sample.dialect, width))
 }
 
-/// False for text that only happens to have codes between commas or bars.
-fn is_table(reading: Reading<'_>, dialect: Dialect, rows: &[Row], width: usize) -> bool {
-    let (with_codes, others): (Vec<&Row>, Vec<&Row>) = rows.iter().partition(|row| row.has_code());
-    let has_code_in_text = |row: &Row| {
-        let hits = reading.searcher.hits(&row.cells.join("\t"));
-        hits.iter().any(|hit| hit.grade >= Grade::LookAlike)
-    };
-    let is_heading = |cell: &String| {
-        let cell = unwrap(cell);
-        !cell.contains([' ', ':', '=', '<', '(']) && reading.speaks_of_codes(cell)
-    };
-    let above_codes = rows.iter().take_while(|row| !row.has_code());
-    let mut headings = above_codes.filter(|row| row.cells.len() == width && !has_code_in_text(row));
-    let column = reading.source.column;
-    let Some(first) = with_codes.first() else {
-        let is_numbered = column.is_some_and(|name| name.parse::<usize>().is_ok());
-        return (is_numbered && !rows.iter().any(has_code_in_text))
-            || headings.any(|row| row.cells.iter().any(is_heading));
-    };
-
-    let is_json = rows[0].opens_bracket() && rows[0].cells[0].starts_with(['[', '{']);
-    let is_sql = with_codes.iter().all(|row| row.opens_bracket());
-    // As `psql -x` prints them: the field's name, a bar, and its value.
-    let is_line_per_field = dialect.delimiter == '|' && width == 2 && is_heading(&first.cells[0]);
-    if is_json || is_sql || is_line_per_field {
-        return false;
+impl<'a> Sample<'a> {
+    fn new(reading: Reading<'a>, dialect: Dialect, start: &[u8]) -> Self {
+        let grade_of = |cell: &&str| Some(reading.searcher.whole(unwrap(cell))?.grade);
+        let mut rows = Vec::new();
+        let mut keep = |_, cells: &[&str]| {
+            rows.extend((rows.len() < ROWS_SAMPLED).then(|| Sampled {
+                cells: cells.iter().map(|cell| cell.to_string()).collect(),
+                grades: cells.iter().filter_map(grade_of).collect(),
+            }));
+            Ok(())
+        };
+        // The sample may end within a character.
+        dialect.split(start, &mut keep).ok();
+        Self {
+            reading,
+            dialect,
+            rows,
+        }
     }
-    let is_mostly_text =
-        others.iter().filter(|row| has_code_in_text(row)).count() >= with_codes.len();
-    // Two codes on a line may be two columns, if the user names one.
-    let has_several = first.grades.len() > 2 || (first.grades.len() == 2 && column.is_none());
-    let is_one_line = with_codes.len() == 1 && first.grades.len() * 2 >= first.filled();
-    let is_list = has_several && (is_one_line || with_codes.iter().all(|row| row.has_only_codes()));
-    headings.any(|row| width > 1 || is_heading(&row.cells[0])) || !(is_mostly_text || is_list)
+
+    /// The right delimiter shows the most codes, or failing that the most cells.
+    fn score(&self) -> (usize, usize) {
+        let codes = self.rows.iter().map(|row| row.grades.len()).sum();
+        let cut_off = self
+            .rows
+            .iter()
+            .flat_map(|row| row.cells.iter().rev().skip(1));
+        // The semicolon after `&#45` is part of an escape.
+        (codes, cut_off.filter(|cell| !cell.contains('&')).count())
+    }
+
+    /// The median of the rows that have codes, if any do.
+    fn width(&self) -> Option<usize> {
+        let has_codes = self.rows.iter().any(Sampled::has_code);
+        let typical = self.rows.iter().filter(|row| row.has_code() == has_codes);
+        let mut widths = Vec::from_iter(typical.map(|row| row.cells.len()));
+        widths.sort_unstable();
+        widths.get(widths.len().saturating_sub(1) / 2).copied()
+    }
+
+    /// False for text that only happens to have codes between commas or bars.
+    fn is_table(&self, width: usize) -> bool {
+        let with_codes = Vec::from_iter(self.rows.iter().filter(|row| row.has_code()));
+        let above_codes = self.rows.iter().take_while(|row| !row.has_code());
+        let mut headings =
+            above_codes.filter(|row| row.cells.len() == width && !self.has_code_in_text(row));
+        if with_codes.is_empty() {
+            let column = self.reading.source.column;
+            let is_numbered = column.is_some_and(|name| name.parse::<usize>().is_ok());
+            return (is_numbered && !self.rows.iter().any(|row| self.has_code_in_text(row)))
+                || headings.any(|row| row.cells.iter().any(|cell| self.is_heading(cell)));
+        }
+        let has_headings = headings.any(|row| width > 1 || self.is_heading(&row.cells[0]));
+        !self.has_another_grammar(&with_codes)
+            && (has_headings || !(self.is_a_list(&with_codes) || self.is_mostly_text(width)))
+    }
+
+    fn has_code_in_text(&self, row: &Sampled) -> bool {
+        let hits = self.reading.searcher.hits(&row.cells.join("\t"));
+        !row.has_code() && hits.iter().any(|hit| hit.grade >= Grade::LookAlike)
+    }
+
+    /// False for a line of JSON or SQL that mentions codes.
+    fn is_heading(&self, cell: &str) -> bool {
+        let (reading, cell) = (self.reading, unwrap(cell));
+        let is_plain = !cell.contains([':', '=', '<', '(', '`']) && cell.split(' ').count() <= 2;
+        let is_named = reading.source.column.is_some() && reading.vouches_for(cell);
+        is_named || (is_plain && reading.suggests(cell))
+    }
+
+    fn has_another_grammar(&self, with_codes: &[&Sampled]) -> bool {
+        let is_json = self.rows[0].opens_bracket() && self.rows[0].cells[0].starts_with(['[', '{']);
+        let is_sql = with_codes.iter().all(|row| row.opens_bracket());
+        // As `psql -x` prints them: the field's name, a padded bar, and its value.
+        let is_line_per_field = match &with_codes[0].cells[..] {
+            [name, _] if self.dialect.delimiter == '|' => {
+                name.ends_with(' ') && !name.starts_with(' ') && self.is_heading(name)
+            }
+            _ => false,
+        };
+        is_json || is_sql || is_line_per_field
+    }
+
+    /// Whether the codes are spread along the lines. Two on each are more likely two columns.
+    fn is_a_list(&self, with_codes: &[&Sampled]) -> bool {
+        let (codes, filled) = (with_codes[0].grades.len(), with_codes[0].filled());
+        match with_codes {
+            [_] if codes == 2 => filled == 2 && self.reading.source.column.is_none(),
+            // A sorted set has a score after each.
+            [_] => codes > 2 && codes * 2 >= filled,
+            _ => codes > 2 && with_codes.iter().all(|row| row.has_only_codes()),
+        }
+    }
+
+    /// Whether as many lines have a code among other text as have a good or bad one in a cell.
+    fn is_mostly_text(&self, width: usize) -> bool {
+        let searcher = self.reading.searcher;
+        let is_bad = |text: &String| {
+            Cell::new(searcher, 0, text).is_some_and(|cell| cell.resembles_a_code(searcher))
+        };
+        let is_row = |row: &&Sampled| {
+            row.has_code() || (row.cells.len() == width && row.cells.iter().any(is_bad))
+        };
+        let (texts, others): (Vec<_>, Vec<_>) =
+            self.rows.iter().partition(|row| self.has_code_in_text(row));
+        texts.len() >= others.into_iter().filter(is_row).count()
+    }
 }
 
-impl Row {
+impl Sampled {
     fn has_code(&self) -> bool {
         !self.grades.is_empty()
     }

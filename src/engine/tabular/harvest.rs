@@ -3,7 +3,7 @@
 use super::census::{Census, Seen};
 use super::choice::{Role, roles};
 use super::haul::{Haul, check_count};
-use super::read::{LookAlikes, Origin, Read, Reading};
+use super::read::{LookAlikes, Origin, Read, Reading, no_codes};
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
 use crate::text::commas;
@@ -32,6 +32,9 @@ pub fn harvest(census: Census<'_>, read: &mut Read) -> Result<()> {
                 continue;
             }
             Role::Bystander => {
+                if seen.is_vouched_for && seen.place.is_column() {
+                    reading.warn(format!("took no codes {seen}"));
+                }
                 look_alikes += seen.count();
                 continue;
             }
@@ -57,6 +60,9 @@ pub fn harvest(census: Census<'_>, read: &mut Read) -> Result<()> {
         }));
     }
 
+    if taken.count == 0 && reading.sheet.is_some() {
+        reading.warn(no_codes(reading.searcher.format));
+    }
     if strays > 0 {
         reading.warn(format!(
             "took {} code(s) that stand elsewhere than the rest",

@@ -7,7 +7,7 @@
 //! 3. `choice` picks the place that has the codes, or refuses the file. `harvest` takes them, and
 //!    counts all else in a warning.
 //!
-//! So a file that is cut into cells wrongly may be refused, but loses no code in silence. Tables add
+//! So a code in a place that was misjudged is counted, or refuses the file. Tables add
 //! headings and bad rows, in `table`. Their rows come from `delimited`, `workbook` and `parquet`.
 
 mod bad_rows;
@@ -20,11 +20,12 @@ mod encoding;
 mod escapes;
 mod harvest;
 mod haul;
+mod heading;
 mod input;
+mod numbers;
 mod parquet;
 mod place;
 mod read;
-mod row;
 mod search;
 mod sink;
 mod table;

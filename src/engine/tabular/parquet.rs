@@ -1,8 +1,8 @@
 //! The rows of a Parquet file.
 
-use super::cell::number_as_text;
 use super::census::Census;
 use super::input::unreadable;
+use super::numbers::number_as_text;
 use super::read::Reading;
 use super::table::Table;
 use crate::error::Result;
@@ -70,7 +70,7 @@ pub fn read(reading: Reading<'_>, file: File) -> Result<Census<'_>> {
     for column in not_searched {
         let heading = quoted(headings[column]);
         reading.warn(format!(
-            "the long values of the column {heading} were not searched for codes"
+            "the long or nested values of the column {heading} were not searched for codes"
         ));
     }
     Ok(table.census)
@@ -111,7 +111,7 @@ fn long_columns(metadata: &ParquetMetaData) -> BTreeSet<usize> {
     long
 }
 
-/// `None` for a value that is too long.
+/// `None` for a value that is too long, or can't be shown.
 fn texts_of(column: &ArrayRef) -> Result<Vec<Option<String>>, ArrowError> {
     let text_of = |bytes: Option<&[u8]>| {
         let bytes = bytes.unwrap_or_default();
@@ -141,12 +141,15 @@ fn texts_of(column: &ArrayRef) -> Result<Vec<Option<String>>, ArrowError> {
                 })
                 .collect()
         }
-        // What cannot be shown as text, such as a time in an unknown zone, holds no codes.
-        _ => {
+        // A time in an unknown zone can't be shown. It is no code, but a record that has one may be.
+        kind => {
             let formatter = ArrayFormatter::try_new(column, &FormatOptions::new()).ok();
             let shown = |row| formatter.as_ref()?.value(row).try_to_string().ok();
             (0..column.len())
-                .map(|row| text_of(shown(row).as_ref().map(String::as_bytes)))
+                .map(|row| match shown(row) {
+                    None if kind.is_nested() => None,
+                    text => text_of(text.as_ref().map(String::as_bytes)),
+                })
                 .collect()
         }
     })

@@ -1,10 +1,10 @@
 //! A user's files to codes, by ledger.
 
-use super::cell::{is_named, promises_codes, suggests_codes};
 use super::census::Census;
 use super::delimited::Quoting;
 use super::harvest::harvest;
 use super::haul::{Found, Haul};
+use super::heading::{is_named, suggests_codes, vouches_for_codes};
 use super::input::{self, Input, Kind};
 use super::search::Searcher;
 use super::table::Table;
@@ -72,7 +72,6 @@ pub struct Reading<'a> {
 /// Every code in the files, or an error.
 pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Result<Read> {
     let (searcher, mut read) = (&Searcher::new(format), Read::default());
-    let no_codes = format!("it has no {} codes", format.name());
     for path in input::files_at(source.paths)? {
         let (file, count_before) = (&name_of(&path), read.haul.count);
         let reading = Reading {
@@ -86,17 +85,21 @@ pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Resul
             .read(&path, &mut read)
             .map_err(|error| error.at(file))?;
         if read.haul.count == count_before && source.paths != [path] {
-            reading.warn(no_codes.clone());
+            reading.warn(no_codes(format));
         }
     }
     if read.haul.count == 0 {
         let names: Vec<_> = source.paths.iter().map(|path| name_of(path)).collect();
-        let error = Error::input(no_codes).at(names.join(", "));
+        let error = Error::input(no_codes(format)).at(names.join(", "));
         return Err(error.caused_by(Obstacle::NoCodesInFile));
     }
     let by_ledger = |(_, found): (_, Found)| (found.space.ledger.clone(), found);
     read.ledgers = read.haul.by_date.drain().map(by_ledger).collect();
     Ok(read)
+}
+
+pub fn no_codes(format: &Format) -> String {
+    format!("it has no {} codes", format.name())
 }
 
 fn name_of(path: &Path) -> String {
@@ -120,19 +123,15 @@ impl<'a> Reading<'a> {
         }
     }
 
-    pub fn no_codes(self) -> String {
-        format!("it has no {} codes", self.searcher.format.name())
-    }
-
     /// Whether a heading or a key settles that the codes are there.
     pub fn vouches_for(self, name: &str) -> bool {
         match self.source.column {
             Some(chosen) => is_named(name, chosen),
-            None => promises_codes(name),
+            None => vouches_for_codes(name),
         }
     }
 
-    pub fn speaks_of_codes(self, name: &str) -> bool {
+    pub fn suggests(self, name: &str) -> bool {
         suggests_codes(name) || self.vouches_for(name)
     }
 

@@ -9,6 +9,9 @@ use hashbrown::hash_map::Entry;
 use std::cell::RefCell;
 use std::ops::Range;
 
+/// Random ids would each leave a space of their own.
+const MAX_SPACES: usize = 10_000;
+
 /// From least to most likely a code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
@@ -82,6 +85,14 @@ impl<'a> Searcher<'a> {
         let length = cell.chars().filter(char::is_ascii_alphanumeric).count();
         let may_fit = cell.len() >= self.lengths.0 && length <= self.lengths.1;
         let code = self.code_of(may_fit.then_some(cell)?)?;
+        // As `uniq -c` prints it, a count and a `short` code may make up a longer code.
+        let is_most_of_it =
+            |word: &str| word.len() * 3 >= cell.len() * 2 && self.is_as_issued(word);
+        if cell != code
+            && (is_date(cell) || (cell.contains(' ') && cell.split(' ').any(is_most_of_it)))
+        {
+            return None;
+        }
         let grade = self.grade(&to_latin(cell), &code).max(Grade::LookAlike);
         Some(Hit::new(cell, 0..cell.len(), code, grade))
     }
@@ -108,11 +119,11 @@ impl<'a> Searcher<'a> {
 
     fn code_of(&self, typed: &str) -> Option<String> {
         let code = self.format.canonicalize(typed).ok()?;
-        match self
-            .spaces
-            .borrow_mut()
-            .entry(self.format.date_chars(&code))
-        {
+        let mut spaces = self.spaces.borrow_mut();
+        if spaces.len() >= MAX_SPACES {
+            spaces.clear();
+        }
+        match spaces.entry(self.format.date_chars(&code)) {
             Entry::Occupied(space) => _ = space.get().index(&code)?,
             Entry::Vacant(free) => _ = free.insert(self.format.parse(typed).ok()?.1),
         }
@@ -158,7 +169,7 @@ impl<'a> Searcher<'a> {
                 _ => Grade::Fragment,
             };
             // Neighbouring words may fit by chance, but stand out less than a code in groups does.
-            let grade = match typed != code && typed.contains(' ') && typed != text.trim() {
+            let grade = match typed != code && typed.contains(' ') && typed != text {
                 true if typed.contains(char::is_lowercase) => grade.min(Grade::Faint),
                 true => grade.min(Grade::LookAlike),
                 false => grade,
@@ -188,9 +199,13 @@ impl<'a> Searcher<'a> {
         // No word is like `SALE-TMFY-BQXZ`.
         let has_its_dashes = code.contains('-') && typed.eq_ignore_ascii_case(code);
         let is_like_no_word = has_letter_and_digit(typed) || (self.is_mixed && has_its_dashes);
+        let is_a_phrase = typed.contains(' ')
+            && typed.contains(char::is_uppercase)
+            && typed.contains(char::is_lowercase);
         match (typed == code, is_like_no_word) {
             (true, true) => Grade::Sure,
             (true, false) => Grade::LookAlike,
+            (false, true) if is_a_phrase => Grade::Faint,
             (false, true) if typed.chars().all(|c| c.is_ascii_hexdigit()) => Grade::LookAlike,
             (false, true) => Grade::Retyped,
             (false, false) => Grade::Faint,
@@ -226,6 +241,10 @@ fn push_unless_beaten(hits: &mut Vec<Hit>, hit: Hit) {
 /// Whether a dash and more of an id follow.
 fn goes_on(mut rest: impl Iterator<Item = char>) -> bool {
     rest.next() == Some('-') && rest.next().is_some_and(|c| c.is_ascii_alphanumeric())
+}
+
+pub fn is_date(text: &str) -> bool {
+    text.contains(['-', '/']) && text.parse::<crate::Period>().is_ok()
 }
 
 fn has_letter_and_digit(text: &str) -> bool {

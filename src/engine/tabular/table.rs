@@ -1,11 +1,11 @@
 //! The rule for tables: a cell's place is its column, and a column has a heading and bad rows.
 
-use super::cell::{is_code_as_number, resembles_a_code};
-use super::census::{Census, Seen};
+use super::cell::{Cell, RUN_TOGETHER};
+use super::census::Census;
 use super::input::unreadable;
+use super::numbers::is_code_as_number;
 use super::place::Place;
 use super::read::Reading;
-use super::row::{Cell, RUN_TOGETHER, Row};
 use super::search::{Grade, Hit};
 use crate::error::Result;
 
@@ -28,6 +28,26 @@ pub struct Table<'a> {
     is_drawn: bool,
 }
 
+struct Row<'t> {
+    line: u64,
+    /// Those that are not empty.
+    cells: Vec<Cell<'t>>,
+    /// Whether it has more or fewer cells than the table's other rows.
+    is_ragged: bool,
+}
+
+impl Row<'_> {
+    /// Several words with nothing beside them, or one cell across several columns.
+    fn is_caption(&self) -> bool {
+        matches!(&self.cells[..], [only] if self.is_ragged || only.text.contains(' '))
+    }
+
+    /// Counts up to its last cell that is not empty.
+    fn length(&self) -> usize {
+        self.cells.last().map_or(0, |cell| cell.column + 1)
+    }
+}
+
 impl<'a> Table<'a> {
     pub fn new(reading: Reading<'a>, width: Option<usize>) -> Self {
         Self {
@@ -40,14 +60,9 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// The most hits that one column has. A table that is cut wrongly has fewer.
+    /// The most codes that one column has. A table that is cut wrongly has fewer.
     pub fn longest_column(&self) -> Option<u64> {
-        let columns = self
-            .census
-            .places
-            .values()
-            .filter(|seen| seen.place.is_column());
-        columns.map(Seen::count).max()
+        self.census.places.values().map(|seen| seen.in_place).max()
     }
 
     pub fn row(&mut self, line: u64, texts: &[&str]) -> Result<()> {
@@ -57,7 +72,7 @@ impl<'a> Table<'a> {
             cells: texts.iter().copied().enumerate().filter_map(cell).collect(),
             is_ragged: self.width.is_some_and(|width| width != texts.len()),
         };
-        let is_drawing = |c: char| c.is_ascii_punctuation() || c == ' ' || ('─'..='╿').contains(&c);
+        let is_drawing = |c: char| " -+=:|*_~.\\".contains(c) || ('─'..='╿').contains(&c);
         if (row.cells.iter()).all(|cell| cell.hits.is_empty() && cell.text.chars().all(is_drawing))
         {
             let is_rule = |text: &&str| text.contains("--") || text.contains(['─', '━', '═']);
@@ -99,7 +114,7 @@ impl<'a> Table<'a> {
     fn note_ragged(&mut self, row: &Row<'_>, texts: &[&str]) {
         let searcher = self.census.reading.searcher;
         self.census.note_damage(row.line, &texts.join(" "));
-        if row.is_caption() && !row.cells[0].is_data(searcher) {
+        if row.is_caption() && !row.cells[0].has_hit() && !row.cells[0].resembles_a_code(searcher) {
             return;
         }
         self.is_odd = true;
@@ -119,11 +134,16 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// That may be a title instead.
+    fn has_lone_heading(&self) -> bool {
+        self.headings == 1
+    }
+
     /// The first row of mere text names the columns, unless a later one speaks of codes.
     fn note_headings(&mut self, row: &Row<'_>) {
         let reading = self.census.reading;
         let is_above_data = self.codes_in_place == 0;
-        if is_above_data && self.headings == 1 && row.length() > 1 {
+        if is_above_data && self.has_lone_heading() && row.length() > 1 {
             // One cell above several columns was a title.
             self.headings = 0;
             if reading.source.column.is_none() {
@@ -131,16 +151,23 @@ impl<'a> Table<'a> {
             }
         }
         let mut codes = row.cells.iter().filter_map(Cell::code);
-        if codes.any(|code| reading.searcher.is_convincing(code.grade)) {
+        if reading.source.column.is_none()
+            && codes.any(|code| reading.searcher.is_convincing(code.grade))
+        {
             return;
         }
-        let is_text = !row.cells.iter().any(|cell| cell.is_data(reading.searcher));
+        let is_word = |cell: &Cell<'_>| {
+            cell.is_prose() && !cell.has_hit() && !cell.resembles_a_code(reading.searcher)
+        };
+        let is_text = row.cells.iter().all(is_word);
         let is_first = is_above_data && self.headings == 0 && is_text && !row.is_caption();
         for cell in row.cells.iter().filter(|cell| !cell.has_hit()) {
             let seen = self.census.at(&Place::Column(cell.column));
             let is_better = reading.vouches_for(cell.text)
-                || (reading.speaks_of_codes(cell.text) && !reading.vouches_for(&seen.name));
-            if is_first || (is_better && (is_above_data || seen.count() == 0)) {
+                || (reading.suggests(cell.text) && !reading.vouches_for(&seen.name));
+            if (is_first && seen.bad_rows.first_line.is_none())
+                || (is_better && (is_above_data || seen.count() == 0))
+            {
                 seen.rename(reading, cell.text);
                 seen.bad_rows.take_for_titles();
                 self.headings = self.headings.max(row.length());
@@ -169,6 +196,7 @@ impl<'a> Table<'a> {
                 hit.grade == Grade::Sure || (cell.is_code && hit.grade == Grade::Retyped);
             let may_be_code = (cell.is_code || row.is_ragged) && hit.grade >= Grade::LookAlike;
             let is_an_id = beside.is_some() && !seen.is_suggested;
+            seen.in_place += u64::from(cell.is_code && !row.is_ragged && !is_an_id);
             seen.has_own_codes |= is_clear && !row.is_ragged;
             match is_clear || (may_be_code && !is_an_id) {
                 true => self.census.keep(row.line, &place, hit, is_clear)?,
@@ -180,7 +208,7 @@ impl<'a> Table<'a> {
 
     /// Any column may turn out to be that of the codes, so each has its own bad rows.
     fn note_if_bad(&mut self, row: &Row<'_>, cell: &Cell<'_>) {
-        let searcher = self.census.reading.searcher;
+        let (searcher, has_lone_heading) = (self.census.reading.searcher, self.has_lone_heading());
         let seen = self.census.at(&Place::Column(cell.column));
         let is_read = cell.is_code
             || (cell.has_hit() && cell.hits.iter().all(|hit| hit.grade == Grade::Sure));
@@ -188,17 +216,23 @@ impl<'a> Table<'a> {
         if is_read || cell.text == seen.name {
             return;
         }
-        // A client may print the columns' types above its table, and a count of rows below.
-        let is_frame = self.is_drawn && (seen.count() == 0 || row.is_caption());
-        let is_under_title =
-            seen.name.is_empty() || (self.headings == 1 && seen.name.contains(' '));
-        let has_begun = seen.count() > 0 || (seen.is_suggested && !is_under_title);
-        let expects_code = has_begun && !row.is_ragged && !is_frame;
         let is_joined = cell.is_joined(searcher, &seen.name);
-        if expects_code || is_joined || resembles_a_code(searcher, cell.text) {
-            let holds_code = is_joined || cell.has_hit() || is_code_as_number(searcher, cell.text);
-            let fault = || format!("line {}: {}", row.line, cell.fault(searcher, &seen.name));
-            seen.bad_rows.add(holds_code, fault);
+        let is_number = !row.is_ragged && is_code_as_number(searcher, cell.text);
+        let is_spoiled = is_joined || is_number || cell.resembles_a_code(searcher);
+
+        let has_heading = seen.is_suggested && !seen.name.is_empty();
+        let is_under_title = has_lone_heading && seen.name.contains(' ');
+        let has_begun = seen.count() > 0 || (has_heading && !is_under_title);
+        // A client may print the columns' types above its rows, and their count below.
+        let is_footer = row.is_caption() && (self.is_drawn || cell.text.starts_with('('));
+        let is_frame = cell.is_prose() && (is_footer || (self.is_drawn && seen.count() == 0));
+
+        if is_spoiled || (has_begun && !row.is_ragged && !is_frame) {
+            let holds_code = is_joined || is_number || cell.has_hit();
+            let fault = || cell.fault(searcher, &seen.name);
+            seen.bad_rows.add(row.line, holds_code, fault);
+        } else if !has_begun && !cell.is_prose() {
+            seen.bad_rows.odd_title.get_or_insert(row.line);
         }
     }
 }

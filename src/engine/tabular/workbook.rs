@@ -1,8 +1,9 @@
 //! The rows of an .xlsx workbook.
 
-use super::cell::{is_formula, number_as_text};
+use super::cell::is_formula;
 use super::harvest::harvest;
 use super::input::unreadable;
+use super::numbers::number_as_text;
 use super::read::{self, Reading};
 use super::table::Table;
 use crate::error::{Error, Result};
