@@ -5,18 +5,23 @@ use super::harvest::harvest;
 use super::input::unreadable;
 use super::numbers::number_as_text;
 use super::read::{self, Reading};
+use super::search::Grade;
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::text::quoted;
 use calamine::{DataRef, Reader, SheetType, Xlsx};
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use zip::ZipArchive;
 
 /// A workbook keeps the text of all its sheets in one list, which is held in memory.
 const MAX_SHARED_STRINGS: u64 = 256 << 20;
 /// Above this, a spreadsheet keeps only the first 15 digits.
 const LARGEST_EXACT: f64 = 1e15;
 const MAX_COLUMNS: u32 = 16_384;
+const END_OF_ZIP: &str = "PK\x05\x06";
+/// Far more than the directory at the end of any workbook takes.
+const LONGEST_END: u64 = 16 << 20;
 const FORMULAS: &str = "left out formulas with no value: if they make codes, open the file in a spreadsheet, and save it";
 
 fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
@@ -26,7 +31,12 @@ fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Erro
 }
 
 pub fn read(reading: Reading<'_>, file: File, read: &mut read::Read) -> Result<()> {
-    check_shared_strings(&file)?;
+    let mut zip = ZipArchive::new(BufReader::new(&file)).map_err(not_a_workbook)?;
+    check_shared_strings(&mut zip)?;
+    if is_joined(reading, zip).map_err(unreadable)? {
+        let error = unreadable("it is a workbook joined to another file");
+        return Err(error.hint("Name the parts, or their folder."));
+    }
     let mut book = Xlsx::new(BufReader::new(file)).map_err(not_a_workbook)?;
     let sheets = book.sheets_metadata().to_vec();
     for sheet in sheets
@@ -83,9 +93,25 @@ fn end_row(table: &mut Table<'_>, line: u64, cells: &[(usize, String)]) -> Resul
     table.row(line, &row)
 }
 
+/// Whether something stands before the zip file, or codes after it. Readers see neither.
+fn is_joined(reading: Reading<'_>, zip: ZipArchive<impl Read + Seek>) -> io::Result<bool> {
+    let (offset, directory) = (zip.offset(), zip.central_directory_start());
+    let (mut file, mut end) = (zip.into_inner(), Vec::new());
+    file.seek(SeekFrom::Start(directory))?;
+    let is_cut = file.take(LONGEST_END).read_to_end(&mut end)? as u64 == LONGEST_END;
+    let end = String::from_utf8_lossy(&end);
+    let (_, after) = end.split_once(END_OF_ZIP).unwrap_or_default();
+    // Web servers are apt to add a line break or a page of HTML.
+    let has_code = reading
+        .searcher
+        .hits(after)
+        .iter()
+        .any(|hit| hit.grade >= Grade::LookAlike);
+    Ok(offset > 0 || is_cut || has_code)
+}
+
 /// It unpacks them, as the size that a zip file states may be wrong.
-fn check_shared_strings(file: &File) -> Result<()> {
-    let mut zip = zip::ZipArchive::new(BufReader::new(file)).map_err(not_a_workbook)?;
+fn check_shared_strings(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
     for index in 0..zip.len() {
         let entry = zip.by_index(index).map_err(not_a_workbook)?;
         if !entry

@@ -298,3 +298,18 @@ fn a_heading_such_as_store_code_does_not_pass_numbers_off_as_the_codes() {
         .exits(0)
         .says("took 1 number");
 }
+
+#[test]
+fn workbooks_joined_by_cat_are_refused() {
+    let workbook = |code| {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        book.add_worksheet().write(0, 0, code).unwrap();
+        book.save_to_buffer().unwrap()
+    };
+    let env = TestEnv::new();
+    let import = |rest: &[u8]| env.feed("import", [&workbook("K81C28XP"), rest].concat());
+    for rest in [&workbook("W81C28XQ")[..], b"code\nW81C28XQ\n"] {
+        import(rest).exits(2).says("joined to another file");
+    }
+    import(b"\r\n<html></html>").exits(0);
+}
