@@ -167,10 +167,14 @@ fn a_change_of_colour_parts_a_code_from_the_word_before_it() {
 
 #[test]
 fn a_count_beside_a_short_code_is_no_part_of_it() {
-    let env = TestEnv::new();
-    let counted = "      1 63013625\n      1 63013450\n";
-    env.feed("import --job short", counted).exits(0);
-    assert_eq!(env.archived(), ["63013625", "63013450"]);
+    for start in ["      1 ", "1    ", "1-", "1\u{3000}"] {
+        let (env, counted) = (
+            TestEnv::new(),
+            format!("{start}63013625\n{start}63013450\n"),
+        );
+        env.feed("import --job short", counted).exits(0);
+        assert_eq!(env.archived(), ["63013625", "63013450"], "{start}");
+    }
 }
 
 #[test]

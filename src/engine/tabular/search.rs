@@ -86,11 +86,11 @@ impl<'a> Searcher<'a> {
         let may_fit = cell.len() >= self.lengths.0 && length <= self.lengths.1;
         let code = self.code_of(may_fit.then_some(cell)?)?;
         // As `uniq -c` prints it, a count and a `short` code may make up a longer code.
-        let is_most_of_it =
-            |word: &str| word.len() * 3 >= cell.len() * 2 && self.is_as_issued(word);
-        if cell != code
-            && (is_date(cell) || (cell.contains(' ') && cell.split(' ').any(is_most_of_it)))
-        {
+        let is_most_of_it = |word: &str| {
+            word != code && word.len() * 3 >= code.len() * 2 && self.is_as_issued(word)
+        };
+        let mut words = cell.split(|c| !self.counts(c));
+        if cell != code && (is_date(cell) || words.any(is_most_of_it)) {
             return None;
         }
         let grade = self.grade(&to_latin(cell), &code).max(Grade::LookAlike);
@@ -101,12 +101,14 @@ impl<'a> Searcher<'a> {
         if text.len() < self.lengths.0 {
             return Vec::new();
         }
-        let as_written = self.find(&to_latin(text));
-        let Some(unescaped) = unescape(text, &self.signs) else {
+        let as_written = self.find(text);
+        let unescaped = unescape(text, &self.signs);
+        let plain = to_latin(unescaped.as_deref().unwrap_or(text));
+        if plain == text {
             return as_written;
-        };
-        // As in `LIKE '%283146E5%'`, what seems to be an escape may be the start of a code.
-        let mut hits = self.find(&to_latin(&unescaped));
+        }
+        // Making it plain may spoil a code, as in `LIKE '%283146E5%'` or `③28312456`.
+        let mut hits = self.find(&plain);
         let seen = hashbrown::HashSet::<_>::from_iter(hits.iter().map(|hit| hit.code.clone()));
         let is_lost = |hit: &Hit| hit.grade > Grade::Fragment && !seen.contains(&hit.code);
         let lost = as_written.into_iter().filter(is_lost);
@@ -267,6 +269,7 @@ mod tests {
             ("'%283146E5%' '%码%481CMBMA%' %22PAUSED%22", &[Fragment; 3]),
             ("/r/K81C28XP%2F123456", &[Sure, Fragment]),
             ("C:\\qr\\b81c28xq.png", &[Fragment]),
+            ("③28312456", &[Fragment]),
             ("k8lc 28xp", &[Retyped]),
             ("核销码：ｋ８１ｃ－２８ｘｐ。", &[Retyped]),
             ("got\x1B[32mk81c28xp", &[Retyped]),
