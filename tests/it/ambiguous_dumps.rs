@@ -222,3 +222,15 @@ fn a_named_column_is_found_in_either_case_and_beside_a_sheet_of_phone_numbers() 
         assert_eq!(output.exits(0).json()["codes"], 2);
     }
 }
+
+#[test]
+fn a_cell_that_holds_the_named_columns_number_is_no_heading() {
+    let env = TestEnv::new();
+    env.digits("shop", "######", "");
+    env.feed(
+        "import --column 2",
+        "uid,pin\n2,111111\n100001,222222\n100002,\n100003,\n100004,\n",
+    )
+    .exits(0);
+    assert_eq!(env.archived(), ["111111", "222222"]);
+}

@@ -2,6 +2,7 @@
 
 use super::bad_rows::BadRows;
 use super::haul::{Haul, check_count};
+use super::heading::is_named;
 use super::input::unreadable;
 use super::numbers::is_rounded_number;
 use super::place::Place;
@@ -60,8 +61,12 @@ impl Seen {
     }
 
     pub fn rename(&mut self, reading: Reading<'_>, name: &str) {
+        let is_chosen = reading
+            .source
+            .column
+            .is_some_and(|chosen| is_named(&self.place.name(), chosen));
         self.name = name.to_owned();
-        self.is_vouched_for = reading.vouches_for(name) || reading.vouches_for(&self.place.name());
+        self.is_vouched_for = is_chosen || reading.vouches_for(name);
         self.is_suggested = self.is_vouched_for || reading.suggests(name);
     }
 

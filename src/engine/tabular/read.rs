@@ -126,6 +126,8 @@ impl<'a> Reading<'a> {
     /// Whether a heading or a key settles that the codes are there.
     pub fn vouches_for(self, name: &str) -> bool {
         match self.source.column {
+            // A cell that happens to hold the column's number is not its heading.
+            Some(chosen) if chosen.parse::<u8>().is_ok() => false,
             Some(chosen) => is_named(name, chosen),
             None => vouches_for_codes(name),
         }
