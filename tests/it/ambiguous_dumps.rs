@@ -21,7 +21,12 @@ fn a_number_beside_a_code_in_groups_takes_none_of_its_groups() {
 #[test]
 fn a_lone_column_of_numbers_under_another_name_is_taken_with_a_warning() {
     let env = TestEnv::new();
-    for (heading, is_doubtful) in [("user_id\n", true), ("code\n", false), ("", false)] {
+    for (heading, is_doubtful) in [
+        ("user_id\n", true),
+        ("Order ID\n", true),
+        ("code\n", false),
+        ("", false),
+    ] {
         let text = format!("{heading}510021000\n510021001\n");
         let output = env.feed("import --job short --dry-run --quiet", text);
         let has_warning = output.exits(0).err.contains("took 2 number(s)");

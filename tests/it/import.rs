@@ -215,6 +215,8 @@ fn titles_addresses_and_ids_beside_the_codes_do_not_stop_an_import() {
             "--job verify",
             "code,to,sum\nK81C28XP,\"1 High St\nGailstad, TN\",5\nW81C28XQ,\"Box 7\",5\n",
         ),
+        ("--job verify", "Coupons\nPromo code\nK81C28XP\nW81C28XQ\n"),
+        ("--job short", "id,_col1\n1,63013004\n2,63013988\n"),
         ("--column 1", "Orders for May\nK81C28XP\nW81C28XQ\n"),
         (
             "--job verify",

@@ -46,7 +46,7 @@ impl<'t> Cell<'t> {
         let (text, (shortest, longest)) = (self.text, searcher.lengths);
         let length = text.bytes().filter(u8::is_ascii_alphanumeric).count();
         let is_near = length + 2 >= shortest && length <= longest + 2;
-        let is_one_word = text.is_ascii() && !text.contains([' ', ':']);
+        let is_one_word = text.is_ascii() && !text.contains([' ', ':']) && !text.starts_with('_');
         let has_digit = text.contains(|c: char| c.is_ascii_digit());
         (is_near && is_one_word && has_digit && !is_date(text)) || self.is_joined(searcher, "")
     }

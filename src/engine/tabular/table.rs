@@ -160,11 +160,14 @@ impl<'a> Table<'a> {
             cell.is_prose() && !cell.has_hit() && !cell.resembles_a_code(reading.searcher)
         };
         let is_text = row.cells.iter().all(is_word);
-        let is_first = is_above_data && self.headings == 0 && is_text && !row.is_caption();
+        let has_lone_heading = self.has_lone_heading();
+        let is_first = is_above_data && self.headings == 0 && is_text;
         for cell in row.cells.iter().filter(|cell| !cell.has_hit()) {
             let seen = self.census.at(&Place::Column(cell.column));
-            let is_better = reading.vouches_for(cell.text)
-                || (reading.suggests(cell.text) && !reading.vouches_for(&seen.name));
+            let is_open = (has_lone_heading && reading.source.column.is_none())
+                || !reading.vouches_for(&seen.name);
+            let is_better =
+                reading.vouches_for(cell.text) || (is_open && reading.suggests(cell.text));
             if (is_first && seen.bad_rows.first_line.is_none())
                 || (is_better && (is_above_data || seen.count() == 0))
             {
