@@ -234,6 +234,8 @@ fn a_spoiled_code_above_the_first_good_one_is_no_title() {
     for (job, table) in [
         ("coupon", "id,sn\n1,SALE-TMFY-BQX\n2,SALE-8T9U-ZAJQ\n"),
         ("verify", "K8OC28XP\ncode\nK81C28XP\n"),
+        ("long", "8UC8\u{FFFD}6WQ6\u{FFFD}NYZV\n8UC8-6WQ6-NYZV\n"),
+        ("coupon", "Coupon Code\nSALE一F84F一CENG\nSALE-8T9U-ZAJQ\n"),
         ("long", "8UC8·6WQ6·NYZV\n8UC8-6WQ6-NYZV\n"),
     ] {
         let output = env.feed(&format!("import --quiet --job {job}"), table);
@@ -265,10 +267,19 @@ fn a_malformed_code_is_noticed_in_a_small_or_late_table() {
         " code\n------\n K81C\n K81C28XP\n",
         " code\n------\n K81C28XP\n K81C 28X\n(2 rows)\n",
         "code\nK81C28XP\n########\n",
+        "code\nK81C28XP\n--\nW81C_28XQ used\n",
+        "code,state\nK81C28XP,used\n28314600000\n",
         "K8OC28XP\nnone\nK81C28XP\n",
         "coupon|K81C28XP\ncoupon|K81C28X\n",
     ] {
         env.feed("import", table).exits(2).says("1 bad row");
     }
     env.feed("import", "code\nK81C28XP\n(1 row)\n").exits(0);
+}
+
+#[test]
+fn a_spoiled_code_in_a_second_column_of_codes_is_mentioned() {
+    let table = "code,reissued_code\nK81C28XP,\nW81C28XQ,2.83E+10\n";
+    let output = TestEnv::new().feed("import --quiet", table);
+    output.exits(0).says("took no codes in column 2");
 }

@@ -51,11 +51,20 @@ impl<'t> Cell<'t> {
         (is_near && is_one_word && has_digit && !is_date(text)) || self.is_joined(searcher, "")
     }
 
-    /// Whether it is written as words are: in lower case, in Chinese, or with no digit or dash.
-    pub fn is_prose(&self) -> bool {
-        self.text
-            .contains(|c: char| c.is_ascii_lowercase() || c >= FIRST_CHINESE)
-            || !self.text.contains(|c: char| c.is_ascii_digit() || c == '-')
+    /// Whether it is written as titles and footers are, and has no code's worth of capitals and digits.
+    pub fn is_prose(&self, searcher: &Searcher<'_>) -> bool {
+        let text = self.text;
+        let capitals = text.bytes().filter(u8::is_ascii_uppercase).count();
+        let digits = text.bytes().filter(u8::is_ascii_digit).count();
+        let has_words = text.contains(|c: char| c.is_ascii_lowercase() || c >= FIRST_CHINESE);
+        let may_hold_code = capitals > 2 && capitals + digits + 2 >= searcher.lengths.0;
+        let has_only_words = text.is_ascii() && digits == 0 && !text.contains('-');
+        has_only_words || (has_words && !may_hold_code)
+    }
+
+    /// Whether it may be a title or a heading, with nothing lost.
+    pub fn is_mere_text(&self, searcher: &Searcher<'_>) -> bool {
+        self.is_prose(searcher) && !self.has_hit() && !self.resembles_a_code(searcher)
     }
 
     /// Whether it is a code with another, or the column's heading, straight after it.

@@ -32,7 +32,8 @@ pub fn harvest(census: Census<'_>, read: &mut Read) -> Result<()> {
                 continue;
             }
             Role::Bystander => {
-                if seen.is_vouched_for && seen.place.is_column() {
+                let has_spoiled_codes = seen.is_suggested && seen.bad_rows.with_codes > 0;
+                if has_spoiled_codes || (seen.is_vouched_for && seen.place.is_column()) {
                     reading.warn(format!("took no codes {seen}"));
                 }
                 look_alikes += seen.count();

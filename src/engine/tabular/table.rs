@@ -114,7 +114,7 @@ impl<'a> Table<'a> {
     fn note_ragged(&mut self, row: &Row<'_>, texts: &[&str]) {
         let searcher = self.census.reading.searcher;
         self.census.note_damage(row.line, &texts.join(" "));
-        if row.is_caption() && !row.cells[0].has_hit() && !row.cells[0].resembles_a_code(searcher) {
+        if row.is_caption() && row.cells[0].is_mere_text(searcher) {
             return;
         }
         self.is_odd = true;
@@ -156,10 +156,10 @@ impl<'a> Table<'a> {
         {
             return;
         }
-        let is_word = |cell: &Cell<'_>| {
-            cell.is_prose() && !cell.has_hit() && !cell.resembles_a_code(reading.searcher)
-        };
-        let is_text = row.cells.iter().all(is_word);
+        let is_text = row
+            .cells
+            .iter()
+            .all(|cell| cell.is_mere_text(reading.searcher));
         let has_lone_heading = self.has_lone_heading();
         let is_first = is_above_data && self.headings == 0 && is_text;
         for cell in row.cells.iter().filter(|cell| !cell.has_hit()) {
@@ -220,7 +220,9 @@ impl<'a> Table<'a> {
             return;
         }
         let is_joined = cell.is_joined(searcher, &seen.name);
-        let is_number = !row.is_ragged && is_code_as_number(searcher, cell.text);
+        // In a row that is out of shape, an amount may stand in the code's place.
+        let is_number =
+            (!row.is_ragged || row.is_caption()) && is_code_as_number(searcher, cell.text);
         let is_spoiled = is_joined || is_number || cell.resembles_a_code(searcher);
 
         let has_heading = seen.is_suggested && !seen.name.is_empty();
@@ -228,13 +230,14 @@ impl<'a> Table<'a> {
         let has_begun = seen.count() > 0 || (has_heading && !is_under_title);
         // A client may print the columns' types above its rows, and their count below.
         let is_footer = row.is_caption() && (self.is_drawn || cell.text.starts_with('('));
-        let is_frame = cell.is_prose() && (is_footer || (self.is_drawn && seen.count() == 0));
+        let is_frame =
+            cell.is_prose(searcher) && (is_footer || (self.is_drawn && seen.count() == 0));
 
         if is_spoiled || (has_begun && !row.is_ragged && !is_frame) {
             let holds_code = is_joined || is_number || cell.has_hit();
             let fault = || cell.fault(searcher, &seen.name);
             seen.bad_rows.add(row.line, holds_code, fault);
-        } else if !has_begun && !cell.is_prose() {
+        } else if !has_begun && !cell.is_prose(searcher) {
             seen.bad_rows.odd_title.get_or_insert(row.line);
         }
     }
