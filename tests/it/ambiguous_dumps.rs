@@ -239,3 +239,14 @@ fn a_cell_that_holds_the_named_columns_number_is_no_heading() {
     .exits(0);
     assert_eq!(env.archived(), ["111111", "222222"]);
 }
+
+#[test]
+fn hexadecimal_codes_in_lower_case_are_not_taken_for_hashes() {
+    let env = TestEnv::new();
+    env.write(
+        "hex.toml",
+        "[format]\nname = 'hex'\npattern = '########'\nalphabet = '0123456789ABCDEF'",
+    );
+    let output = env.feed("import --job hex.toml --json", "1,a8fc39de\n2,b8fc39de\n");
+    assert_eq!(output.exits(0).json()["codes"], 2);
+}

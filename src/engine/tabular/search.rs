@@ -204,11 +204,13 @@ impl<'a> Searcher<'a> {
         let is_a_phrase = typed.contains(' ')
             && typed.contains(char::is_uppercase)
             && typed.contains(char::is_lowercase);
+        let may_be_hash = typed.chars().all(|c| c.is_ascii_hexdigit())
+            && !self.characters.iter().all(char::is_ascii_hexdigit);
         match (typed == code, is_like_no_word) {
             (true, true) => Grade::Sure,
             (true, false) => Grade::LookAlike,
             (false, true) if is_a_phrase => Grade::Faint,
-            (false, true) if typed.chars().all(|c| c.is_ascii_hexdigit()) => Grade::LookAlike,
+            (false, true) if may_be_hash => Grade::LookAlike,
             (false, true) => Grade::Retyped,
             (false, false) => Grade::Faint,
         }
