@@ -173,6 +173,9 @@ impl<'a> Table<'a> {
             {
                 seen.rename(reading, cell.text);
                 seen.bad_rows.take_for_titles();
+                if !cell.is_prose(reading.searcher) && reading.source.column.is_none() {
+                    seen.bad_rows.odd_title.get_or_insert(row.line);
+                }
                 self.headings = self.headings.max(row.length());
             }
         }
