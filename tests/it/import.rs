@@ -217,6 +217,14 @@ fn titles_addresses_and_ids_beside_the_codes_do_not_stop_an_import() {
         ),
         ("--job verify", "Coupons\nPromo code\nK81C28XP\nW81C28XQ\n"),
         ("--job short", "id,_col1\n1,63013004\n2,63013988\n"),
+        (
+            "--job verify",
+            "2026年12月VIP会员明细\nid,code\n1,K81C28XP\n28312459,\n2,W81C28XQ\n",
+        ),
+        (
+            "--job verify",
+            "CODE\n----\nK81C28XP\nW81C28XQ\nExported 2026-12-29 10:15 UTC\n",
+        ),
         ("--column 1", "Orders for May\nK81C28XP\nW81C28XQ\n"),
         (
             "--job verify",

@@ -54,12 +54,15 @@ impl<'t> Cell<'t> {
     /// Whether it is written as titles and footers are, and has no code's worth of capitals and digits.
     pub fn is_prose(&self, searcher: &Searcher<'_>) -> bool {
         let text = self.text;
-        let capitals = text.bytes().filter(u8::is_ascii_uppercase).count();
-        let digits = text.bytes().filter(u8::is_ascii_digit).count();
+        let may_be_code = |word: &str| {
+            let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
+            let digits = word.bytes().filter(u8::is_ascii_digit).count();
+            capitals > 2 && capitals + digits + 2 >= searcher.lengths.0
+        };
         let has_words = text.contains(|c: char| c.is_ascii_lowercase() || c >= FIRST_CHINESE);
-        let may_hold_code = capitals > 2 && capitals + digits + 2 >= searcher.lengths.0;
-        let has_only_words = text.is_ascii() && digits == 0 && !text.contains('-');
-        has_only_words || (has_words && !may_hold_code)
+        let has_only_words =
+            text.is_ascii() && !text.contains(|c: char| c.is_ascii_digit() || c == '-');
+        has_only_words || (has_words && !text.split(' ').any(may_be_code))
     }
 
     /// Whether it may be a title or a heading, with nothing lost.

@@ -114,12 +114,15 @@ impl<'a> Table<'a> {
     fn note_ragged(&mut self, row: &Row<'_>, texts: &[&str]) {
         let searcher = self.census.reading.searcher;
         self.census.note_damage(row.line, &texts.join(" "));
-        if row.is_caption() && row.cells[0].is_mere_text(searcher) {
+        let caption = row.cells.first().filter(|_| row.is_caption());
+        if caption.is_some_and(|cell| cell.is_mere_text(searcher)) {
             return;
         }
-        self.is_odd = true;
-        self.census.is_ragged = true;
         self.census.caution(row.line, RAGGED);
+        if caption.is_none_or(Cell::has_hit) {
+            self.is_odd = true;
+            self.census.is_ragged = true;
+        }
 
         // Rows that have lost the line break between them share a cell, so they have one too few.
         let is_seam = |cell: &&Cell<'_>| {
