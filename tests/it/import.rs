@@ -225,6 +225,7 @@ fn titles_addresses_and_ids_beside_the_codes_do_not_stop_an_import() {
             "--job verify",
             "CODE\n----\nK81C28XP\nW81C28XQ\nExported 2026-12-29 10:15 UTC\n",
         ),
+        ("--column 0", "0\nK81C28XP\nW81C28XQ\n"),
         ("--column 1", "Orders for May\nK81C28XP\nW81C28XQ\n"),
         (
             "--job verify",

@@ -18,6 +18,7 @@ use crate::text::quoted;
 use encoding_rs::Encoding;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 
 /// Files of codes, and how the user wants them read.
@@ -127,7 +128,7 @@ impl<'a> Reading<'a> {
     pub fn vouches_for(self, name: &str) -> bool {
         match self.source.column {
             // A cell that happens to hold the column's number is not its heading.
-            Some(chosen) if chosen.parse::<u8>().is_ok() => false,
+            Some(chosen) if chosen.parse::<NonZeroU8>().is_ok() => false,
             Some(chosen) => is_named(name, chosen),
             None => vouches_for_codes(name),
         }
