@@ -20,6 +20,8 @@ const MAX_SHARED_STRINGS: u64 = 256 << 20;
 const LARGEST_EXACT: f64 = 1e15;
 const MAX_COLUMNS: u32 = 16_384;
 const END_OF_ZIP: &str = "PK\x05\x06";
+/// The bytes that follow that mark in every zip file.
+const END_FIELDS: usize = 18;
 /// Far more than the directory at the end of any workbook takes.
 const LONGEST_END: u64 = 16 << 20;
 const FORMULAS: &str = "left out formulas with no value: if they make codes, open the file in a spreadsheet, and save it";
@@ -33,10 +35,7 @@ fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Erro
 pub fn read(reading: Reading<'_>, file: File, read: &mut read::Read) -> Result<()> {
     let mut zip = ZipArchive::new(BufReader::new(&file)).map_err(not_a_workbook)?;
     check_shared_strings(&mut zip)?;
-    if is_joined(reading, zip).map_err(unreadable)? {
-        let error = unreadable("it is a workbook joined to another file");
-        return Err(error.hint("Name the parts, or their folder."));
-    }
+    check_ends(reading, zip)?;
     let mut book = Xlsx::new(BufReader::new(file)).map_err(not_a_workbook)?;
     let sheets = book.sheets_metadata().to_vec();
     for sheet in sheets
@@ -93,21 +92,31 @@ fn end_row(table: &mut Table<'_>, line: u64, cells: &[(usize, String)]) -> Resul
     table.row(line, &row)
 }
 
-/// Whether something stands before the zip file, or codes after it. Readers see neither.
-fn is_joined(reading: Reading<'_>, zip: ZipArchive<impl Read + Seek>) -> io::Result<bool> {
+/// Readers see nothing before a zip file or after it, where `cat` puts other files.
+fn check_ends(reading: Reading<'_>, zip: ZipArchive<impl Read + Seek>) -> Result<()> {
     let (offset, directory) = (zip.offset(), zip.central_directory_start());
     let (mut file, mut end) = (zip.into_inner(), Vec::new());
-    file.seek(SeekFrom::Start(directory))?;
-    let is_cut = file.take(LONGEST_END).read_to_end(&mut end)? as u64 == LONGEST_END;
+    file.seek(SeekFrom::Start(directory)).map_err(unreadable)?;
+    file.take(LONGEST_END)
+        .read_to_end(&mut end)
+        .map_err(unreadable)?;
     let end = String::from_utf8_lossy(&end);
     let (_, after) = end.split_once(END_OF_ZIP).unwrap_or_default();
+    if offset > 0
+        || reading
+            .searcher
+            .hits(after)
+            .iter()
+            .any(|hit| hit.grade == Grade::Sure)
+    {
+        let error = unreadable("it is a workbook joined to another file");
+        return Err(error.hint("Name the parts, or their folder."));
+    }
     // Web servers are apt to add a line break or a page of HTML.
-    let has_code = reading
-        .searcher
-        .hits(after)
-        .iter()
-        .any(|hit| hit.grade >= Grade::LookAlike);
-    Ok(offset > 0 || is_cut || has_code)
+    if after.trim_end().chars().count() > END_FIELDS {
+        reading.warn("left out what follows the workbook, which may be another file".into());
+    }
+    Ok(())
 }
 
 /// It unpacks them, as the size that a zip file states may be wrong.

@@ -311,5 +311,8 @@ fn workbooks_joined_by_cat_are_refused() {
     for rest in [&workbook("W81C28XQ")[..], b"code\nW81C28XQ\n"] {
         import(rest).exits(2).says("joined to another file");
     }
-    import(b"\r\n<html></html>").exits(0);
+    import(b"<p>Order 28312459</p>")
+        .exits(0)
+        .says("what follows the workbook");
+    assert!(!import(b"\r\n").exits(0).err.contains("warning"));
 }
