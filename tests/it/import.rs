@@ -226,6 +226,10 @@ fn titles_addresses_and_ids_beside_the_codes_do_not_stop_an_import() {
             "CODE\n----\nK81C28XP\nW81C28XQ\nExported 2026-12-29 10:15 UTC\n",
         ),
         ("--column 0", "0\nK81C28XP\nW81C28XQ\n"),
+        (
+            "--job verify",
+            "1;K81C28XP;\"1 High St\nNew Street 12\";3f1bc559;7\n2;W81C28XQ;\"2 High St\nNew Street 12\";3f1bc558;7\n",
+        ),
         ("--column 1", "Orders for May\nK81C28XP\nW81C28XQ\n"),
         (
             "--job verify",

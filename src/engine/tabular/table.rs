@@ -189,7 +189,7 @@ impl<'a> Table<'a> {
         let own = own.filter(|own| own.column != cell.column);
         let beside = own.and_then(Cell::code);
         self.codes_in_place += u64::from(cell.is_code && !row.is_ragged);
-        self.is_odd |= !cell.hits.is_empty() && cell.text.contains('\n');
+        self.is_odd |= cell.may_have_swallowed_rows(self.census.reading.searcher);
         // An export for a printer has the row's own code in its URL too.
         let is_other = |hit: &&Hit| beside.is_none_or(|own| own.code != hit.code);
         for hit in cell.hits.iter().filter(is_other) {
