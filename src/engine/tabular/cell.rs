@@ -77,12 +77,6 @@ impl<'t> Cell<'t> {
         rests.any(|rest| rest == heading || searcher.whole(rest).is_some())
     }
 
-    /// As it has after a quote that is mere text. A remark may have lines too, but no codes as cells.
-    pub fn may_have_swallowed_rows(&self, searcher: &Searcher<'_>) -> bool {
-        let is_code = |part: &str| searcher.whole(unwrap(part)).is_some();
-        self.text.contains('\n') && self.text.split([',', '\t', ';', '\n']).any(is_code)
-    }
-
     /// Whether a code starts or ends it, with nothing to part that from the rest.
     pub fn runs_into_a_code(&self, searcher: &Searcher<'_>) -> bool {
         self.text.char_indices().any(|(at, _)| {
@@ -124,4 +118,10 @@ pub fn unwrap(cell: &str) -> &str {
 pub fn is_formula(cell: &str) -> bool {
     let text = unwrap(cell);
     text.starts_with('=') || (cell.starts_with('=') && text.contains('"'))
+}
+
+/// As a cell has after a quote that is mere text. A remark may have lines too, but no codes as cells.
+pub fn may_have_swallowed_rows(searcher: &Searcher<'_>, cell: &str) -> bool {
+    let is_code = |part: &str| searcher.whole(unwrap(part)).is_some();
+    cell.contains('\n') && cell.split([',', '\t', ';', '\n']).any(is_code)
 }

@@ -157,7 +157,8 @@ impl Sampled {
 
     /// As the first cell of `INSERT INTO t VALUES (7,'K81C28XP')` does.
     fn opens_bracket(&self) -> bool {
-        let count = |brackets: [char; 3]| self.cells[0].matches(brackets).count();
+        let before_quotes = self.cells[0].split(['"', '\'']).next().unwrap_or_default();
+        let count = |brackets: [char; 3]| before_quotes.matches(brackets).count();
         count(['(', '[', '{']) > count([')', ']', '}'])
     }
 }

@@ -1,6 +1,6 @@
 //! The rule for tables: a cell's place is its column, and a column has a heading and bad rows.
 
-use super::cell::{Cell, RUN_TOGETHER};
+use super::cell::{Cell, RUN_TOGETHER, may_have_swallowed_rows};
 use super::census::Census;
 use super::input::unreadable;
 use super::numbers::is_code_as_number;
@@ -66,7 +66,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn row(&mut self, line: u64, texts: &[&str]) -> Result<()> {
-        let cell = |(column, text)| Cell::new(self.census.reading.searcher, column, text);
+        let searcher = self.census.reading.searcher;
+        self.is_odd |= texts
+            .iter()
+            .any(|text| may_have_swallowed_rows(searcher, text));
+        let cell = |(column, text)| Cell::new(searcher, column, text);
         let row = Row {
             line,
             cells: texts.iter().copied().enumerate().filter_map(cell).collect(),
@@ -189,7 +193,6 @@ impl<'a> Table<'a> {
         let own = own.filter(|own| own.column != cell.column);
         let beside = own.and_then(Cell::code);
         self.codes_in_place += u64::from(cell.is_code && !row.is_ragged);
-        self.is_odd |= cell.may_have_swallowed_rows(self.census.reading.searcher);
         // An export for a printer has the row's own code in its URL too.
         let is_other = |hit: &&Hit| beside.is_none_or(|own| own.code != hit.code);
         for hit in cell.hits.iter().filter(is_other) {

@@ -78,6 +78,8 @@ fn a_row_that_holds_a_code_is_never_skipped() {
     for file in [
         "K81C28XP\n1) \"W81C28XQ\"\n",
         "K81C28XP\nW81C28XQ.\n",
+        "note\tcode\tmore\n\tK81C28XP\t\"\n\t28312456\t\n",
+        "INSERT INTO t VALUES (')','28312456',''),('','K8312456','');",
         "a\tcode\tb\n\tK81C28XP\t\"\n\"\t28312456\t\n",
         "28312456  paid\nK8312456\n",
         "All codes after W81C28XQ\ncode\nK81C28XP\n",
