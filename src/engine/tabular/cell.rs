@@ -123,5 +123,7 @@ pub fn is_formula(cell: &str) -> bool {
 /// As a cell has after a quote that is mere text. A remark may have lines too, but no codes as cells.
 pub fn may_have_swallowed_rows(searcher: &Searcher<'_>, cell: &str) -> bool {
     let is_code = |part: &str| searcher.whole(unwrap(part)).is_some();
-    cell.contains('\n') && cell.split([',', '\t', ';', '\n']).any(is_code)
+    // MySQL escapes a quote in that way, and CSV does not.
+    cell.contains('\n')
+        && (cell.contains("\\\"") || cell.split([',', '\t', ';', '\n']).any(is_code))
 }

@@ -160,7 +160,7 @@ impl<'a> Reading<'a> {
         };
         let unquoted = self.table(input, encoding, Quoting::None)?;
         let tables = unquoted.into_iter().chain(quoted.unwrap_or(None));
-        if let Some(table) = tables.max_by_key(Table::longest_column) {
+        if let Some(table) = tables.max_by_key(|table| (table.longest_column(), !table.is_odd)) {
             return Ok(table.census);
         }
         let mut census = Census::new(self);

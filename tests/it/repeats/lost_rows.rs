@@ -78,6 +78,7 @@ fn a_row_that_holds_a_code_is_never_skipped() {
     for file in [
         "K81C28XP\n1) \"W81C28XQ\"\n",
         "K81C28XP\nW81C28XQ.\n",
+        "\"\",\"28312456\",\"\\\"\"\n\"\",\"K8312456\",\"\"\n",
         "note\tcode\tmore\n\tK81C28XP\t\"\n\t28312456\t\n",
         "INSERT INTO t VALUES (')','28312456',''),('','K8312456','');",
         "a\tcode\tb\n\tK81C28XP\t\"\n\"\t28312456\t\n",
