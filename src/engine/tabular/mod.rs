@@ -7,8 +7,10 @@
 //! 3. `choice` picks the place that has the codes, or refuses the file. `harvest` takes them, and
 //!    counts all else in a warning.
 //!
-//! So a code in a place that was misjudged is counted, or refuses the file. Tables add
-//! headings and bad rows, in `table`. Their rows come from `delimited`, `workbook` and `parquet`.
+//! So a code in a place that was misjudged is counted, or refuses the file.
+//!
+//! A table adds headings and bad rows, in `table`. Its rows come from `workbook`, `parquet`, or
+//! `delimited` once `dialect` has judged a text to be one.
 
 mod bad_rows;
 mod cell;
