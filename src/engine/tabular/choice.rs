@@ -63,11 +63,11 @@ fn main_place<'c>(census: &'c Census<'_>) -> Result<Option<&'c Seen>> {
     let named = places
         .filter(|seen| seen.is_vouched_for)
         .max_by_key(evidence);
-    let others = list(census.places.values());
     // Another sheet may have the column, and this one only numbers that fit.
     let has_codes =
         |seen: &Seen| seen.clear.count > 0 || (seen.count() > 0 && census.reading.sheet.is_none());
     if named.is_none() && census.places.values().any(has_codes) {
+        let others = list(census.places.values());
         let fact = format!("there is no column or key {}", quoted(name));
         return Err(unclear(fact).hint(format!("It has {others}.")));
     }

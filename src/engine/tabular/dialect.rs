@@ -89,8 +89,8 @@ impl<'a> Sample<'a> {
     }
 
     fn has_code_in_text(&self, row: &Sampled) -> bool {
-        let hits = self.reading.searcher.hits(&row.cells.join("\t"));
-        !row.has_code() && hits.iter().any(|hit| hit.grade >= Grade::LookAlike)
+        let hits = || self.reading.searcher.hits(&row.cells.join("\t"));
+        !row.has_code() && hits().iter().any(|hit| hit.grade >= Grade::LookAlike)
     }
 
     /// False for a line of JSON or SQL that mentions codes.

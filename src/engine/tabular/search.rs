@@ -201,18 +201,24 @@ impl<'a> Searcher<'a> {
         // No word is like `SALE-TMFY-BQXZ`.
         let has_its_dashes = code.contains('-') && typed.eq_ignore_ascii_case(code);
         let is_like_no_word = has_letter_and_digit(typed) || (self.is_mixed && has_its_dashes);
+        if typed == code {
+            return if is_like_no_word {
+                Grade::Sure
+            } else {
+                Grade::LookAlike
+            };
+        }
         let is_a_phrase = typed.contains(' ')
             && typed.contains(char::is_uppercase)
             && typed.contains(char::is_lowercase);
         let may_be_hash = typed.chars().all(|c| c.is_ascii_hexdigit())
             && !self.characters.iter().all(char::is_ascii_hexdigit);
-        match (typed == code, is_like_no_word) {
-            (true, true) => Grade::Sure,
-            (true, false) => Grade::LookAlike,
-            (false, true) if is_a_phrase => Grade::Faint,
-            (false, true) if may_be_hash => Grade::LookAlike,
-            (false, true) => Grade::Retyped,
-            (false, false) => Grade::Faint,
+        if !is_like_no_word || is_a_phrase {
+            Grade::Faint
+        } else if may_be_hash {
+            Grade::LookAlike
+        } else {
+            Grade::Retyped
         }
     }
 }

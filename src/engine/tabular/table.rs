@@ -240,7 +240,7 @@ impl<'a> Table<'a> {
         // A client may print the columns' types above its rows, and their count below.
         let is_footer = row.is_caption() && (self.is_drawn || cell.text.starts_with('('));
         let is_frame =
-            cell.is_prose(searcher) && (is_footer || (self.is_drawn && seen.count() == 0));
+            (is_footer || (self.is_drawn && seen.count() == 0)) && cell.is_prose(searcher);
 
         if is_spoiled || (has_begun && !row.is_ragged && !is_frame) {
             let holds_code = is_joined || is_number || cell.has_hit();
