@@ -1,7 +1,7 @@
 //! One cell of a table, with what a search finds in it.
 
 use super::numbers::is_code_as_number;
-use super::search::{Grade, Hit, Searcher, is_date};
+use super::search::{Hit, Searcher, is_date};
 use crate::text::quoted;
 
 pub const RUN_TOGETHER: &str =
@@ -38,7 +38,7 @@ impl<'t> Cell<'t> {
     }
 
     pub fn has_hit(&self) -> bool {
-        self.hits.iter().any(|hit| hit.grade >= Grade::LookAlike)
+        self.hits.iter().any(Hit::may_be_code)
     }
 
     /// Whether it is a code gone wrong, and not a title, a heading or a count of rows.

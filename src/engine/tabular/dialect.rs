@@ -3,7 +3,7 @@
 use super::cell::{Cell, unwrap};
 use super::delimited::{Dialect, Quoting};
 use super::read::Reading;
-use super::search::Grade;
+use super::search::{Grade, Hit};
 
 const DELIMITERS: [char; 4] = [',', '\t', ';', '|'];
 const ROWS_SAMPLED: usize = 2000;
@@ -90,7 +90,7 @@ impl<'a> Sample<'a> {
 
     fn has_code_in_text(&self, row: &Sampled) -> bool {
         let hits = || self.reading.searcher.hits(&row.cells.join("\t"));
-        !row.has_code() && hits().iter().any(|hit| hit.grade >= Grade::LookAlike)
+        !row.has_code() && hits().iter().any(Hit::may_be_code)
     }
 
     /// False for a line of JSON or SQL that mentions codes.

@@ -45,7 +45,7 @@ pub fn check(
 fn swallows_code(searcher: &Searcher<'_>, line: &[u8], encoding: &'static Encoding) -> bool {
     let decoded = encoding.decode_without_bom_handling(line).0;
     let seen: HashSet<_> = (searcher.hits(&decoded).into_iter().map(|hit| hit.code)).collect();
-    let is_lost = |hit: &Hit| hit.grade >= Grade::LookAlike && !seen.contains(&hit.code);
+    let is_lost = |hit: &Hit| hit.may_be_code() && !seen.contains(&hit.code);
     plain_hits(searcher, line).iter().any(is_lost)
 }
 

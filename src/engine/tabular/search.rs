@@ -224,6 +224,11 @@ impl<'a> Searcher<'a> {
 }
 
 impl Hit {
+    /// False for a fragment, or for words that merely fit.
+    pub fn may_be_code(&self) -> bool {
+        self.grade >= Grade::LookAlike
+    }
+
     fn new(text: &str, span: Range<usize>, code: String, grade: Grade) -> Self {
         Self {
             code,

@@ -206,7 +206,7 @@ impl<'a> Table<'a> {
             let seen = self.census.at(&place);
             let is_clear =
                 hit.grade == Grade::Sure || (cell.is_code && hit.grade == Grade::Retyped);
-            let may_be_code = (cell.is_code || row.is_ragged) && hit.grade >= Grade::LookAlike;
+            let may_be_code = (cell.is_code || row.is_ragged) && hit.may_be_code();
             let is_an_id = beside.is_some() && !seen.is_suggested;
             seen.in_place += u64::from(cell.is_code && !row.is_ragged && !is_an_id);
             seen.has_own_codes |= is_clear && !row.is_ragged;
