@@ -250,3 +250,65 @@ fn hexadecimal_codes_in_lower_case_are_not_taken_for_hashes() {
     let output = env.feed("import --job hex.toml --json", "1,a8fc39de\n2,b8fc39de\n");
     assert_eq!(output.exits(0).json()["codes"], 2);
 }
+
+#[test]
+fn a_code_with_no_letter_is_no_id_for_standing_apart_from_the_rest() {
+    let env = TestEnv::new();
+    for text in [
+        "1811A211\nok= 18111211\n",
+        "18111211\nok: A81BA211\n",
+        ",  A81BA211\n18111211  ,\n",
+        "a,A81BA211,\"\n\",18111211,\n",
+        "a|code|b\n|A81BA211|\n|A81BA212|12345671\n||18111211|\n",
+    ] {
+        let output = env.feed("import --dry-run --json", text);
+        if output.code != 0 {
+            output.exits(2).says("--look-alikes");
+        } else {
+            assert_eq!(
+                output.json()["codes"],
+                text.matches("18111211").count() + text.matches("A21").count(),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_heading_that_speaks_of_codes_wins_over_ids_and_that_is_said() {
+    let table = "id,pickup_code\n18301822,610011158\n18301823,610011796\n";
+    let env = TestEnv::new();
+    let output = env.feed("import --job short", table);
+    output.exits(0).says("took 2 number").says("left out 2");
+    assert_eq!(env.archived(), ["610011158", "610011796"]);
+}
+
+#[test]
+fn a_piece_of_a_broken_row_that_has_the_usual_width_keeps_its_code() {
+    let table = "id|note|code|more\n1|ok|K81C28XP|\n2|a|b|W81C28XQ\nknock|\n3|ok|K81C28XR|\n";
+    let env = TestEnv::new();
+    env.feed("import", table).exits(2).says("1 bad row");
+    let output = env.feed("import --json --skip-bad", table);
+    assert_eq!(output.exits(0).json()["codes"], 3);
+}
+
+#[test]
+fn a_map_of_many_customers_gives_all_their_numbers() {
+    let env = TestEnv::new();
+    let codes = env.ok("export --job short --count 300 --out -").lines();
+    let pair = |(id, code)| format!("\"user{id}\":\"{code}\"");
+    let pairs = Vec::from_iter(codes.iter().enumerate().map(pair));
+    let output = env.feed(
+        "import --job short --json",
+        format!("{{{}}}", pairs.join(",")),
+    );
+    assert_eq!(output.exits(0).json()["codes"], 300);
+}
+
+#[test]
+fn a_status_after_the_key_code_does_not_pass_the_codes_off_as_ids() {
+    let reply =
+        r#"{"code":18301822,"data":["610011158","610011796","610011134","610011255","610011245"]}"#;
+    let output = TestEnv::new().feed("import --job short", reply);
+    output.exits(2).says("--look-alikes");
+}

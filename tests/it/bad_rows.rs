@@ -91,10 +91,8 @@ fn a_code_in_the_middle_of_its_line_is_not_two_lines_run_together() {
 #[test]
 fn a_number_that_is_a_whole_code_is_not_blamed_on_a_spreadsheet() {
     let table = "Shop,12345671\nid,note,code\n12345672,ring,W81C28XQ\n12345673,ring,W81C28XR\n";
-    let env = TestEnv::new();
-    env.feed("import", table).exits(2).says("--look-alikes");
-    let output = env.feed("import --look-alikes skip --json", table);
-    assert_eq!(output.exits(0).json()["codes"], 2);
+    let output = TestEnv::new().feed("import --json", table);
+    assert_eq!(output.exits(0).says("left out 3").json()["codes"], 2);
 }
 
 #[test]
@@ -233,6 +231,8 @@ fn a_spoiled_code_above_the_first_good_one_is_no_title() {
     let env = TestEnv::new();
     for (job, table) in [
         ("coupon", "id,sn\n1,SALE-TMFY-BQX\n2,SALE-8T9U-ZAJQ\n"),
+        ("verify", "code\nK81C28XP\n--\nW81C_28XQ used\n"),
+        ("coupon", "sale_8bmc mpej\nSALE-8T9U-ZAJQ\n"),
         ("verify", "K8OC28XP\ncode\nK81C28XP\n"),
         ("long", "8UC8\u{FFFD}6WQ6\u{FFFD}NYZV\n8UC8-6WQ6-NYZV\n"),
         ("coupon", "Coupon Code\nSALE一F84F一CENG\nSALE-8T9U-ZAJQ\n"),
@@ -268,7 +268,6 @@ fn a_malformed_code_is_noticed_in_a_small_or_late_table() {
         " code\n------\n K81C\n K81C28XP\n",
         " code\n------\n K81C28XP\n K81C 28X\n(2 rows)\n",
         "code\nK81C28XP\n########\n",
-        "code\nK81C28XP\n--\nW81C_28XQ used\n",
         "code,state\nK81C28XP,used\n28314600000\n",
         "K8OC28XP\nnone\nK81C28XP\n",
         "coupon|K81C28XP\ncoupon|K81C28X\n",
@@ -282,5 +281,5 @@ fn a_malformed_code_is_noticed_in_a_small_or_late_table() {
 fn a_spoiled_code_in_a_second_column_of_codes_is_mentioned() {
     let table = "code,reissued_code\nK81C28XP,\nW81C28XQ,2.83E+10\n";
     let output = TestEnv::new().feed("import --quiet", table);
-    output.exits(0).says("took no codes in column 2");
+    output.exits(0).says("line 3").says("turned into a number");
 }

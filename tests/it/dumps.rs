@@ -128,6 +128,7 @@ fn other_clients_forms_need_no_flags_either() {
         ("", "{c},", ""),
         ("", "order {n} got code={c}\\n", ""),
         ("", "{n},{c}\n", ""),
+        ("", "\"{n}\",\"12\\\"\",\"{c}\"\n", ""),
         ("", "7,ring\\, wait\\\nand knock,{c}\n", ""),
         (
             "serial,code,url\n",
@@ -152,12 +153,12 @@ fn an_ambiguous_file_is_refused_with_the_flag_that_settles_it() {
         ("{n}  {c}\n", "may be ids or names", "--look-alikes skip"),
         (
             "{\"old\":\"K81C28XP\",\"new\":\"{c}\"}\n",
-            "and also 6 code(s) after the key \"old\"",
+            "6 code(s) after the key \"old\"",
             "--column new",
         ),
         (
             "1,K81C28XP,{c}\n",
-            "column 2, and also 6 code(s) in column 3",
+            "column 2, and also in column 3",
             "--column 3",
         ),
     ] {
@@ -254,7 +255,7 @@ fn several_files_are_read_whole_or_not_at_all() {
     env.run("import a.txt bad.txt").exits(2).says("bad.txt");
     env.ok("import a.txt empty.csv b.json --dry-run")
         .says("3 code(s) from a.txt: in column 1")
-        .says("3 code(s) from b.json: in quoted text")
+        .says("3 code(s) from b.json: in its text")
         .says("empty.csv: it has no verify codes")
         .says("6 would be recorded");
     assert!(env.archived().is_empty() && env.redis.get::<u64>("DBSIZE") == 0);

@@ -223,7 +223,7 @@ fn titles_addresses_and_ids_beside_the_codes_do_not_stop_an_import() {
         ),
         (
             "--job verify",
-            "CODE\n----\nK81C28XP\nW81C28XQ\nExported 2026-12-29 10:15 UTC\n",
+            "CODE\n----\nK81C28XP\nW81C28XQ\n(2 rows)\nExported 2026-12-29 10:15 UTC\n",
         ),
         ("--column 0", "0\nK81C28XP\nW81C28XQ\n"),
         (

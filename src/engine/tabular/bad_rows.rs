@@ -1,9 +1,10 @@
 //! The rows of a table whose cell is neither a code nor empty.
 
 use super::read::{Reading, no_codes};
+use super::row::Cell;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
-use crate::text::commas;
+use crate::text::{commas, quoted};
 
 const FAULTS_SHOWN: usize = 20;
 
@@ -11,43 +12,24 @@ const FAULTS_SHOWN: usize = 20;
 pub struct BadRows {
     count: u64,
     /// Those that hold a code which can't be read, and so may not be skipped.
-    pub with_codes: u64,
-    pub first_line: Option<u64>,
+    with_codes: u64,
     faults: Vec<String>,
-    /// The first line that was taken for a title, though it is not written as one.
-    pub odd_title: Option<u64>,
 }
 
 impl BadRows {
-    pub fn add(&mut self, line: u64, holds_code: bool, fault: impl FnOnce() -> String) {
+    pub fn add(&mut self, line: u64, cell: &Cell, fault: &str, holds_code: bool) {
         self.count += 1;
-        self.first_line.get_or_insert(line);
         self.with_codes += u64::from(holds_code);
         // The first row that can't be skipped is always shown.
         if self.faults.len() < FAULTS_SHOWN || (holds_code && self.with_codes == 1) {
-            self.faults.push(format!("line {line}: {}", fault()));
+            self.faults
+                .push(format!("line {line}: {} {fault}", quoted(&cell.text)));
         }
     }
 
-    /// For rows that turn out to stand above the headings.
-    pub fn take_for_titles(&mut self) {
-        if self.with_codes == 0 {
-            let odd_title = self.odd_title.or(self.first_line);
-            *self = Self {
-                odd_title,
-                ..Self::default()
-            };
-        }
-    }
-
-    /// Refuses them, or says that they are skipped and gives their count. Their column has `codes`.
-    pub fn settle(&self, reading: Reading<'_>, codes: u64) -> Result<u64> {
+    /// Refuses them, or says that they are skipped and gives their count. Their `place` has `codes`.
+    pub fn settle(&self, reading: Reading<'_>, place: &str, codes: u64) -> Result<u64> {
         let (count, with_codes) = (commas(self.count), commas(self.with_codes));
-        if let Some(line) = self.odd_title {
-            reading.warn(format!(
-                "took line {line} for a title, but it may be a malformed code"
-            ));
-        }
         let refusal = self.list_under(format!("it has {count} bad row(s), so nothing was changed"));
         if self.count == 0 {
             Ok(0)
@@ -56,18 +38,15 @@ impl BadRows {
             Err(refusal
                 .hint(cause)
                 .hint("Correct them, or put each code on a line of its own."))
-        } else if codes == 0 && !reading.source.skip_bad {
-            Err(self
-                .list_under(no_codes(reading.searcher.format))
-                .caused_by(Obstacle::NoCodesInFile))
-        } else if !reading.source.skip_bad {
-            Err(refusal.hint("Correct them.").caused_by(Obstacle::BadRows))
-        } else {
-            reading.warn(
-                self.list_under(format!("skipped {count} bad row(s)"))
-                    .to_string(),
-            );
+        } else if reading.source.skip_bad {
+            let warning = self.list_under(format!("skipped {count} bad row(s)"));
+            reading.warn(warning.to_string());
             Ok(self.count)
+        } else if codes == 0 {
+            let fact = format!("{} {place}", no_codes(reading.searcher.format));
+            Err(self.list_under(fact).caused_by(Obstacle::NoCodesInFile))
+        } else {
+            Err(refusal.hint("Correct them.").caused_by(Obstacle::BadRows))
         }
     }
 

@@ -1,78 +1,108 @@
 //! The rows of a text whose cells have commas, tabs, semicolons or bars between them.
 
 use super::input::unreadable;
-use super::text::{LONGEST_LINE, for_each_line};
+use super::row::{Row, unwrap};
+use super::search::{Grade, Searcher};
+use super::text::{LONGEST_LINE, lines_of};
 use crate::error::Result;
 use std::io::Read;
 
-/// What database clients draw between columns.
-const BARS: [char; 5] = ['|', '│', '┃', '║', '┆'];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Quoting {
-    AsInCsv,
-    /// A quote is mere text, and a backslash keeps a tab or a line break in its cell, as in MySQL.
-    None,
-}
-
 #[derive(Clone, Copy)]
-pub struct Dialect {
-    pub delimiter: char,
-    pub quoting: Quoting,
+pub enum Dialect {
+    /// As in CSV, with this between the cells.
+    Quoted(u8),
+    /// As CSV, but with a backslash before a quote in a cell, as MySQL's `ENCLOSED BY` writes it.
+    Enclosed,
+    /// Any of these parts the cells, and a quote is mere text.
+    Unquoted(&'static [char]),
 }
-
-type Visit<'a> = &'a mut dyn FnMut(u64, &[&str]) -> Result<()>;
 
 impl Dialect {
-    pub fn split(self, text: impl Read, visit: Visit<'_>) -> Result<()> {
-        match self.quoting == Quoting::AsInCsv && self.delimiter != '|' {
-            true => self.split_quoted(text, visit),
-            false => self.split_unquoted(text, visit),
+    pub fn rows<'a>(
+        self,
+        searcher: &'a Searcher<'_>,
+        text: impl Read + 'a,
+    ) -> Box<dyn Iterator<Item = Result<Row>> + 'a> {
+        // This closes a last row that has no line break, or has a backslash before it.
+        let text = text.chain(&b"\n\n"[..]);
+        match self {
+            Self::Quoted(delimiter) => Box::new(quoted_rows(searcher, text, delimiter, None)),
+            Self::Enclosed => Box::new(quoted_rows(searcher, text, b',', Some(b'\\'))),
+            Self::Unquoted(delimiters) => Box::new(unquoted_rows(searcher, text, delimiters)),
         }
     }
+}
 
-    fn split_quoted(self, text: impl Read, visit: Visit<'_>) -> Result<()> {
-        let mut builder = csv::ReaderBuilder::new();
-        builder
-            .has_headers(false)
-            .flexible(true)
-            .delimiter(self.delimiter as u8);
-        let mut reader = builder.from_reader(text.chain(&b"\n"[..]).take(LONGEST_LINE as u64));
-        let (mut row, mut last_line) = (csv::StringRecord::new(), 0);
-        while reader.read_record(&mut row).map_err(unreadable)? && reader.get_ref().limit() > 0 {
-            reader.get_mut().set_limit(LONGEST_LINE as u64);
-            // Counted back from the row's end, as its own position includes blank lines before it.
-            let breaks = row.as_slice().matches('\n').count() as u64;
-            let earliest = std::mem::replace(&mut last_line, reader.position().line() - 1) + 1;
-            let line = earliest.max(last_line.saturating_sub(breaks));
-            visit(line, &Vec::from_iter(&row))?;
+fn quoted_rows(
+    searcher: &Searcher<'_>,
+    text: impl Read,
+    delimiter: u8,
+    escape: Option<u8>,
+) -> impl Iterator<Item = Result<Row>> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .escape(escape);
+    let mut reader = builder.from_reader(text.take(LONGEST_LINE as u64));
+    let (mut record, mut last_line) = (csv::StringRecord::new(), 0);
+    let mut next = move || {
+        if !reader.read_record(&mut record).map_err(unreadable)? {
+            return Ok(None);
         }
-        match reader.get_ref().limit() {
-            0 => Err(unreadable(
-                "a row is over 1 MiB long, or a quote is never closed",
-            )),
-            _ => Ok(()),
+        // Counted back from the row's end, as its own position includes blank lines before it.
+        let breaks = record.as_slice().matches('\n').count() as u64;
+        let earliest = std::mem::replace(&mut last_line, reader.position().line() - 1) + 1;
+        let line = earliest.max(last_line.saturating_sub(breaks));
+        if reader.get_ref().limit() == 0
+            || record.iter().any(|cell| has_swallowed_rows(searcher, cell))
+        {
+            let error = unreadable("a quote is never closed, or a row is over 1 MiB long");
+            return Err(error
+                .at(format!("line {line}"))
+                .hint("Close it, or dump only the codes."));
         }
-    }
+        reader.get_mut().set_limit(LONGEST_LINE as u64);
+        Ok(Some(Row::new(searcher, line, &Vec::from_iter(&record))))
+    };
+    std::iter::from_fn(move || next().transpose())
+}
 
-    fn split_unquoted(self, text: impl Read, visit: Visit<'_>) -> Result<()> {
-        let is_delimiter = |c| c == self.delimiter || (self.delimiter == '|' && BARS.contains(&c));
-        let mut row = String::new();
-        // An empty line at the end closes a last row that ends with a backslash.
-        for_each_line(text.chain(&b"\n"[..]), |line, bytes| {
-            let text = String::from_utf8_lossy(bytes);
-            match self.delimiter {
-                '\t' => row += &text.replace("\\\\", " ").replace("\\\t", " "),
-                _ => row += &text,
-            }
-            if self.delimiter == '\t' && row.ends_with('\\') && row.len() < LONGEST_LINE {
-                row.replace_range(row.len() - 1.., " ");
-                return Ok(());
-            }
-            visit(
-                line,
-                &Vec::from_iter(std::mem::take(&mut row).split(is_delimiter)),
-            )
-        })
-    }
+/// A remark may have several lines too, but no codes as cells.
+fn has_swallowed_rows(searcher: &Searcher<'_>, cell: &str) -> bool {
+    let is_code = |part: &str| {
+        let part = unwrap(part).trim_matches('"');
+        searcher
+            .whole(part)
+            .is_some_and(|hit| hit.code == part || hit.grade >= Grade::Retyped)
+    };
+    cell.contains('\n') && cell.split([',', '\t', ';', '\n']).any(is_code)
+}
+
+/// Except between bars, a backslash keeps a delimiter or a line break in its cell, as in MySQL.
+fn unquoted_rows(
+    searcher: &Searcher<'_>,
+    text: impl Read,
+    delimiters: &[char],
+) -> impl Iterator<Item = Result<Row>> {
+    let (has_escapes, mut row) = (delimiters.len() == 1, String::new());
+    let escaped = format!("\\{}", delimiters[0]);
+    let mut add_line = move |(line, text): (u64, String)| {
+        match has_escapes {
+            true => row += &text.replace("\\\\", " ").replace(&escaped, "_"),
+            false => row += &text,
+        }
+        if has_escapes && row.ends_with('\\') && row.len() < LONGEST_LINE {
+            row.replace_range(row.len() - 1.., "_");
+            return None;
+        }
+        let row = std::mem::take(&mut row);
+        Some(Row::new(
+            searcher,
+            line,
+            &Vec::from_iter(row.split(delimiters)),
+        ))
+    };
+    lines_of(text).filter_map(move |line| line.map(&mut add_line).transpose())
 }

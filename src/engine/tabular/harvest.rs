@@ -1,126 +1,104 @@
-//! Taking a census's codes, and telling the user of all that is left out or in doubt.
+//! Taking the codes that were found, and telling the user of all that is left out or in doubt.
 
-use super::census::{Census, Seen};
-use super::choice::{Role, roles};
+use super::findings::Findings;
 use super::haul::{Haul, check_count};
-use super::read::{LookAlikes, Origin, Read, Reading, no_codes};
+use super::pile::Pile;
+use super::read::{LookAlikes, Origin, Read, Reading, no_codes, unclear};
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
-use crate::text::commas;
+use crate::text::{commas, quoted};
 
 /// Of real codes, at most one in this many has no letter or no digit.
 const CODES_PER_LOOK_ALIKE: u64 = 3;
 
-/// Whatever the census has is either added to `read` or counted in a warning.
-pub fn harvest(census: Census<'_>, read: &mut Read) -> Result<()> {
-    if let Some(refusal) = census.refusal {
-        return Err(refusal);
-    }
-    let (reading, roles) = (census.reading, roles(&census)?);
-    let is_bare_list = roles.len() == 1 && census.places.values().all(|seen| seen.name.is_empty());
-    let mut places = Vec::from_iter(roles.into_iter().zip(census.places.into_values()));
-    places.sort_by_key(|(role, _)| *role);
+/// Each hit is added to `read`, or is counted in a warning, or refuses the file.
+pub fn harvest(findings: Findings<'_>, read: &mut Read) -> Result<()> {
+    let (reading, searcher) = (findings.reading, findings.reading.searcher);
+    let place = findings.place.clone().unwrap_or("in its text".into());
+    read.left_out += settle_rivals(&findings, &place)?;
+    let (in_place, mut loose) = (findings.in_place, findings.loose);
+    read.bad_rows += findings
+        .bad_rows
+        .settle(reading, &place, in_place.count() + loose.count())?;
 
-    let (mut taken, mut strays, mut look_alikes) = (Haul::default(), 0, census.unlikely);
-    for (role, mut seen) in places {
-        match role {
-            Role::Main => read.bad_rows += seen.bad_rows.settle(reading, seen.count())?,
-            Role::Strays => strays += seen.clear.count,
-            Role::Rival => {
-                reading.warn(format!("left out {}", seen.summary()));
-                read.left_out += seen.count();
-                continue;
-            }
-            Role::Bystander => {
-                let has_spoiled_codes = seen.is_suggested && seen.bad_rows.with_codes > 0;
-                if has_spoiled_codes || (seen.is_vouched_for && seen.place.is_column()) {
-                    reading.warn(format!("took no codes {seen}"));
-                }
-                look_alikes += seen.count();
-                continue;
-            }
-        }
-        let before = taken.count;
-        taken.merge(std::mem::take(&mut seen.clear));
-        match judge_doubtful(reading, &seen, role, &taken, is_bare_list)? {
-            Doubtful::LeftOut => look_alikes += std::mem::take(&mut seen.doubtful).count,
-            Doubtful::Expected => {}
-            Doubtful::Mentioned => {
-                let count = commas(seen.doubtful.count);
-                reading.warn(format!(
-                    "took {count} number(s) or word(s) {seen} for codes"
-                ));
-            }
-        }
-        let place = reading.on_sheet(seen.to_string());
-        taken.merge(seen.doubtful);
-        read.origins.extend((taken.count > before).then(|| Origin {
-            file: reading.file.to_owned(),
-            place,
-            codes: taken.count - before,
-        }));
+    let strays = if in_place.count() > 0 {
+        loose.clear.count
+    } else {
+        0
+    };
+    let mut taken = in_place.clear;
+    taken.merge(std::mem::take(&mut loose.clear));
+    let skipped = settle_loose(reading, &mut loose, &taken)?;
+    let mut numbers = loose.doubtful.count;
+    let are_announced = findings.expects_numbers && !searcher.is_mixed;
+    if !are_announced && !are_like(reading, &in_place.doubtful, &taken) {
+        numbers += in_place.doubtful.count;
     }
+    taken.merge(in_place.doubtful);
+    taken.merge(loose.doubtful);
 
-    if taken.count == 0 && reading.sheet.is_some() {
-        reading.warn(no_codes(reading.searcher.format));
+    for (verb, count, things) in [
+        ("took", strays, "code(s) that stand elsewhere than the rest"),
+        ("took", numbers, "number(s) or word(s) for codes"),
+        (
+            "left out",
+            findings.look_alikes + skipped,
+            "number(s) or word(s) that could be codes",
+        ),
+    ] {
+        if count > 0 {
+            reading.warn(format!("{verb} {} {things}", commas(count)));
+        }
     }
-    if strays > 0 {
-        reading.warn(format!(
-            "took {} code(s) that stand elsewhere than the rest",
-            commas(strays)
-        ));
-    }
-    if look_alikes > 0 {
-        let count = commas(look_alikes);
-        reading.warn(format!(
-            "left out {count} number(s) or word(s) that could be codes"
-        ));
-    }
-    for (caution, line) in census.cautions {
+    for (caution, line) in findings.cautions {
         reading.warn(format!("from line {line} on, {caution}"));
     }
+    if taken.count > 0 {
+        read.origins.push(Origin {
+            file: reading.file.to_owned(),
+            place: reading.on_sheet(place),
+            codes: taken.count,
+        });
+    } else if reading.sheet.is_some() {
+        reading.warn(no_codes(searcher.format));
+    }
     read.haul.merge(taken);
-    check_count(reading.searcher.format, read.haul.count)
+    check_count(searcher.format, read.haul.count)
 }
 
-/// What becomes of the numbers and words in a place whose codes are taken.
-enum Doubtful {
-    Expected,
-    Mentioned,
-    LeftOut,
-}
-
-fn judge_doubtful(
-    reading: Reading<'_>,
-    seen: &Seen,
-    role: Role,
-    taken: &Haul,
-    is_bare_list: bool,
-) -> Result<Doubtful> {
-    let (doubtful, is_mixed) = (&seen.doubtful, reading.searcher.is_mixed);
-    let mut dates = doubtful.by_date.keys();
-    let are_like_the_rest = is_mixed
-        && doubtful.count <= 1 + taken.count / CODES_PER_LOOK_ALIKE
-        && dates.all(|date| taken.by_date.contains_key(date));
-    let are_announced = !is_mixed && (seen.is_vouched_for || is_bare_list);
-    let is_column_of_codes = role == Role::Main && seen.place.is_column();
-    Ok(match reading.source.look_alikes {
-        _ if doubtful.count == 0 => Doubtful::Expected,
-        _ if is_column_of_codes && (are_like_the_rest || are_announced) => Doubtful::Expected,
-        _ if is_column_of_codes => Doubtful::Mentioned,
-        Some(LookAlikes::Skip) => Doubtful::LeftOut,
-        Some(LookAlikes::Take) => Doubtful::Mentioned,
-        None if are_like_the_rest || seen.is_vouched_for => Doubtful::Mentioned,
-        None if role == Role::Main && !is_mixed => Doubtful::Mentioned,
-        None => {
-            let (count, line) = (
-                commas(doubtful.count),
-                seen.first_doubtful_line.unwrap_or_default(),
-            );
-            let fact = format!(
-                "{count} number(s) or word(s) {seen}, from line {line} on, fit the format, but may be ids or names"
-            );
-            return Err(Error::input(fact).caused_by(Obstacle::LookAlikes));
+/// Only the user may leave codes out. It gives their count.
+fn settle_rivals(findings: &Findings<'_>, place: &str) -> Result<u64> {
+    let rivals = &findings.rivals;
+    match findings.reading.source.column {
+        _ if rivals.count() == 0 => {}
+        None => return Err(unclear(format!("it has codes {place}, and also {rivals}"))),
+        Some(name) if findings.place.is_none() => {
+            let fact = format!("there is no column or key {}", quoted(name));
+            return Err(unclear(fact).hint(format!("It has {rivals}.")));
         }
-    })
+        Some(_) => findings.reading.warn(format!("left out {rivals}")),
+    }
+    Ok(rivals.count())
+}
+
+/// Keeps the numbers and words that stand loose, or drops them and gives their count.
+fn settle_loose(reading: Reading<'_>, loose: &mut Pile, clear: &Haul) -> Result<u64> {
+    match (reading.source.look_alikes, loose.first_doubtful_line) {
+        (Some(LookAlikes::Skip), _) => Ok(loose.drop_doubtful()),
+        (None, Some(line)) if !are_like(reading, &loose.doubtful, clear) => {
+            let count = commas(loose.doubtful.count);
+            let fact = format!(
+                "{count} number(s) or word(s), from line {line} on, fit the format, but may be ids or names"
+            );
+            Err(Error::input(fact).caused_by(Obstacle::LookAlikes))
+        }
+        _ => Ok(0),
+    }
+}
+
+/// Whether they are few enough to be codes that happen to have no letter, and of the same dates.
+fn are_like(reading: Reading<'_>, doubtful: &Haul, clear: &Haul) -> bool {
+    let is_few = doubtful.count <= 1 + clear.count / CODES_PER_LOOK_ALIKE;
+    let mut dates = doubtful.by_date.keys();
+    reading.searcher.is_mixed && is_few && dates.all(|date| clear.by_date.contains_key(date))
 }

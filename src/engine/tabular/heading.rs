@@ -16,16 +16,37 @@ const TELLING_WORDS: [&str; 9] = [
     "券",
 ];
 
-/// Whether it so much as mentions codes.
-pub fn suggests_codes(cell: &str) -> bool {
-    let cell = plain(cell).to_lowercase();
-    !cell.starts_with('=') && HEADING_WORDS.iter().any(|word| cell.contains(word))
+/// With one of these, it is the code or the number of something else.
+const OTHER_THINGS: [&str; 14] = [
+    "store", "shop", "zip", "post", "area", "product", "batch", "user", "手机", "电话", "邮政",
+    "门店", "商品", "模板",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Naming {
+    Silent,
+    /// It speaks of codes, as `pickup_code` does, but so may that of another column.
+    Suggests,
+    /// It leaves no doubt, or is the name that the user chose.
+    Vouches,
 }
 
-/// Whether a heading or a key can be trusted to have our codes under it, as `store_code` and
-/// `coupon_batch` can't.
-pub fn vouches_for_codes(cell: &str) -> bool {
-    let cell = plain(cell).to_lowercase();
+impl Naming {
+    pub fn of(name: &str, chosen: Option<&str>) -> Self {
+        let fold = |text| plain(text).to_lowercase();
+        let name = fold(name);
+        let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        if chosen.map_or_else(|| names_our_codes(&name), |chosen| name == fold(chosen)) {
+            Self::Vouches
+        } else if has_any(&HEADING_WORDS) && !has_any(&OTHER_THINGS) {
+            Self::Suggests
+        } else {
+            Self::Silent
+        }
+    }
+}
+
+fn names_our_codes(name: &str) -> bool {
     let names_the_code = |rest: &str| {
         let rest = rest.trim_matches(|c: char| !c.is_alphanumeric());
         matches!(rest, "" | "s" | "no" | "number" | "pin" | "号")
@@ -33,11 +54,6 @@ pub fn vouches_for_codes(cell: &str) -> bool {
     };
     let mut endings = TELLING_WORDS
         .iter()
-        .filter_map(|word| cell.rsplit_once(word));
-    matches!(cell.as_str(), "code" | "codes" | "码")
-        || endings.any(|(_, rest)| names_the_code(rest))
-}
-
-pub fn is_named(cell: &str, name: &str) -> bool {
-    plain(cell).to_lowercase() == plain(name).to_lowercase()
+        .filter_map(|word| name.rsplit_once(word));
+    matches!(name, "code" | "codes" | "码") || endings.any(|(_, rest)| names_the_code(rest))
 }

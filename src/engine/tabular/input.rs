@@ -3,15 +3,12 @@
 use crate::error::{Error, Result};
 use flate2::read::MultiGzDecoder;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
-use tempfile::SpooledTempFile;
 
 const MAX_FILES: usize = 100_000;
 const MAX_FOLDER_DEPTH: usize = 8;
-/// What comes through a pipe or from gzip is kept for a second reading: this much in memory, and
-/// the rest in a temporary file.
-const COPY_IN_MEMORY: usize = 16 << 20;
+/// A workbook or a Parquet file is read out of order, so one from a pipe or from gzip is copied.
 const LARGEST_COPY: u64 = 16 << 30;
 
 pub fn unreadable(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
@@ -45,119 +42,66 @@ pub fn files_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-pub enum Kind {
-    Text,
-    Workbook,
-    Parquet,
-}
-
-/// One file, which can be read more than once.
 pub enum Input {
-    File(File),
-    Stream {
-        copy: SpooledTempFile,
-        rest: Box<dyn Read>,
-    },
+    Text(Box<dyn Read>),
+    Workbook(File),
+    Parquet(File),
 }
 
-impl Input {
-    pub fn open(path: &Path) -> Result<(Self, Kind)> {
-        let mut input = match path == Path::new("-") {
-            true => Self::stream(io::stdin()),
-            false if path.is_file() => Self::File(File::open(path).map_err(unreadable)?),
-            false => Self::stream(File::open(path).map_err(unreadable)?),
-        };
-        if input.magic()?.starts_with(b"\x1F\x8B") {
-            input = Self::stream(MultiGzDecoder::new(input));
-        }
-        let kind = match input.magic()?.as_slice() {
-            b"PK\x03\x04" => Kind::Workbook,
-            b"PAR1" => Kind::Parquet,
-            b"\xD0\xCF\x11\xE0" => {
-                let cause = "it is an old .xls or an encrypted workbook";
-                return Err(unreadable(cause).hint("Save it as .xlsx or CSV."));
-            }
-            b"\x28\xB5\x2F\xFD"
-            | b"\xFD7zX"
-            | b"7z\xBC\xAF"
-            | b"Rar!"
-            | [b'B', b'Z', b'h', b'1'..=b'9'] => {
-                return Err(
-                    unreadable("it is compressed, and not with gzip").hint("Unpack it first.")
-                );
-            }
-            _ => Kind::Text,
-        };
-        Ok((input, kind))
+/// It tells the kinds apart by their first bytes.
+pub fn open(path: &Path) -> Result<Input> {
+    let is_stdin = path == Path::new("-");
+    let mut input: Box<dyn Read> = match is_stdin {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path).map_err(unreadable)?),
+    };
+    let mut magic = peek(&mut input, 4)?;
+    let is_gzipped = magic.starts_with(b"\x1F\x8B");
+    if is_gzipped {
+        input = Box::new(MultiGzDecoder::new(input));
+        magic = peek(&mut input, 4)?;
     }
-
-    fn stream(rest: impl Read + 'static) -> Self {
-        Self::Stream {
-            copy: SpooledTempFile::new(COPY_IN_MEMORY),
-            rest: Box::new(rest),
+    let seekable = |input| match path.is_file() && !is_stdin && !is_gzipped {
+        true => File::open(path).map_err(unreadable),
+        false => temporary_copy(input).map_err(unreadable),
+    };
+    match magic.as_slice() {
+        b"PK\x03\x04" => seekable(input).map(Input::Workbook),
+        b"PAR1" => seekable(input).map(Input::Parquet),
+        b"\xD0\xCF\x11\xE0" => {
+            let cause = "it is an old .xls or an encrypted workbook";
+            Err(unreadable(cause).hint("Save it as .xlsx or CSV."))
         }
-    }
-
-    fn magic(&mut self) -> Result<Vec<u8>> {
-        let mut magic = Vec::new();
-        self.take(4).read_to_end(&mut magic).map_err(unreadable)?;
-        self.restart()?;
-        Ok(magic)
-    }
-
-    pub fn restart(&mut self) -> Result<&mut Self> {
-        match self {
-            Self::File(file) => file.rewind(),
-            Self::Stream { copy, .. } => copy.rewind(),
+        b"\x28\xB5\x2F\xFD"
+        | b"\xFD7zX"
+        | b"7z\xBC\xAF"
+        | b"Rar!"
+        | [b'B', b'Z', b'h', b'1'..=b'9'] => {
+            Err(unreadable("it is compressed, and not with gzip").hint("Unpack it first."))
         }
+        _ => Ok(Input::Text(input)),
+    }
+}
+
+/// The first bytes, which are still there to be read afterwards.
+pub fn peek(input: &mut Box<dyn Read>, length: u64) -> Result<Vec<u8>> {
+    let (mut start, mut rest) = (Vec::new(), std::mem::replace(input, Box::new(io::empty())));
+    rest.by_ref()
+        .take(length)
+        .read_to_end(&mut start)
         .map_err(unreadable)?;
-        Ok(self)
-    }
-
-    pub fn into_file(mut self) -> Result<File> {
-        if let Self::Stream { .. } = self {
-            io::copy(&mut self, &mut io::sink()).map_err(unreadable)?;
-            self.restart()?;
-        }
-        match self {
-            Self::File(file) => Ok(file),
-            Self::Stream { copy, .. } => copy.into_file().map_err(unreadable),
-        }
-    }
+    *input = Box::new(Cursor::new(start.clone()).chain(rest));
+    Ok(start)
 }
 
-impl Read for Input {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (copy, rest) = match self {
-            Self::File(file) => return file.read(buffer),
-            Self::Stream { copy, rest } => (copy, rest),
-        };
-        if let length @ 1.. = copy.read(buffer)? {
-            return Ok(length);
-        } else if copy.stream_position()? > LARGEST_COPY {
-            return Err(io::Error::other(
-                "a pipe or a gzipped file may hold at most 16 GiB",
-            ));
-        }
-        let mut read_and_keep = || {
-            let length = rest.read(buffer)?;
-            let kept = copy.write_all(&buffer[..length]);
-            kept.map_err(|cause| io::Error::other(format!("its copy in TMPDIR failed: {cause}")))?;
-            Ok(length)
-        };
-        read_and_keep().inspect_err(|cause: &io::Error| {
-            if cause.kind() != io::ErrorKind::Interrupted {
-                *rest = Box::new(Broken(cause.to_string()));
-            }
-        })
+fn temporary_copy(input: Box<dyn Read>) -> io::Result<File> {
+    let mut copy = tempfile::tempfile()?;
+    let length = io::copy(&mut input.take(LARGEST_COPY), &mut copy)
+        .map_err(|cause| io::Error::other(format!("it could not be copied to TMPDIR: {cause}")))?;
+    if length == LARGEST_COPY {
+        return Err(io::Error::other(
+            "a piped or gzipped file of this kind may have at most 16 GiB",
+        ));
     }
-}
-
-/// What is left of a stream that failed. A second reading must not take the fault for the end.
-struct Broken(String);
-
-impl Read for Broken {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        Err(io::Error::other(self.0.clone()))
-    }
+    copy.rewind().map(|()| copy)
 }

@@ -1,36 +1,37 @@
 //! Reading codes from users' files, and writing them to files.
 //!
-//! Every file is read in the same three steps.
+//! `search` finds all that fits the format, in each cell or line. One of two rules then says which of
+//! those hits are the codes:
 //!
-//! 1. `search` finds all that fits the format, in each cell of a table or each line of other text.
-//! 2. `census` sorts that by its `place`: a column, a key such as `"code":`, or quoted or unquoted text.
-//! 3. `choice` picks the place that has the codes, or refuses the file. `harvest` takes them, and
-//!    counts all else in a warning.
+//! - `table`: those of one column, which `layout` finds in the first rows. The rows come from
+//!   `workbook`, `parquet`, or `delimited` once `dialect` has judged a text to be a table.
+//! - `free_text`: all that are clearly codes.
 //!
-//! So a code in a place that was misjudged is counted, or refuses the file.
-//!
-//! A table adds headings and bad rows, in `table`. Its rows come from `workbook`, `parquet`, or
-//! `delimited` once `dialect` has judged a text to be one.
+//! Both put every hit into `findings`. `harvest` takes it, counts it in a warning, or refuses the file.
 
 mod bad_rows;
-mod cell;
-mod census;
-mod choice;
+mod column;
 mod delimited;
 mod dialect;
 mod encoding;
 mod escapes;
+mod findings;
+mod free_text;
 mod harvest;
 mod haul;
 mod heading;
 mod input;
-mod numbers;
+mod layout;
 mod parquet;
+mod pile;
 mod place;
 mod read;
+mod row;
 mod search;
 mod sink;
+mod spoiled;
 mod table;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -1,13 +1,14 @@
 //! The rows of a Parquet file.
 
-use super::census::Census;
+use super::findings::Findings;
 use super::input::unreadable;
-use super::numbers::number_as_text;
 use super::read::Reading;
-use super::table::Table;
+use super::row::Row;
+use super::spoiled::number_as_text;
+use super::table;
 use crate::error::Result;
 use crate::text::quoted;
-use arrow::array::{ArrayRef, AsArray};
+use arrow::array::{ArrayRef, AsArray, RecordBatch};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Field, Float64Type, Schema};
 use arrow::error::ArrowError;
@@ -29,7 +30,7 @@ const LONGEST_VALUE: usize = 4096;
 const SMALL_COLUMN: i64 = 1 << 20;
 const ROWS_AT_ONCE: usize = 256;
 
-pub fn read(reading: Reading<'_>, file: File) -> Result<Census<'_>> {
+pub fn read(reading: Reading<'_>, file: File) -> Result<Findings<'_>> {
     if is_joined(&file).map_err(unreadable)? {
         return Err(unreadable("it is several Parquet files joined together")
             .hint("Name the parts, or their folder."));
@@ -37,8 +38,6 @@ pub fn read(reading: Reading<'_>, file: File) -> Result<Census<'_>> {
     let metadata = load_metadata(&file).map_err(unreadable)?;
     let fields = metadata.schema().fields().clone();
     let headings: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
-    let mut table = Table::new(reading, None);
-    table.row(0, &headings)?;
 
     let mut not_searched = long_columns(metadata.metadata());
     let wanted: Vec<_> = (0..fields.len())
@@ -51,29 +50,36 @@ pub fn read(reading: Reading<'_>, file: File) -> Result<Census<'_>> {
         .with_batch_size(ROWS_AT_ONCE)
         .build();
     let mut line = 0;
-    for group in groups.map_err(unreadable)? {
-        let group = group.map_err(unreadable)?;
-        let columns: Result<Vec<_>, _> = group.columns().iter().map(texts_of).collect();
-        let columns = columns.map_err(unreadable)?;
-        for row in 0..group.num_rows() {
-            let mut cells = vec![""; fields.len()];
-            for (&column, texts) in wanted.iter().zip(&columns) {
-                match &texts[row] {
-                    Some(text) => cells[column] = text,
+    let mut rows_of = |group: Result<RecordBatch, ArrowError>| -> Result<Vec<Row>, ArrowError> {
+        let group = group?;
+        let lines = line + 1..=line + group.num_rows() as u64;
+        let mut rows = Vec::from_iter(lines.map(|line| Row::new(reading.searcher, line, &[])));
+        line += rows.len() as u64;
+        for (&column, values) in wanted.iter().zip(group.columns()) {
+            for (row, text) in rows.iter_mut().zip(texts_of(values)?) {
+                match text {
+                    Some(text) => row.put(reading.searcher, column, &text),
                     None => _ = not_searched.insert(column),
                 }
             }
-            line += 1;
-            table.row(line, &cells)?;
         }
-    }
+        Ok(rows)
+    };
+    let data = groups
+        .map_err(unreadable)?
+        .flat_map(|group| match rows_of(group) {
+            Ok(rows) => Vec::from_iter(rows.into_iter().map(Ok)),
+            Err(cause) => vec![Err(unreadable(cause))],
+        });
+    let rows = std::iter::once(Ok(Row::new(reading.searcher, 0, &headings))).chain(data);
+    let findings = table::read(reading, rows, None)?;
     for column in not_searched {
         let heading = quoted(headings[column]);
         reading.warn(format!(
             "the long or nested values of the column {heading} were not searched for codes"
         ));
     }
-    Ok(table.census)
+    Ok(findings)
 }
 
 /// Text is to be read as views, which do not copy a value that many rows share.

@@ -1,47 +1,20 @@
-//! Where in a file a value stands, as far as that shows without knowing the file's grammar.
+//! Where in a line a value stands, as far as that shows without knowing the file's grammar.
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const LONGEST_KEY: usize = 64;
 
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
-    /// Counted from 0.
-    Column(usize),
+pub struct Place {
     /// As in `"code": "…"`, `code=…` or `<code>…`.
-    Key(String),
-    Quoted,
-    #[default]
-    Unquoted,
+    pub key: Option<String>,
+    pub is_quoted: bool,
 }
 
 impl Place {
-    /// In text that is no table, where `before` is the line up to the value.
+    /// `before` is the line up to the value.
     pub fn after(before: &str) -> Self {
-        match key_ending(before) {
-            Some(key) => Self::Key(key.to_owned()),
-            None if before.ends_with(QUOTES) => Self::Quoted,
-            None => Self::Unquoted,
-        }
-    }
-
-    pub fn is_column(&self) -> bool {
-        matches!(self, Self::Column(_))
-    }
-
-    pub fn key(&self) -> Option<&str> {
-        match self {
-            Self::Key(key) => Some(key),
-            _ => None,
-        }
-    }
-
-    /// What the user can call it, to choose it. A column may have a heading too.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Column(column) => (column + 1).to_string(),
-            Self::Key(key) => key.clone(),
-            Self::Quoted => "quoted".into(),
-            Self::Unquoted => "unquoted".into(),
+        Self {
+            key: key_ending(before).map(str::to_owned),
+            is_quoted: before.ends_with(QUOTES),
         }
     }
 }
@@ -64,15 +37,15 @@ mod tests {
 
     #[test]
     fn the_key_before_a_value_is_found_in_any_grammar() {
-        for (before, name) in [
-            (r#"{"id": 7, "verify_code": ""#, "verify_code"),
-            ("GET /r?id=7&code=", "code"),
-            ("<row><核销码>", "核销码"),
-            ("'code' => '", "code"),
-            ("(7,'", "quoted"),
-            ("10:00:", "unquoted"),
+        for (before, key) in [
+            (r#"{"id": 7, "verify_code": ""#, Some("verify_code")),
+            ("GET /r?id=7&code=", Some("code")),
+            ("<row><核销码>", Some("核销码")),
+            ("'code' => '", Some("code")),
+            ("(7,'", None),
+            ("10:00:", None),
         ] {
-            assert_eq!(Place::after(before).name(), name);
+            assert_eq!(key_ending(before), key);
         }
     }
 }

@@ -1,24 +1,20 @@
 //! A user's files to codes, by ledger.
 
-use super::census::Census;
-use super::delimited::Quoting;
 use super::harvest::harvest;
 use super::haul::{Found, Haul};
-use super::heading::{is_named, suggests_codes, vouches_for_codes};
-use super::input::{self, Input, Kind};
+use super::heading::Naming;
+use super::input::{self, Input};
 use super::search::Searcher;
-use super::table::Table;
-use super::text::{decode, for_each_line, guess_encoding, sample};
-use super::{dialect, encoding, parquet, workbook};
+use super::text::{START_BYTES, decode};
+use super::{dialect, free_text, parquet, table, workbook};
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::text::quoted;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 
 /// Files of codes, and how the user wants them read.
@@ -68,6 +64,8 @@ pub struct Reading<'a> {
     pub console: &'a dyn Console,
     pub file: &'a str,
     pub sheet: Option<&'a str>,
+    /// What the text was decoded from.
+    pub encoding: &'static Encoding,
 }
 
 /// Every code in the files, or an error.
@@ -81,6 +79,7 @@ pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Resul
             console,
             file,
             sheet: None,
+            encoding: UTF_8,
         };
         reading
             .read(&path, &mut read)
@@ -101,6 +100,10 @@ pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Resul
 
 pub fn no_codes(format: &Format) -> String {
     format!("it has no {} codes", format.name())
+}
+
+pub fn unclear(fact: String) -> Error {
+    Error::input(fact).caused_by(Obstacle::UnclearColumn)
 }
 
 fn name_of(path: &Path) -> String {
@@ -124,66 +127,30 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Whether a heading or a key settles that the codes are there.
-    pub fn vouches_for(self, name: &str) -> bool {
-        match self.source.column {
-            // A cell that happens to hold the column's number is not its heading.
-            Some(chosen) if chosen.parse::<NonZeroU8>().is_ok() => false,
-            Some(chosen) => is_named(name, chosen),
-            None => vouches_for_codes(name),
-        }
+    pub fn naming(self, name: &str) -> Naming {
+        Naming::of(name, self.source.column)
     }
 
-    pub fn suggests(self, name: &str) -> bool {
-        suggests_codes(name) || self.vouches_for(name)
+    /// The column that the user may have chosen by its number, counted from 0.
+    pub fn column_number(self) -> Option<usize> {
+        self.source.column?.parse::<usize>().ok()?.checked_sub(1)
     }
 
     fn read(self, path: &Path, read: &mut Read) -> Result<()> {
-        let (mut input, kind) = Input::open(path)?;
-        match kind {
-            Kind::Workbook => workbook::read(self, input.into_file()?, read),
-            Kind::Parquet => harvest(parquet::read(self, input.into_file()?)?, read),
-            Kind::Text => {
-                let encoding = guess_encoding(&sample(&mut input)?);
-                let census = self.text(&mut input, encoding)?;
-                encoding::check(self.searcher, &mut input, encoding)?;
-                harvest(census, read)
+        let bytes = match input::open(path)? {
+            Input::Workbook(file) => return workbook::read(self, file, read),
+            Input::Parquet(file) => return harvest(parquet::read(self, file)?, read),
+            Input::Text(bytes) => bytes,
+        };
+        let (mut text, encoding) = decode(bytes)?;
+        let reading = Self { encoding, ..self };
+        let start = input::peek(&mut text, START_BYTES)?;
+        let findings = match dialect::of_table(reading, &String::from_utf8_lossy(&start)) {
+            Some((dialect, width)) => {
+                table::read(reading, dialect.rows(self.searcher, text), Some(width))
             }
-        }
-    }
-
-    /// Whether quotes mean anything may show only late, so a table with odd rows is read both ways.
-    fn text(self, input: &mut Input, encoding: &'static Encoding) -> Result<Census<'a>> {
-        let quoted = match self.table(input, encoding, Quoting::AsInCsv) {
-            Ok(Some(table)) if !table.is_odd => return Ok(table.census),
-            other => other,
+            None => free_text::read(reading, text),
         };
-        let unquoted = self.table(input, encoding, Quoting::None)?;
-        let tables = unquoted.into_iter().chain(quoted.unwrap_or(None));
-        if let Some(table) = tables.max_by_key(|table| (table.longest_column(), !table.is_odd)) {
-            return Ok(table.census);
-        }
-        let mut census = Census::new(self);
-        for_each_line(decode(input.restart()?, encoding), |line, bytes| {
-            census.search_line(line, &String::from_utf8_lossy(bytes))
-        })?;
-        Ok(census)
-    }
-
-    /// `None` for a text that is no table.
-    fn table(
-        self,
-        input: &mut Input,
-        encoding: &'static Encoding,
-        quoting: Quoting,
-    ) -> Result<Option<Table<'a>>> {
-        let sample = sample(decode(input.restart()?, encoding))?;
-        let Some((dialect, width)) = dialect::of_table(self, &sample, quoting) else {
-            return Ok(None);
-        };
-        let mut table = Table::new(self, Some(width));
-        let text = decode(input.restart()?, encoding);
-        dialect.split(text, &mut |line, cells| table.row(line, cells))?;
-        Ok(Some(table))
+        harvest(findings?, read)
     }
 }

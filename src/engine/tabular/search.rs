@@ -41,6 +41,7 @@ pub struct Searcher<'a> {
     pub format: &'a Format,
     /// Whether codes mix letters and digits, so that a plain number or word is unlikely to be one.
     pub is_mixed: bool,
+    pub has_letters: bool,
     /// Of the shortest and the longest code, without dashes and spaces.
     pub lengths: (usize, usize),
     pub characters: Vec<char>,
@@ -64,6 +65,7 @@ impl<'a> Searcher<'a> {
         Self {
             format,
             is_mixed: has_letter_and_digit(&String::from_iter(&characters)),
+            has_letters: characters.iter().any(char::is_ascii_alphabetic),
             lengths: format.lengths(),
             signs: Vec::from_iter(SIGNS.into_iter().filter(|sign| !characters.contains(sign))),
             characters,

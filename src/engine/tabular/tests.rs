@@ -43,8 +43,8 @@ fn read_bytes(format: &Format, bytes: &[u8], skip_bad: bool) -> Option<(BTreeSet
 }
 
 const HOSTILE: &str = r#"(["',;|\t\n\r\\ (){}\[\]:=<>%+&-]|%2|&amp;|ok|加急|│|NULL|DECLINED|Delivery|1381234567|12345671|2026-12-25|9\.50){0,5}"#;
-/// Some have no letter.
-const CODE: &str = "[1-9A-H]8[1-9A-H][1-9B][1-9A-H][2-9][1-9A-H]{2}";
+/// Half have no letter, as those are the hardest to tell from ids.
+const CODE: &str = "[1-9A-H]8[1-9A-H][1-9B][1-9A-H][2-9][1-9A-H]{2}|[1-9]8[1-9]{3}[2-9][1-9]{2}";
 const NEIGHBOUR: &str = "(2026-12-25|10:00:02|USED|SALE|[1-9]{2,4}|[A-H]{4}| ){0,3}";
 const FORMS: usize = 11;
 

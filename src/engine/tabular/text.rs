@@ -1,24 +1,19 @@
 //! Text as people save it: any usual encoding and line ending.
 
-use super::input::unreadable;
+use super::input::{peek, unreadable};
 use crate::error::{Error, Result};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
-const SAMPLE_BYTES: u64 = 256 << 10;
+/// Guesses about a text go by this much of its start.
+pub const START_BYTES: u64 = 256 << 10;
 pub const LONGEST_LINE: usize = 1 << 20;
 /// For text that is held whole.
 const LONGEST_TEXT: u64 = 256 << 20;
 
-pub fn sample(input: impl Read) -> Result<Vec<u8>> {
-    let mut sample = Vec::new();
-    let read = input.take(SAMPLE_BYTES).read_to_end(&mut sample);
-    read.map(|_| sample).map_err(unreadable)
-}
-
-pub fn guess_encoding(sample: &[u8]) -> &'static Encoding {
+fn guess_encoding(sample: &[u8]) -> &'static Encoding {
     let has_zeros_from = |first| {
         let every_second = sample.iter().skip(first).step_by(2);
         every_second.filter(|&&byte| byte == 0).count() > sample.len() / 8
@@ -36,17 +31,20 @@ pub fn guess_encoding(sample: &[u8]) -> &'static Encoding {
     }
 }
 
-/// Gives UTF-8, with `\n` for every kind of line break.
-pub fn decode(input: impl Read, encoding: &'static Encoding) -> impl Read {
+/// Gives UTF-8, with `\n` for every kind of line break, and the encoding that it was.
+pub fn decode(mut input: Box<dyn Read>) -> Result<(Box<dyn Read>, &'static Encoding)> {
+    let encoding = guess_encoding(&peek(&mut input, START_BYTES)?);
     let mut decoder = DecodeReaderBytesBuilder::new();
     let decoded = decoder
         .encoding(Some(encoding))
         .strip_bom(true)
         .build(input);
-    Newlines {
-        input: decoded,
+    let text = Newlines {
+        // Asked for only a few bytes, the decoder may cut the text's last character short.
+        input: BufReader::new(decoded),
         after_return: false,
-    }
+    };
+    Ok((Box::new(text), encoding))
 }
 
 struct Newlines<R> {
@@ -72,51 +70,44 @@ impl<R: Read> Read for Newlines<R> {
     }
 }
 
-/// Gives each line with its number. A very long one comes in parts, which split no code.
-pub fn for_each_line(
-    input: impl Read,
-    mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
-) -> Result<()> {
-    let (mut input, mut line, mut number) = (BufReader::new(input), Vec::new(), 1);
-    loop {
-        let mut bounded = input.by_ref().take((LONGEST_LINE - line.len()) as u64);
+/// Each line with its number. A very long one comes in parts, which split no code.
+pub fn lines_of(text: impl Read) -> impl Iterator<Item = Result<(u64, String)>> {
+    let (mut text, mut rest, mut breaks) = (BufReader::new(text), Vec::new(), 0);
+    let mut next = move || {
+        let (number, mut line) = (breaks + 1, std::mem::take(&mut rest));
+        let mut bounded = text.by_ref().take((LONGEST_LINE - line.len()) as u64);
         bounded.read_until(b'\n', &mut line).map_err(unreadable)?;
-        if let Some(whole) = line.strip_suffix(b"\n") {
-            visit(number, whole)?;
-            line.clear();
-            number += 1;
-        } else if line.len() < LONGEST_LINE {
-            return visit(number, &line);
-        } else {
-            let length = up_to_last_word(&line)?;
-            visit(number, &line[..length])?;
-            line.drain(..length);
+        if line.is_empty() {
+            return Ok(None);
+        } else if line.pop_if(|last| *last == b'\n').is_some() {
+            breaks += 1;
+        } else if line.len() == LONGEST_LINE {
+            rest = line.split_off(up_to_last_word(&line)?);
         }
-    }
+        Ok(Some((number, String::from_utf8_lossy(&line).into_owned())))
+    };
+    std::iter::from_fn(move || next().transpose())
 }
 
 fn up_to_last_word(text: &[u8]) -> Result<usize> {
     let last_of = |ends: &&[u8]| text.iter().rposition(|byte| ends.contains(byte));
     // A semicolon may end an escape in a code, and a space may part its groups.
-    let end = [&b"\r,\t<"[..], b";", b" "].iter().find_map(last_of);
+    let end = [&b",\t<"[..], b";", b" "].iter().find_map(last_of);
     let length = end.map(|end| end + 1);
     length.ok_or_else(|| unreadable("a word in it is over 1 MiB long"))
 }
 
 /// The lines that are not blank, refusing more than `most`.
-pub fn lines(mut input: impl Read, most: usize) -> Result<Vec<String>> {
-    let sample = sample(&mut input)?;
-    let encoding = guess_encoding(&sample);
-    let mut text = decode(Cursor::new(sample).chain(input), encoding).take(LONGEST_TEXT);
-    let mut lines = Vec::new();
-    for_each_line(&mut text, |_, line| {
-        let line = String::from_utf8_lossy(line);
-        lines.extend((!line.trim().is_empty()).then(|| line.into_owned()));
-        match lines.len() > most {
-            true => Err(Error::input(format!("it has more than {most} lines")).hint("Split it.")),
-            false => Ok(()),
+pub fn lines(input: impl Read + 'static, most: usize) -> Result<Vec<String>> {
+    let (text, _) = decode(Box::new(input))?;
+    let (mut text, mut lines) = (text.take(LONGEST_TEXT), Vec::new());
+    for line in lines_of(&mut text) {
+        let (_, line) = line?;
+        lines.extend((!line.trim().is_empty()).then_some(line));
+        if lines.len() > most {
+            return Err(Error::input(format!("it has more than {most} lines")).hint("Split it."));
         }
-    })?;
+    }
     match text.limit() {
         0 => Err(Error::input("it is over 256 MiB long").hint("Split it.")),
         _ => Ok(lines),

@@ -1,12 +1,13 @@
 //! The rows of an .xlsx workbook.
 
-use super::cell::is_formula;
+use super::findings::Findings;
 use super::harvest::harvest;
 use super::input::unreadable;
-use super::numbers::number_as_text;
 use super::read::{self, Reading};
+use super::row::Row;
 use super::search::Grade;
-use super::table::Table;
+use super::spoiled::{is_formula, number_as_text};
+use super::table;
 use crate::error::{Error, Result};
 use crate::text::quoted;
 use calamine::{DataRef, Reader, SheetType, Xlsx};
@@ -18,7 +19,6 @@ use zip::ZipArchive;
 const MAX_SHARED_STRINGS: u64 = 256 << 20;
 /// Above this, a spreadsheet keeps only the first 15 digits.
 const LARGEST_EXACT: f64 = 1e15;
-const MAX_COLUMNS: u32 = 16_384;
 const END_OF_ZIP: &str = "PK\x05\x06";
 /// The bytes that follow that mark in every zip file.
 const END_FIELDS: usize = 18;
@@ -42,54 +42,60 @@ pub fn read(reading: Reading<'_>, file: File, read: &mut read::Read) -> Result<(
         .iter()
         .filter(|sheet| sheet.typ == SheetType::WorkSheet)
     {
-        let sheet = &sheet.name;
-        let mut table = Table::new(
-            Reading {
-                sheet: Some(sheet),
-                ..reading
-            },
-            None,
-        );
-        // Cell by cell, as a sheet may claim to be far larger than what it holds.
-        let mut reader = book.worksheet_cells_reader(sheet).map_err(not_a_workbook)?;
-        let (mut line, mut cells) = (0, Vec::new());
-        while let Some(cell) = reader.next_cell_with_formula().map_err(not_a_workbook)? {
-            let (row, column) = cell.pos;
-            if u64::from(row) + 1 != line {
-                end_row(&mut table, line, &std::mem::take(&mut cells))?;
-                line = u64::from(row) + 1;
-            }
-            let text = match (cell.value, cell.formula) {
-                (DataRef::Empty, None) => continue,
-                // A program that writes a formula leaves its value for a spreadsheet to work out.
-                (DataRef::Empty, Some(formula)) => {
-                    let text = format!("={formula}");
-                    if is_formula(&text) {
-                        table.census.caution(line, FORMULAS);
-                    }
-                    text
-                }
-                (DataRef::Float(number), _) => number_as_text(number, LARGEST_EXACT),
-                (DataRef::DateTime(date), _) => format!("a date ({date})"),
-                (other, _) => calamine::Data::from(other).to_string(),
-            };
-            cells.push((column.min(MAX_COLUMNS) as usize, text));
-        }
-        end_row(&mut table, line, &cells)?;
-        harvest(table.census, read)
-            .map_err(|error| error.at(format!("sheet {}", quoted(sheet))))?;
+        let reading = Reading {
+            sheet: Some(&sheet.name),
+            ..reading
+        };
+        let settled = read_sheet(reading, &mut book, &sheet.name)
+            .and_then(|findings| harvest(findings, read));
+        settled.map_err(|error| error.at(format!("sheet {}", quoted(&sheet.name))))?;
     }
     Ok(())
 }
 
-/// Each cell comes after its column.
-fn end_row(table: &mut Table<'_>, line: u64, cells: &[(usize, String)]) -> Result<()> {
-    let mut row = Vec::new();
-    for (column, text) in cells {
-        row.resize(row.len().max(*column), "");
-        row.push(text.as_str());
+/// Cell by cell, as a sheet may claim to be far larger than what it holds.
+fn read_sheet<'a>(
+    reading: Reading<'a>,
+    book: &mut Xlsx<impl Read + Seek>,
+    sheet: &str,
+) -> Result<Findings<'a>> {
+    let mut reader = book.worksheet_cells_reader(sheet).map_err(not_a_workbook)?;
+    let mut first_formula = None;
+    let texts = std::iter::from_fn(|| reader.next_cell_with_formula().transpose()).map(|cell| {
+        let cell = cell.map_err(not_a_workbook)?;
+        let line = u64::from(cell.pos.0) + 1;
+        let text = match (cell.value, cell.formula) {
+            // A program that writes a formula leaves its value for a spreadsheet to work out.
+            (DataRef::Empty, Some(formula)) => {
+                let text = format!("={formula}");
+                first_formula = first_formula.or(is_formula(&text).then_some(line));
+                text
+            }
+            (DataRef::Float(number), _) => number_as_text(number, LARGEST_EXACT),
+            (DataRef::DateTime(date), _) => format!("a date ({date})"),
+            (other, _) => calamine::Data::from(other).to_string(),
+        };
+        Ok((line, cell.pos.1 as usize, text))
+    });
+    let mut texts = texts.peekable();
+    let rows = std::iter::from_fn(|| {
+        let first: Result<_> = texts.next()?;
+        Some(first.map(|(line, column, text)| {
+            let mut row = Row::new(reading.searcher, line, &[]);
+            row.put(reading.searcher, column, &text);
+            while let Some(Ok((_, column, text))) =
+                texts.next_if(|next| matches!(next, Ok((own, ..)) if *own == line))
+            {
+                row.put(reading.searcher, column, &text);
+            }
+            row
+        }))
+    });
+    let mut findings = table::read(reading, rows, None)?;
+    if let Some(line) = first_formula {
+        findings.caution(line, FORMULAS);
     }
-    table.row(line, &row)
+    Ok(findings)
 }
 
 /// Readers see nothing before a zip file or after it, where `cat` puts other files.

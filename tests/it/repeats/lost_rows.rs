@@ -319,3 +319,15 @@ fn workbooks_joined_by_cat_are_refused() {
         .says("what follows the workbook");
     assert!(!import(b"\r\n").exits(0).err.contains("warning"));
 }
+
+#[test]
+fn a_quote_that_opens_below_the_sample_swallows_no_rows_unnoticed() {
+    let (env, codes) = (TestEnv::new(), codes(3000));
+    let file = |delimiter: char| {
+        let remark = |row| if row == 2500 { "\"urgent" } else { "none" };
+        let row = |(row, code)| format!("{code}{delimiter}{}\n", remark(row));
+        codes.iter().enumerate().map(row).collect::<String>()
+    };
+    assert_takes_all(&env, &file('\t'), 3000);
+    assert_refused_whatever_the_flags(&env, file(','), "line 2501");
+}

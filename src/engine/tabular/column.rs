@@ -1,0 +1,126 @@
+//! Choosing the column of codes in a table's first rows.
+
+use super::heading::Naming;
+use super::read::{Reading, unclear};
+use super::row::{Cell, Row};
+use super::search::Grade;
+use super::spoiled::is_code_as_number;
+use crate::error::Result;
+use crate::text::quoted;
+use std::collections::BTreeSet;
+use std::fmt;
+
+/// Ids that happen to fit are usually far fewer than the codes.
+pub const CODES_PER_CHANCE_FIT: u64 = 4;
+
+#[derive(Clone)]
+pub struct Column {
+    /// Counted from 0.
+    pub index: usize,
+    pub heading: String,
+    pub naming: Naming,
+    /// Its cells that fit the format.
+    count: u64,
+    best: Option<Grade>,
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (number, heading) = (self.index + 1, quoted(&self.heading));
+        match self.heading.is_empty() {
+            true => write!(f, "in column {number}"),
+            false => write!(f, "in column {number} ({heading})"),
+        }
+    }
+}
+
+/// `None` where there is none, as on a workbook's cover sheet.
+pub fn of_codes(
+    reading: Reading<'_>,
+    rows: &[&Row],
+    headings: Option<&Row>,
+) -> Result<Option<Column>> {
+    let columns = columns(reading, rows, headings);
+    let evidence = |column: &&Column| {
+        let is_promised = column.naming == Naming::Vouches && column.count > 0;
+        (is_promised, column.best, column.count, column.naming)
+    };
+    // A list whose codes are all spoiled is still worth explaining.
+    let last = rows.last().and_then(|row| row.cells.first());
+    let is_spoiled = columns.len() == 1
+        && last.is_some_and(|cell| is_code_as_number(reading.searcher, &cell.text));
+    let is_free_to_choose = reading.source.column.is_none();
+    let is_candidate = |column: &&Column| {
+        column.naming == Naming::Vouches || (is_free_to_choose && (column.count > 0 || is_spoiled))
+    };
+    let candidates = columns.iter().rev().filter(is_candidate);
+    let Some(main) = candidates.max_by_key(evidence) else {
+        return Ok(None);
+    };
+    for other in &columns {
+        if is_free_to_choose && other.index != main.index {
+            compare(reading, main, other)?;
+        }
+    }
+    Ok(Some(main.clone()))
+}
+
+/// Refuses the table if the other column may as well be the one.
+fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
+    let has_only_numbers = main.best == Some(Grade::LookAlike) && main.naming < Naming::Vouches;
+    let only_numbers = |doubt: &str| {
+        unclear(format!(
+            "only the numbers or words {main} fit the format, and {doubt}"
+        ))
+    };
+    if is_rival(other, main) {
+        return Err(unclear(format!("it has codes {main}, and also {other}")));
+    } else if has_only_numbers && other.naming == Naming::Vouches && !main.heading.is_empty() {
+        return Err(only_numbers(&format!(
+            "those {other}, which is headed as codes, do not"
+        )));
+    } else if has_only_numbers && main.naming == Naming::Silent && reading.searcher.is_mixed {
+        return Err(only_numbers("they may be ids"));
+    } else if other.naming == Naming::Vouches {
+        reading.warn(format!("took no codes {other}"));
+    }
+    Ok(())
+}
+
+fn is_rival(other: &Column, main: &Column) -> bool {
+    let is_as_likely = other.count > 0 && other.best >= main.best.min(Some(Grade::Retyped));
+    let is_weaker = other.best < Some(Grade::Retyped) || other.count < main.count;
+    let are_ids = other.naming < main.naming && is_weaker;
+    let has_as_many = other.count * CODES_PER_CHANCE_FIT >= main.count;
+    is_as_likely && !are_ids && (has_as_many || other.naming > Naming::Silent)
+}
+
+fn columns(reading: Reading<'_>, rows: &[&Row], headings: Option<&Row>) -> Vec<Column> {
+    let width = rows.iter().map(|row| row.width).max().unwrap_or_default();
+    let number = reading.column_number().filter(|index| *index < width);
+    let cells = rows.iter().chain(&headings).flat_map(|row| &row.cells);
+    let indexes: BTreeSet<usize> = cells.map(|cell| cell.column).chain(number).collect();
+    // One cell above several columns is a title, unless the user has named it.
+    let is_title =
+        |row: &&Row| !row.has_columns() && indexes.len() > 1 && reading.source.column.is_none();
+    let headings = headings.filter(|row| !is_title(row));
+    let column = |&index: &usize| {
+        let heading = headings.and_then(|row| row.cell(index));
+        let heading = heading.map(|cell| cell.text.clone()).unwrap_or_default();
+        let codes = rows
+            .iter()
+            .filter_map(|row| row.cell(index).and_then(Cell::code));
+        Column {
+            index,
+            naming: match number {
+                Some(number) if number == index => Naming::Vouches,
+                Some(_) => Naming::Silent,
+                None => reading.naming(&heading),
+            },
+            heading,
+            count: codes.clone().count() as u64,
+            best: codes.map(|code| code.grade).max(),
+        }
+    };
+    indexes.iter().map(column).collect()
+}

@@ -1,0 +1,88 @@
+//! What either rule has found in one table or text.
+
+use super::bad_rows::BadRows;
+use super::encoding::hides_code;
+use super::input::unreadable;
+use super::pile::Pile;
+use super::read::Reading;
+use super::search::{Grade, Hit};
+use super::spoiled::is_rounded_number;
+use super::tally::Tally;
+use crate::error::Result;
+use std::collections::BTreeMap;
+
+const ROUNDED: &str = "left out what may be a code that a spreadsheet turned into a number";
+const NOT_TEXT: &str = "some bytes are not in its encoding, and may hide a code: save it as UTF-8";
+
+pub struct Findings<'a> {
+    pub reading: Reading<'a>,
+    /// Where the codes belong, such as `in column 2 ("code")`.
+    pub place: Option<String>,
+    /// Whether the file or the user says that the place has codes, even if they are plain numbers.
+    pub expects_numbers: bool,
+    pub in_place: Pile,
+    /// What stands in no column and after no key that could tell a code from an id.
+    pub loose: Pile,
+    /// Codes that stand in other columns, or after other keys.
+    pub rivals: Tally,
+    /// The other hits.
+    pub look_alikes: u64,
+    pub bad_rows: BadRows,
+    /// What may hide a code from the search, with the first line that has it.
+    pub cautions: BTreeMap<&'static str, u64>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(reading: Reading<'a>) -> Self {
+        Self {
+            reading,
+            place: None,
+            expects_numbers: false,
+            in_place: Pile::default(),
+            loose: Pile::default(),
+            rivals: Tally::default(),
+            look_alikes: 0,
+            bad_rows: BadRows::default(),
+            cautions: BTreeMap::new(),
+        }
+    }
+
+    pub fn add_in_place(&mut self, line: u64, hit: &Hit) -> Result<()> {
+        self.in_place.add(self.reading, line, hit, Grade::Retyped)
+    }
+
+    pub fn add_loose(&mut self, line: u64, hit: &Hit) -> Result<()> {
+        self.loose.add(self.reading, line, hit, Grade::Sure)
+    }
+
+    /// For a hit that is known to stand elsewhere than the codes.
+    pub fn leave_out(&mut self, line: u64, hit: &Hit, place: impl FnOnce() -> String) {
+        match hit.grade {
+            Grade::Sure => self.rivals.add(line, place()),
+            _ => self.look_alikes += 1,
+        }
+    }
+
+    pub fn caution(&mut self, line: u64, caution: &'static str) {
+        self.cautions.entry(caution).or_insert(line);
+    }
+
+    /// Looks for signs of a code that the search can't see.
+    pub fn check_text(&mut self, line: u64, text: &str) -> Result<()> {
+        let encoding = self.reading.encoding;
+        if hides_code(self.reading.searcher, text, encoding) {
+            let name = encoding.name();
+            let fact = format!("it changes its encoding here, or is not the {name} that it seems");
+            let hint = "Save it as UTF-8. If it was joined from several files, give those.";
+            return Err(unreadable(fact).at(format!("line {line}")).hint(hint));
+        }
+        let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && !".+".contains(c));
+        if text.contains("E+") && words.any(is_rounded_number) {
+            self.caution(line, ROUNDED);
+        }
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            self.caution(line, NOT_TEXT);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! The rule for any text that is no table: SQL, JSON, XML, a log, what `redis-cli` prints.
+//!
+//! All that is clearly a code is taken. Keys and quotes only help to tell ids from codes.
+
+use super::column::CODES_PER_CHANCE_FIT;
+use super::findings::Findings;
+use super::heading::Naming;
+use super::input::unreadable;
+use super::pile::Pile;
+use super::read::{LookAlikes, Reading, unclear};
+use super::search::{Grade, Hit};
+use super::tally::Tally;
+use super::text::lines_of;
+use crate::error::Result;
+use crate::text::quoted;
+use std::io::Read;
+
+/// With this many keys, and one code after each, it is a map from customers to codes.
+const FEWEST_KEYS_OF_A_MAP: usize = 4;
+
+struct Text<'a> {
+    /// Its codes in place are those after a key that vouches for them.
+    findings: Findings<'a>,
+    quoted: Pile,
+    unquoted: Pile,
+    named_keys: Tally,
+    other_keys: Tally,
+}
+
+pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> {
+    let mut text = Text {
+        findings: Findings::new(reading),
+        quoted: Pile::default(),
+        unquoted: Pile::default(),
+        named_keys: Tally::default(),
+        other_keys: Tally::default(),
+    };
+    for line in lines_of(input) {
+        let (number, line) = line?;
+        if line.contains('\0') {
+            let cause = "it is binary, or changes its encoding: dump the codes as text";
+            return Err(unreadable(cause).at(format!("line {number}")));
+        }
+        text.findings.check_text(number, &line)?;
+        for hit in reading.searcher.hits(&line) {
+            text.add(number, &hit)?;
+        }
+    }
+    text.refuse_several_keys()?;
+    if reading.source.look_alikes != Some(LookAlikes::Take) {
+        text.leave_out_ids();
+    }
+    Ok(text.into_findings())
+}
+
+impl<'a> Text<'a> {
+    fn add(&mut self, line: u64, hit: &Hit) -> Result<()> {
+        let (reading, findings) = (self.findings.reading, &mut self.findings);
+        let key = hit.place.key.as_deref();
+        let place = || match key {
+            Some(key) => format!("after the key {}", quoted(&key.to_lowercase())),
+            None => "after no key".to_owned(),
+        };
+        let is_named = key.is_some_and(|key| reading.naming(key) == Naming::Vouches);
+        if is_named && hit.grade > Grade::Fragment {
+            findings.place.get_or_insert_with(place);
+            self.named_keys.add(line, place());
+            findings.add_in_place(line, hit)
+        } else if reading.source.column.is_some() || !hit.may_be_code() {
+            findings.leave_out(line, hit, place);
+            Ok(())
+        } else {
+            if key.is_some() && (hit.grade == Grade::Sure || !reading.searcher.is_mixed) {
+                self.other_keys.add(line, place());
+            }
+            match hit.place.is_quoted {
+                true => self.quoted.add(reading, line, hit, Grade::Sure),
+                false => self.unquoted.add(reading, line, hit, Grade::Sure),
+            }
+        }
+    }
+
+    /// Codes after two keys are as ambiguous as codes in two columns.
+    fn refuse_several_keys(&mut self) -> Result<()> {
+        let (reading, keys) = (self.findings.reading, &mut self.named_keys);
+        // Where every code is a number, a named key says that the others have ids.
+        if reading.searcher.is_mixed || keys.places.is_empty() {
+            keys.places.append(&mut self.other_keys.places);
+        }
+        let repeated = keys.places.values().filter(|key| key.count > 1);
+        let is_map = keys.places.len() >= FEWEST_KEYS_OF_A_MAP && repeated.count() <= 1;
+        match keys.places.len() > 1 && !is_map && reading.source.column.is_none() {
+            true => Err(unclear(format!("it has codes after several keys: {keys}"))),
+            false => Ok(()),
+        }
+    }
+
+    /// Beside a key of codes, other numbers are ids. So are unquoted ones beside quoted codes.
+    fn leave_out_ids(&mut self) {
+        let (named, quoted) = (&self.findings.in_place, &mut self.quoted);
+        let (unquoted, look_alikes) = (&mut self.unquoted, &mut self.findings.look_alikes);
+        let others = quoted.count() + unquoted.count();
+        if named.clear.count > 0 || named.count() * CODES_PER_CHANCE_FIT >= others {
+            *look_alikes += quoted.drop_doubtful() + unquoted.drop_doubtful();
+        } else if quoted.clear.count > 0 || quoted.count() > unquoted.count() * CODES_PER_CHANCE_FIT
+        {
+            *look_alikes += unquoted.drop_doubtful();
+        }
+    }
+
+    fn into_findings(self) -> Findings<'a> {
+        let (mut findings, mut piles) = (self.findings, vec![self.quoted, self.unquoted]);
+        piles.retain(|pile| pile.count() > 0);
+        findings.expects_numbers = findings.place.is_some();
+        // Where every code is a number and no key says more, there is nothing better to go by.
+        if !findings.reading.searcher.is_mixed && findings.place.is_none() && !piles.is_empty() {
+            findings.in_place = piles.remove(0);
+        }
+        piles
+            .into_iter()
+            .for_each(|pile| findings.loose.merge(pile));
+        findings
+    }
+}

@@ -1,0 +1,161 @@
+//! What a table's first rows show: its headings, its shape and its column of codes.
+
+use super::column::{self, Column};
+use super::heading::Naming;
+use super::read::Reading;
+use super::row::{Cell, Row};
+use super::search::{Grade, Hit};
+use crate::error::Result;
+use std::collections::BTreeMap;
+
+/// Fewer rows with no headings may line up by chance.
+const ROWS_OF_A_SURE_TABLE: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    /// Headings that speak of codes, and all above them.
+    Title,
+    /// Above the first code or below the table, where a title or a malformed code may stand.
+    Margin,
+    Row,
+    /// It has more or fewer cells than the other rows.
+    RaggedRow,
+}
+
+pub struct Layout {
+    pub column: Column,
+    /// Whether its heading, or its being a bare list, says that even plain numbers are codes.
+    pub expects_numbers: bool,
+    /// The best that each column has, in rows with a code.
+    pub usual_grades: BTreeMap<usize, Grade>,
+    last_title: Option<u64>,
+    last_margin: Option<u64>,
+    /// Whether it may be other text, whose delimiters happen to line up.
+    is_guess: bool,
+    /// Whether some rows are ragged, so that a piece of one may have the usual width by chance.
+    is_broken: bool,
+    /// The cells that a row should have. `None` where the file's format says where its cells are.
+    width: Option<usize>,
+    /// With those that most rows leave out, as they are empty.
+    full_width: usize,
+}
+
+impl Layout {
+    /// `None` for rows with no column of codes, as on a workbook's cover sheet.
+    pub fn find(reading: Reading<'_>, rows: &[Row], width: Option<usize>) -> Result<Option<Self>> {
+        let headings = headings(reading, rows);
+        let is_in_shape =
+            |row: &&Row| !row.is_frame() && width.is_none_or(|width| width == row.width);
+        let in_shape = Vec::from_iter(rows.iter().filter(is_in_shape));
+        let Some(column) = column::of_codes(reading, &in_shape, headings)? else {
+            return Ok(None);
+        };
+        let is_named = reading.naming(&column.heading) > Naming::Silent;
+        let are_several = headings.is_some_and(|row| row.cells.len() > 1);
+        // More titles may follow a title that speaks of codes. Only a frame follows real headings.
+        let starts_rows = is_named && (are_several || !column.heading.contains(' '));
+        let headings_line = headings.map(|row| row.line);
+        let below = rows.iter().filter(|row| Some(row.line) > headings_line);
+        let above_codes = below.take_while(|row| !row.has_code());
+        let margin = above_codes.filter(|row| !starts_rows || row.is_frame());
+
+        let headings_width = headings.map(|row| row.width);
+        let is_headed = headings_width == width && (starts_rows || are_several);
+        let is_declared = is_headed || reading.source.column.is_some();
+        let is_small_text = width.is_some() && rows.len() < ROWS_OF_A_SURE_TABLE;
+        let is_bare_list = headings.is_none() && !rows.iter().any(Row::has_columns);
+        let mut layout = Self {
+            expects_numbers: column.naming == Naming::Vouches || is_bare_list,
+            column,
+            usual_grades: BTreeMap::new(),
+            is_broken: false,
+            last_title: headings_line.filter(|_| is_named),
+            last_margin: margin.last().map(|row| row.line).or(headings_line),
+            is_guess: is_small_text && !is_declared && reading.searcher.is_mixed,
+            width,
+            full_width: width.max(headings_width).unwrap_or_default(),
+        };
+        layout.is_broken = rows
+            .iter()
+            .any(|row| row.width > 1 && layout.part(row) == Part::RaggedRow);
+        for row in rows {
+            if layout.code_of(row).is_some() && layout.is_settled(row) {
+                layout.note_grades(row);
+            }
+        }
+        Ok(Some(layout))
+    }
+
+    fn note_grades(&mut self, row: &Row) {
+        for cell in &row.cells {
+            for hit in &cell.hits {
+                let best = self.usual_grades.entry(cell.column).or_default();
+                *best = hit.grade.max(*best);
+            }
+        }
+    }
+
+    pub fn part(&self, row: &Row) -> Part {
+        match Some(row.line) {
+            line if line <= self.last_title => Part::Title,
+            line if line <= self.last_margin => Part::Margin,
+            _ if self.width.is_some_and(|width| width != row.width) => Part::RaggedRow,
+            _ => Part::Row,
+        }
+    }
+
+    pub fn code_of<'r>(&self, row: &'r Row) -> Option<&'r Hit> {
+        row.cell(self.column.index)?.code()
+    }
+
+    /// False if a stray delimiter or line break may have moved its code, and put an id in its place.
+    fn is_settled(&self, row: &Row) -> bool {
+        match self.code_of(row) {
+            Some(code) if code.grade >= Grade::Retyped => !self.may_be_two_rows(row),
+            None if self.is_broken => self.part(row) <= Part::Margin,
+            _ => self.part(row) != Part::RaggedRow,
+        }
+    }
+
+    /// Rows that have lost the line break between them share a cell.
+    pub fn may_be_two_rows(&self, row: &Row) -> bool {
+        self.part(row) == Part::RaggedRow && row.width + 1 >= 2 * self.full_width
+    }
+
+    /// Whether a hit in another column may be a code that has moved there, and no id or remark.
+    pub fn may_have_moved(&self, row: &Row, cell: &Cell, hit: &Hit) -> bool {
+        let (own, column) = (self.column.index, cell.column);
+        let is_number = hit.code.bytes().all(|byte| byte.is_ascii_digit());
+        let is_in_doubt = !self.is_settled(row) || (self.is_guess && is_number);
+        let is_usual = column != own && self.usual_grades.get(&column) >= Some(&hit.grade);
+        let is_column_intact = match self.part(row) {
+            // A line break moves the code left, but not to the line's start.
+            _ if column == 0 && cell.is_code => true,
+            _ if self.is_guess => false,
+            Part::RaggedRow if row.width <= own => false,
+            // A delimiter too many moves it right. A short row may only lack its empty cells.
+            Part::RaggedRow => column < own || Some(row.width) < self.width,
+            _ => true,
+        };
+        hit.may_be_code() && is_in_doubt && !(is_usual && is_column_intact)
+    }
+}
+
+/// Of the rows above the codes, the one that is most like headings.
+pub fn headings<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
+    let is_convincing = |hit: &Hit| reading.searcher.is_convincing(hit.grade);
+    let likeness = |row: &&Row| {
+        let mut texts = row.cells.iter().map(|cell| &cell.text);
+        let naming = texts.clone().map(|text| reading.naming(text)).max();
+        let is_chosen = reading.source.column.is_some() && naming == Some(Naming::Vouches);
+        let has_no_number = texts.all(|text| text.parse::<u64>().is_err());
+        let speaks_of_codes = naming > Some(Naming::Silent);
+        (is_chosen, has_no_number, row.cells.len(), speaks_of_codes)
+    };
+    let above = rows
+        .iter()
+        .take_while(|row| !row.codes().any(is_convincing));
+    let candidates =
+        above.filter(|row| !row.cells.is_empty() && !row.has_code() && !row.is_frame());
+    candidates.max_by_key(likeness)
+}

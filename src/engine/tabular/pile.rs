@@ -1,0 +1,58 @@
+//! Hits that may be taken for codes.
+
+use super::haul::{Haul, check_count};
+use super::read::Reading;
+use super::search::{Grade, Hit};
+use crate::engine::console::Progress;
+use crate::error::Result;
+
+const HITS_BETWEEN_REPORTS: u64 = 100_000;
+
+#[derive(Default)]
+pub struct Pile {
+    pub clear: Haul,
+    /// What may be an id or a word.
+    pub doubtful: Haul,
+    pub first_doubtful_line: Option<u64>,
+}
+
+impl Pile {
+    /// A hit is clear from the grade `least_clear` up.
+    pub fn add(
+        &mut self,
+        reading: Reading<'_>,
+        line: u64,
+        hit: &Hit,
+        least_clear: Grade,
+    ) -> Result<()> {
+        let format = reading.searcher.format;
+        if hit.grade >= least_clear {
+            self.clear.add(format, &hit.code);
+        } else {
+            self.doubtful.add(format, &hit.code);
+            self.first_doubtful_line.get_or_insert(line);
+        }
+        if self.count().is_multiple_of(HITS_BETWEEN_REPORTS) {
+            let progress = Progress::Count(self.count());
+            reading.console.progress("reading", progress);
+        }
+        check_count(format, self.count())
+    }
+
+    pub fn count(&self) -> u64 {
+        self.clear.count + self.doubtful.count
+    }
+
+    /// It gives their count.
+    pub fn drop_doubtful(&mut self) -> u64 {
+        self.first_doubtful_line = None;
+        std::mem::take(&mut self.doubtful).count
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.clear.merge(other.clear);
+        self.doubtful.merge(other.doubtful);
+        let lines = [self.first_doubtful_line, other.first_doubtful_line];
+        self.first_doubtful_line = lines.into_iter().flatten().min();
+    }
+}

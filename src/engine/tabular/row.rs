@@ -1,0 +1,142 @@
+//! A table's rows and cells, with what a search finds in them.
+
+use super::search::{Grade, Hit, Searcher};
+
+pub struct Row {
+    pub line: u64,
+    /// Those that are not empty.
+    pub cells: Vec<Cell>,
+    /// How many cells it has, with the empty ones.
+    pub width: usize,
+}
+
+pub struct Cell {
+    /// Counted from 0.
+    pub column: usize,
+    pub text: String,
+    pub hits: Vec<Hit>,
+    /// Whether its one hit is the whole of it.
+    pub is_code: bool,
+}
+
+impl Row {
+    pub fn new(searcher: &Searcher<'_>, line: u64, texts: &[&str]) -> Self {
+        let mut row = Self {
+            line,
+            cells: Vec::new(),
+            width: 0,
+        };
+        for (column, text) in texts.iter().enumerate() {
+            row.put(searcher, column, text);
+        }
+        row
+    }
+
+    pub fn put(&mut self, searcher: &Searcher<'_>, column: usize, text: &str) {
+        self.cells.extend(Cell::new(searcher, column, text));
+        self.width = self.width.max(column + 1);
+    }
+
+    pub fn cell(&self, column: usize) -> Option<&Cell> {
+        self.cells.iter().find(|cell| cell.column == column)
+    }
+
+    pub fn codes(&self) -> impl Iterator<Item = &Hit> {
+        self.cells.iter().filter_map(Cell::code)
+    }
+
+    pub fn has_code(&self) -> bool {
+        self.codes().next().is_some()
+    }
+
+    pub fn has_hit(&self) -> bool {
+        self.cells.iter().any(Cell::has_hit)
+    }
+
+    pub fn starts_with(&self, starts: &[&str]) -> bool {
+        self.cell(0)
+            .is_some_and(|cell| starts.iter().any(|start| cell.text.starts_with(start)))
+    }
+
+    /// As `INSERT INTO t VALUES (7,'K81C28XP')` does in its first cell.
+    pub fn opens_bracket(&self) -> bool {
+        let text = self.cell(0).map_or("", |cell| &cell.text);
+        let before_quotes = text.split(['"', '\'']).next().unwrap_or_default();
+        let count = |brackets: [char; 3]| before_quotes.matches(brackets).count();
+        count(['(', '[', '{']) > count([')', ']', '}'])
+    }
+
+    /// False for a title, which has nothing after its first cell.
+    pub fn has_columns(&self) -> bool {
+        self.cells.iter().any(|cell| cell.column > 0)
+    }
+
+    /// Whether it is a rule or a count of rows, as database clients draw around a table.
+    pub fn is_frame(&self) -> bool {
+        let is_drawing = |c: char| " -+=:|*_~.\\".contains(c) || ('─'..='╿').contains(&c);
+        let is_rule = |cell: &Cell| cell.hits.is_empty() && cell.text.chars().all(is_drawing);
+        match &self.cells[..] {
+            [only] if is_count_of_rows(&only.text) => true,
+            cells => !cells.is_empty() && cells.iter().all(is_rule),
+        }
+    }
+}
+
+impl Cell {
+    /// `None` for an empty one, as that of an order with no code is.
+    fn new(searcher: &Searcher<'_>, column: usize, text: &str) -> Option<Self> {
+        let text = unwrap(text);
+        if matches!(text, "" | "NULL" | "null" | "\\N" | "\x1A") {
+            return None;
+        }
+        let whole = searcher.whole(text);
+        Some(Self {
+            column,
+            text: text.to_owned(),
+            is_code: whole.is_some(),
+            hits: whole.map_or_else(|| searcher.hits(text), |hit| vec![hit]),
+        })
+    }
+
+    pub fn code(&self) -> Option<&Hit> {
+        self.hits.first().filter(|_| self.is_code)
+    }
+
+    /// Whether it is a code, or has only what are clearly codes among its words.
+    pub fn is_read(&self) -> bool {
+        self.is_code || (self.has_hit() && self.hits.iter().all(|hit| hit.grade == Grade::Sure))
+    }
+
+    pub fn place(&self) -> String {
+        format!("in column {}", self.column + 1)
+    }
+
+    pub fn has_hit(&self) -> bool {
+        self.hits.iter().any(Hit::may_be_code)
+    }
+}
+
+/// Such as `(6 rows)`, `6 rows in set` or `(6 行记录)`.
+fn is_count_of_rows(text: &str) -> bool {
+    let (count, rest) = text.trim_start_matches('(').split_once(' ').unzip();
+    let names_rows = |rest: &str| {
+        ["row", "record", "行"]
+            .iter()
+            .any(|word| rest.starts_with(word))
+    };
+    count.is_some_and(|count| count.parse::<u64>().is_ok()) && rest.is_some_and(names_rows)
+}
+
+/// Takes off what people put around text to keep a spreadsheet from changing it, and the `.0` that
+/// pandas puts after a whole number.
+pub fn unwrap(cell: &str) -> &str {
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+    let is_number = |text: &&str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let pairs = [("=\"", "\""), ("\"", "\""), ("'", "'"), ("'", "")];
+    let inside = pairs
+        .iter()
+        .find_map(|(open, close)| cell.strip_prefix(open)?.strip_suffix(close));
+    inside
+        .or(cell.strip_suffix(".0").filter(is_number))
+        .unwrap_or(cell)
+}

@@ -1,0 +1,94 @@
+//! Codes that a slip, a spreadsheet or a lost line break has spoiled.
+
+use super::row::{Cell, unwrap};
+use super::search::{Searcher, is_date};
+
+/// That of the largest number in a spreadsheet.
+const LARGEST_EXPONENT: usize = 308;
+/// A malformed code may be this many characters short, or long.
+const SLIPS: usize = 2;
+
+pub const RUN_TOGETHER: &str = "is no code, and two lines may be run together, as when files are joined: put a line break between";
+const NUMBER: &str =
+    "looks like a code that a spreadsheet turned into a number: export the column as text";
+const FORMULA: &str = "is a formula with no value: open the file in a spreadsheet, and save it";
+
+/// How a cell came to hide a code, if that shows, in words to follow the cell.
+pub fn cause(searcher: &Searcher<'_>, text: &str, heading: &str) -> Option<&'static str> {
+    let is_a_line = |rest: &str| rest == heading || searcher.whole(rest).is_some();
+    match is_code_as_number(searcher, text) {
+        true => Some(NUMBER),
+        false => is_joined(searcher, text, is_a_line).then_some(RUN_TOGETHER),
+    }
+}
+
+/// Why any other cell is no code.
+pub fn fault(searcher: &Searcher<'_>, cell: &Cell) -> String {
+    match searcher.format.parse(&cell.text) {
+        _ if is_formula(&cell.text) => FORMULA.into(),
+        Err(fault) if !cell.has_hit() => format!("is not a code: {fault}"),
+        _ => "may have a code among other text".into(),
+    }
+}
+
+/// Whether it has enough of a code's characters to be one.
+pub fn is_long_enough(searcher: &Searcher<'_>, text: &str) -> bool {
+    let counts = |c: &char| c.is_ascii_digit() || (searcher.has_letters && c.is_ascii_alphabetic());
+    text.chars().filter(counts).count() + SLIPS >= searcher.lengths.0
+}
+
+/// Whether it is a code gone wrong even where a title may stand.
+pub fn resembles_a_code(searcher: &Searcher<'_>, text: &str) -> bool {
+    let is_one_word = text.is_ascii() && !text.contains([' ', ':', '_']);
+    let length = text.bytes().filter(u8::is_ascii_alphanumeric).count();
+    let is_short_enough = length <= searcher.lengths.1 + SLIPS;
+    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+    is_one_word && has_digit && is_short_enough && is_long_enough(searcher, text) && !is_date(text)
+}
+
+/// Whether a code starts or ends it, straight beside text that `is_rest`.
+pub fn is_joined(searcher: &Searcher<'_>, text: &str, is_rest: impl Fn(&str) -> bool) -> bool {
+    text.char_indices().any(|(at, _)| {
+        let (before, after) = text.split_at(at);
+        let joins = |code, rest| searcher.is_as_issued(code) && is_rest(rest);
+        before.ends_with(char::is_alphanumeric)
+            && after.starts_with(char::is_alphanumeric)
+            && (joins(before, after) || joins(after, before))
+    })
+}
+
+/// Whether a spreadsheet has made a number of a code: `2.83E+10` or `28314600000` of `283146E5`,
+/// or `42` of `0042`.
+pub fn is_code_as_number(searcher: &Searcher<'_>, cell: &str) -> bool {
+    if !cell.bytes().all(|byte| byte.is_ascii_digit()) {
+        return cell.contains('+') && is_rounded_number(&cell.replace(',', ".").replace('e', "E"));
+    }
+    let length = searcher.lengths.1;
+    let has_lost_zeros = cell.len() < length
+        && searcher.characters.contains(&'0')
+        && searcher.whole(&format!("{cell:0>length$}")).is_some();
+    let zeros = cell.len() - cell.trim_end_matches('0').len();
+    let has_exponent =
+        |power| searcher.is_as_issued(&format!("{}E{power}", &cell[..cell.len() - power]));
+    has_lost_zeros || (1..=zeros.min(LARGEST_EXPONENT)).any(has_exponent)
+}
+
+/// Java prints `1.5E+2`, where a spreadsheet gives the exponent two digits.
+pub fn is_rounded_number(word: &str) -> bool {
+    let power = word.split_once("E+").map(|(_, power)| power);
+    power.is_some_and(|power| power.len() > 1) && word.parse::<f64>().is_ok()
+}
+
+/// From `largest_exact` on a float has lost digits, so it is shown in a form that is no code.
+pub fn number_as_text(number: f64, largest_exact: f64) -> String {
+    match number.abs() < largest_exact {
+        true => number.to_string(),
+        false => format!("{number:.14E}").replace('E', "E+"),
+    }
+}
+
+/// Other than one that only quotes some text.
+pub fn is_formula(cell: &str) -> bool {
+    let text = unwrap(cell);
+    text.starts_with('=') || (cell.starts_with('=') && text.contains('"'))
+}

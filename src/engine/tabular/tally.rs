@@ -1,0 +1,47 @@
+//! Counts of codes by their place, such as `in column 3`.
+
+use crate::text::commas;
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// A map from customers to codes has a key for each.
+const MAX_PLACES: usize = 100;
+const PLACES_SHOWN: usize = 10;
+
+#[derive(Default)]
+pub struct Tally {
+    pub places: BTreeMap<String, Sighting>,
+}
+
+pub struct Sighting {
+    pub count: u64,
+    first_line: u64,
+}
+
+impl Tally {
+    pub fn add(&mut self, first_line: u64, mut place: String) {
+        if self.places.len() >= MAX_PLACES && !self.places.contains_key(&place) {
+            place = "elsewhere".into();
+        }
+        let first = Sighting {
+            count: 0,
+            first_line,
+        };
+        self.places.entry(place).or_insert(first).count += 1;
+    }
+
+    pub fn count(&self) -> u64 {
+        self.places.values().map(|seen| seen.count).sum()
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let describe = |(place, seen): (&String, &Sighting)| {
+            let (count, line) = (commas(seen.count), seen.first_line);
+            format!("{count} code(s) {place}, from line {line}")
+        };
+        let shown = self.places.iter().take(PLACES_SHOWN).map(describe);
+        f.write_str(&Vec::from_iter(shown).join("; "))
+    }
+}
