@@ -15,6 +15,7 @@ fn one_code_appended_to_a_utf_16_table_is_not_taken_for_a_caption() {
         ("short", "610011158", "610011245\n"),
         ("verify", "K81C28XP", "W81C28XQ\n"),
         ("verify", "K81C28XP", "W81C28XQ"),
+        ("verify", "K81C28XP", "Z8VCQCXZ\nZ8XCXCUH\n"),
         ("verify", "K81C28XP", "2,W81C28XQ,9.5"),
         ("verify", "K81C28XP", "12,W81C28XQ"),
         ("short", "610011158", "610011245"),

@@ -1,7 +1,6 @@
 //! The rows of a table whose cell is neither a code nor empty.
 
 use super::read::{Reading, no_codes};
-use super::row::Cell;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
 use crate::text::{commas, quoted};
@@ -17,13 +16,13 @@ pub struct BadRows {
 }
 
 impl BadRows {
-    pub fn add(&mut self, line: u64, cell: &Cell, fault: &str, holds_code: bool) {
+    pub fn add(&mut self, line: u64, cell: &str, fault: &str, holds_code: bool) {
         self.count += 1;
         self.with_codes += u64::from(holds_code);
         // The first row that can't be skipped is always shown.
         if self.faults.len() < FAULTS_SHOWN || (holds_code && self.with_codes == 1) {
             self.faults
-                .push(format!("line {line}: {} {fault}", quoted(&cell.text)));
+                .push(format!("line {line}: {} {fault}", quoted(cell)));
         }
     }
 

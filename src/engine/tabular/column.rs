@@ -21,7 +21,7 @@ pub struct Column {
     pub naming: Naming,
     /// Its cells that fit the format.
     count: u64,
-    best: Option<Grade>,
+    pub best: Option<Grade>,
 }
 
 impl fmt::Display for Column {
@@ -51,7 +51,9 @@ pub fn of_codes(
         && last.is_some_and(|cell| is_code_as_number(reading.searcher, &cell.text));
     let is_free_to_choose = reading.source.column.is_none();
     let is_candidate = |column: &&Column| {
-        column.naming == Naming::Vouches || (is_free_to_choose && (column.count > 0 || is_spoiled))
+        column.naming == Naming::Vouches
+            || (is_free_to_choose
+                && (column.count > 0 || column.naming > Naming::Silent || is_spoiled))
     };
     let candidates = columns.iter().rev().filter(is_candidate);
     let Some(main) = candidates.max_by_key(evidence) else {

@@ -15,6 +15,8 @@ pub enum Dialect {
     Enclosed,
     /// Any of these parts the cells, and a quote is mere text.
     Unquoted(&'static [char]),
+    /// As `INTO OUTFILE` writes it: a backslash keeps this, or a line break, in its cell.
+    Escaped(char),
 }
 
 impl Dialect {
@@ -28,7 +30,15 @@ impl Dialect {
         match self {
             Self::Quoted(delimiter) => Box::new(quoted_rows(searcher, text, delimiter, None)),
             Self::Enclosed => Box::new(quoted_rows(searcher, text, b',', Some(b'\\'))),
-            Self::Unquoted(delimiters) => Box::new(unquoted_rows(searcher, text, delimiters)),
+            Self::Escaped(delimiter) => Box::new(escaped_rows(searcher, text, delimiter)),
+            Self::Unquoted(delimiters) => Box::new(lines_of(text).map(move |line| {
+                let (number, line) = line?;
+                Ok(Row::new(
+                    searcher,
+                    number,
+                    &Vec::from_iter(line.split(delimiters)),
+                ))
+            })),
         }
     }
 }
@@ -58,10 +68,11 @@ fn quoted_rows(
         if reader.get_ref().limit() == 0
             || record.iter().any(|cell| has_swallowed_rows(searcher, cell))
         {
-            let error = unreadable("a quote is never closed, or a row is over 1 MiB long");
+            let error =
+                unreadable("a quoted cell has lines with codes, or a row is over 1 MiB long");
             return Err(error
                 .at(format!("line {line}"))
-                .hint("Close it, or dump only the codes."));
+                .hint("Close any quote that is left open, or dump only the codes."));
         }
         reader.get_mut().set_limit(LONGEST_LINE as u64);
         Ok(Some(Row::new(searcher, line, &Vec::from_iter(&record))))
@@ -80,20 +91,17 @@ fn has_swallowed_rows(searcher: &Searcher<'_>, cell: &str) -> bool {
     cell.contains('\n') && cell.split([',', '\t', ';', '\n']).any(is_code)
 }
 
-/// Except between bars, a backslash keeps a delimiter or a line break in its cell, as in MySQL.
-fn unquoted_rows(
+/// What is escaped becomes `_`, which parts words as it did.
+fn escaped_rows(
     searcher: &Searcher<'_>,
     text: impl Read,
-    delimiters: &[char],
+    delimiter: char,
 ) -> impl Iterator<Item = Result<Row>> {
-    let (has_escapes, mut row) = (delimiters.len() == 1, String::new());
-    let escaped = format!("\\{}", delimiters[0]);
+    let (escaped, mut row) = (format!("\\{delimiter}"), String::new());
     let mut add_line = move |(line, text): (u64, String)| {
-        match has_escapes {
-            true => row += &text.replace("\\\\", " ").replace(&escaped, "_"),
-            false => row += &text,
-        }
-        if has_escapes && row.ends_with('\\') && row.len() < LONGEST_LINE {
+        let parts = Vec::from_iter(text.split("\\\\").map(|part| part.replace(&escaped, "_")));
+        row += &parts.join("\\");
+        if parts.last().is_some_and(|part| part.ends_with('\\')) && row.len() < LONGEST_LINE {
             row.replace_range(row.len() - 1.., "_");
             return None;
         }
@@ -101,7 +109,7 @@ fn unquoted_rows(
         Some(Row::new(
             searcher,
             line,
-            &Vec::from_iter(row.split(delimiters)),
+            &Vec::from_iter(row.split(delimiter)),
         ))
     };
     lines_of(text).filter_map(move |line| line.map(&mut add_line).transpose())

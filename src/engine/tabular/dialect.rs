@@ -27,11 +27,12 @@ pub fn of_table(reading: Reading<'_>, start: &str) -> Option<(Dialect, usize)> {
     let readings = [
         csv,
         may_lack_quotes
-            .then(|| cut(Dialect::Unquoted(&[','])))
+            .then(|| cut(Dialect::Escaped(',')))
             .flatten(),
         cut(Dialect::Enclosed),
         cut(Dialect::Unquoted(&['\t'])),
         cut(Dialect::Quoted(b'\t')),
+        cut(Dialect::Escaped('\t')),
         cut(Dialect::Quoted(b';')),
         cut(Dialect::Unquoted(&BARS)),
     ];

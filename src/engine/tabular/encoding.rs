@@ -29,9 +29,10 @@ pub fn hides_code(searcher: &Searcher<'_>, text: &str, encoding: &'static Encodi
 fn has_narrow_code(searcher: &Searcher<'_>, bytes: &[u8]) -> bool {
     let is_high_byte = |byte: &u8| matches!(byte, 0x20..=0x2B | 0x30 | 0x31 | 0x4E..);
     let is_chinese = |run: &[u8]| (0..2).any(|at| run.iter().skip(at).step_by(2).all(is_high_byte));
+    let is_code = |run: &[u8]| searcher.is_as_issued(&String::from_utf8_lossy(run));
     let mut runs = bytes
         .split(|&byte| byte == 0 || byte == b'\n')
-        .filter(|run| !is_chinese(run));
+        .filter(|run| !is_chinese(run) || is_code(run));
     runs.any(|run| {
         // An odd byte at the end, which may be a code's last, was decoded to U+FFFD.
         let is_cut = run.ends_with(&[0xFD, 0xFF]) || run.ends_with(&[0xFF, 0xFD]);

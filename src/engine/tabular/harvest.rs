@@ -69,13 +69,17 @@ pub fn harvest(findings: Findings<'_>, read: &mut Read) -> Result<()> {
 /// Only the user may leave codes out. It gives their count.
 fn settle_rivals(findings: &Findings<'_>, place: &str) -> Result<u64> {
     let rivals = &findings.rivals;
+    // Another sheet may have the column, and this one only a phone number that fits.
+    let has_hits =
+        rivals.count() > 0 || (findings.look_alikes > 0 && findings.reading.sheet.is_none());
     match findings.reading.source.column {
+        Some(name) if findings.place.is_none() && has_hits => {
+            let fact = format!("there is no column or key {}", quoted(name));
+            let others = (rivals.count() > 0).then(|| format!("It has {rivals}."));
+            return Err(others.into_iter().fold(unclear(fact), Error::hint));
+        }
         _ if rivals.count() == 0 => {}
         None => return Err(unclear(format!("it has codes {place}, and also {rivals}"))),
-        Some(name) if findings.place.is_none() => {
-            let fact = format!("there is no column or key {}", quoted(name));
-            return Err(unclear(fact).hint(format!("It has {rivals}.")));
-        }
         Some(_) => findings.reading.warn(format!("left out {rivals}")),
     }
     Ok(rivals.count())

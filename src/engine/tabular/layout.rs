@@ -28,6 +28,8 @@ pub struct Layout {
     pub expects_numbers: bool,
     /// The best that each column has, in rows with a code.
     pub usual_grades: BTreeMap<usize, Grade>,
+    /// Those that are empty so far, and may yet have better codes than a column of mere numbers.
+    pub late_columns: Vec<usize>,
     last_title: Option<u64>,
     last_margin: Option<u64>,
     /// Whether it may be other text, whose delimiters happen to line up.
@@ -66,6 +68,7 @@ impl Layout {
         let is_bare_list = headings.is_none() && !rows.iter().any(Row::has_columns);
         let mut layout = Self {
             expects_numbers: column.naming == Naming::Vouches || is_bare_list,
+            late_columns: late_columns(reading, rows, headings, &column),
             column,
             usual_grades: BTreeMap::new(),
             is_broken: false,
@@ -139,6 +142,31 @@ impl Layout {
         };
         hit.may_be_code() && is_in_doubt && !(is_usual && is_column_intact)
     }
+}
+
+fn late_columns(
+    reading: Reading<'_>,
+    rows: &[Row],
+    headings: Option<&Row>,
+    main: &Column,
+) -> Vec<usize> {
+    let is_in_doubt = main.best == Some(Grade::LookAlike) && reading.source.column.is_none();
+    let Some(headings) = headings.filter(|_| is_in_doubt) else {
+        return Vec::new();
+    };
+    let is_late = |heading: &&Cell| {
+        let mut below = rows
+            .iter()
+            .filter(|row| row.line > headings.line && !row.is_frame());
+        reading.naming(&heading.text) >= main.naming
+            && below.all(|row| row.cell(heading.column).is_none())
+    };
+    headings
+        .cells
+        .iter()
+        .filter(is_late)
+        .map(|heading| heading.column)
+        .collect()
 }
 
 /// Of the rows above the codes, the one that is most like headings.

@@ -4,7 +4,7 @@ use super::search::{Grade, Hit, Searcher};
 
 pub struct Row {
     pub line: u64,
-    /// Those that are not empty.
+    /// Those that are not empty, from left to right.
     pub cells: Vec<Cell>,
     /// How many cells it has, with the empty ones.
     pub width: usize,
@@ -38,7 +38,8 @@ impl Row {
     }
 
     pub fn cell(&self, column: usize) -> Option<&Cell> {
-        self.cells.iter().find(|cell| cell.column == column)
+        let found = self.cells.binary_search_by_key(&column, |cell| cell.column);
+        found.ok().map(|at| &self.cells[at])
     }
 
     pub fn codes(&self) -> impl Iterator<Item = &Hit> {
@@ -76,7 +77,7 @@ impl Row {
         let is_drawing = |c: char| " -+=:|*_~.\\".contains(c) || ('─'..='╿').contains(&c);
         let is_rule = |cell: &Cell| cell.hits.is_empty() && cell.text.chars().all(is_drawing);
         match &self.cells[..] {
-            [only] if is_count_of_rows(&only.text) => true,
+            [only] if !only.is_code && only.is_count_of_rows() => true,
             cells => !cells.is_empty() && cells.iter().all(is_rule),
         }
     }
@@ -107,6 +108,22 @@ impl Cell {
         self.is_code || (self.has_hit() && self.hits.iter().all(|hit| hit.grade == Grade::Sure))
     }
 
+    /// Such as `(6 rows)`, `6 rows in set` or `(6 行记录)`. The count itself may fit the format.
+    fn is_count_of_rows(&self) -> bool {
+        let mut words = self
+            .text
+            .split([' ', '(', ')'])
+            .filter(|word| !word.is_empty());
+        let (count, unit) = (
+            words.next().unwrap_or_default(),
+            words.next().unwrap_or_default(),
+        );
+        let is_unit = matches!(unit, "row" | "rows" | "record" | "records")
+            || (self.text.starts_with('(') && unit.starts_with('行'));
+        let is_no_code = |hit: &Hit| hit.code == count || hit.grade == Grade::Faint;
+        is_unit && count.parse::<u64>().is_ok() && self.hits.iter().all(is_no_code)
+    }
+
     pub fn place(&self) -> String {
         format!("in column {}", self.column + 1)
     }
@@ -114,17 +131,6 @@ impl Cell {
     pub fn has_hit(&self) -> bool {
         self.hits.iter().any(Hit::may_be_code)
     }
-}
-
-/// Such as `(6 rows)`, `6 rows in set` or `(6 行记录)`.
-fn is_count_of_rows(text: &str) -> bool {
-    let (count, rest) = text.trim_start_matches('(').split_once(' ').unzip();
-    let names_rows = |rest: &str| {
-        ["row", "record", "行"]
-            .iter()
-            .any(|word| rest.starts_with(word))
-    };
-    count.is_some_and(|count| count.parse::<u64>().is_ok()) && rest.is_some_and(names_rows)
 }
 
 /// Takes off what people put around text to keep a spreadsheet from changing it, and the `.0` that

@@ -11,10 +11,12 @@ use crate::error::Result;
 
 /// The layout is found in this many rows, or in this many bytes if they are long.
 pub const SAMPLE_ROWS: usize = 2000;
-const SAMPLE_BYTES: usize = 4 << 20;
+const SAMPLE_BYTES: usize = 8 << 20;
 
 const RAGGED: &str =
     "some rows have more or fewer cells than the rest, so a malformed code may go unnoticed";
+const OTHER_TABLE: &str =
+    "is not a code: if it heads another table, give that as a file of its own";
 const TITLE: &str = "took some text for a title, but it may be a malformed code";
 
 struct Table<'a> {
@@ -22,6 +24,8 @@ struct Table<'a> {
     findings: Findings<'a>,
     /// Whether a rule or a count of rows has come since the last code, so that a footer may follow.
     is_below_frame: bool,
+    /// The line and text of what was taken for a footer. It is none if more codes follow.
+    footer: Option<(u64, String)>,
 }
 
 /// `width` is the cells that a row should have, unless the file's format says where its cells are.
@@ -44,6 +48,7 @@ pub fn read(
         layout,
         findings,
         is_below_frame: false,
+        footer: None,
     };
     for row in rows {
         table.read_row(&row?)?;
@@ -57,7 +62,8 @@ fn take_sample(rows: &mut impl Iterator<Item = Result<Row>>) -> Result<Vec<Row>>
         && bytes < SAMPLE_BYTES
         && let Some(row) = rows.next().transpose()?
     {
-        bytes += row.cells.iter().map(|cell| cell.text.len()).sum::<usize>();
+        let size = |cell: &Cell| size_of::<Cell>() + cell.text.len();
+        bytes += row.cells.iter().map(size).sum::<usize>();
         sample.push(row);
     }
     Ok(sample)
@@ -74,10 +80,13 @@ fn read_without_column(
         for cell in cells {
             findings.check_text(line, &cell.text)?;
             for hit in &cell.hits {
-                match reading.source.column.is_none() && (hit.grade == Grade::Sure || cell.is_code)
-                {
-                    true => findings.add_loose(line, hit)?,
-                    false => findings.leave_out(line, hit, || cell.place()),
+                let is_convincing = cell.is_code && reading.searcher.is_convincing(hit.grade);
+                match reading.source.column {
+                    None if cell.is_code || hit.grade == Grade::Sure => {
+                        findings.add_loose(line, hit)?
+                    }
+                    Some(_) if is_convincing => findings.rivals.add(line, cell.place()),
+                    _ => findings.leave_out(line, hit, || cell.place()),
                 }
             }
         }
@@ -91,7 +100,12 @@ impl Table<'_> {
             self.is_below_frame = self.layout.part(row) > Part::Margin;
             return Ok(());
         }
-        self.is_below_frame &= !row.has_code();
+        if self.layout.code_of(row).is_some() {
+            self.is_below_frame = false;
+            if let Some((line, text)) = self.footer.take() {
+                self.findings.bad_rows.add(line, &text, OTHER_TABLE, false);
+            }
+        }
         let part = match self.is_below_frame {
             true => Part::Margin,
             false => self.layout.part(row),
@@ -124,6 +138,8 @@ impl Table<'_> {
                     || (is_own && hit.grade == Grade::Sure)
                 {
                     findings.add_loose(row.line, hit)?;
+                } else if cell.is_code && layout.late_columns.contains(&cell.column) {
+                    findings.rivals.add(row.line, cell.place());
                 } else {
                     findings.leave_out(row.line, hit, || cell.place());
                 }
@@ -142,7 +158,7 @@ impl Table<'_> {
         {
             findings
                 .bad_rows
-                .add(row.line, seam, spoiled::RUN_TOGETHER, true);
+                .add(row.line, &seam.text, spoiled::RUN_TOGETHER, true);
         }
     }
 
@@ -162,17 +178,19 @@ impl Table<'_> {
             _ => spoiled::cause(searcher, text, heading),
         };
         if let Some(cause) = cause {
-            findings.bad_rows.add(row.line, cell, cause, true);
+            findings.bad_rows.add(row.line, text, cause, true);
         } else if part == Part::Row || (part != Part::Title && resembles_a_code(searcher, text)) {
             let fault = spoiled::fault(searcher, cell);
             findings
                 .bad_rows
-                .add(row.line, cell, &fault, cell.has_hit());
-        } else if part != Part::RaggedRow
-            && is_long_enough(searcher, text)
-            && (!is_heading || text.contains(char::is_numeric))
-        {
-            findings.caution(row.line, TITLE);
+                .add(row.line, text, &fault, cell.has_hit());
+        } else if part != Part::RaggedRow {
+            if is_long_enough(searcher, text) && (!is_heading || text.contains(char::is_numeric)) {
+                findings.caution(row.line, TITLE);
+            }
+            if self.is_below_frame && !is_heading && text != heading {
+                self.footer.get_or_insert((row.line, text.clone()));
+            }
         }
     }
 }

@@ -331,3 +331,73 @@ fn a_quote_that_opens_below_the_sample_swallows_no_rows_unnoticed() {
     assert_takes_all(&env, &file('\t'), 3000);
     assert_refused_whatever_the_flags(&env, file(','), "line 2501");
 }
+
+#[test]
+fn a_row_that_starts_as_a_count_of_rows_does_keeps_its_codes() {
+    let env = TestEnv::new();
+    for file in [
+        "核销码\n1 行政部 K81C28XP\n2 财务部 W81C28XQ\n",
+        "Vouchers\n1 record player K81C28XP\n2 headphones W81C28XQ\n",
+        "code\nK81C28XP\n1 row: W81C28XQ\n",
+    ] {
+        assert_takes_all(&env, file, 2);
+    }
+    let import = |last| env.feed("import --job short", format!("code\n610011158\n{last}\n"));
+    import("610011796 行政部").exits(2).says("line 3");
+    import("(610011796 rows)").exits(0).says("1 code(s)");
+}
+
+#[test]
+fn a_second_table_is_read_with_the_column_of_the_first_only_under_its_heading() {
+    let env = TestEnv::new();
+    let import = |headings: &str| {
+        let table = |headings, row| format!("{headings}\n---+---\n{row}\n(1 row)\n\n");
+        let tables =
+            table("id | code", "1 | 610011158") + &table(headings, "610011796 | 610011134");
+        env.feed("import --job short --json", tables)
+    };
+    import("code | order_id").exits(2).says("another table");
+    assert_eq!(import("id | code").exits(0).json()["codes"], 2);
+}
+
+#[test]
+fn numbers_that_start_below_the_sample_do_not_lose_to_a_column_of_ids() {
+    let env = TestEnv::new();
+    let import = |id, heading| {
+        let unpaid = format!("{id},\n").repeat(2100);
+        env.feed(
+            "import --job short --json",
+            format!("id,{heading}\n{unpaid}{id},610011158\n"),
+        )
+    };
+    for heading in ["pickup_code", "pin"] {
+        import("18301822", heading)
+            .exits(2)
+            .says("in column 2, from line 2102");
+    }
+    assert_eq!(import("7", "pickup_code").exits(0).json()["codes"], 1);
+}
+
+#[test]
+fn a_file_that_lacks_the_named_column_is_not_left_out_beside_one_that_has_it() {
+    let env = TestEnv::new();
+    env.write("a.csv", "id,code\n1,610011158\n");
+    for other in ["id,pin\n2,610011796\n", r#"{"pin":610011796}"#] {
+        env.write("b", other);
+        let output = env.run("import --job short --column code a.csv b");
+        output.exits(2).says("no column or key");
+    }
+}
+
+#[test]
+fn backslashes_in_a_tsv_hide_no_code() {
+    let env = TestEnv::new();
+    let doubled =
+        "code\tnote\nSALE-F84F-CENG\tring\\\nknock\n\\N\tSALE\\\\u002D8T9U\\\\u002DZAJQ\n";
+    env.feed("import --job coupon", doubled)
+        .exits(2)
+        .says("column 2");
+    let late = "610011158\tok\n".repeat(2100) + "610011796\tC:\\qr\\\n610011134\tok\n";
+    let output = env.feed("import --job short --json", late);
+    assert_eq!(output.exits(0).json()["codes"], 3);
+}
