@@ -259,6 +259,7 @@ fn a_code_with_no_letter_is_no_id_for_standing_apart_from_the_rest() {
         "18111211\nok: A81BA211\n",
         ",  A81BA211\n18111211  ,\n",
         "a,A81BA211,\"\n\",18111211,\n",
+        "\",18111211,\"\n,A81BA211,\n,A81BA212,\n",
         "a|code|b\n|A81BA211|\n|A81BA212|12345671\n||18111211|\n",
     ] {
         let output = env.feed("import --dry-run --json", text);

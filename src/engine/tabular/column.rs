@@ -21,7 +21,9 @@ pub struct Column {
     pub naming: Naming,
     /// Its cells that fit the format.
     count: u64,
-    pub best: Option<Grade>,
+    best: Option<Grade>,
+    /// Whether it has nothing below its heading so far.
+    is_empty: bool,
 }
 
 impl fmt::Display for Column {
@@ -37,29 +39,28 @@ impl fmt::Display for Column {
 /// `None` where there is none, as on a workbook's cover sheet.
 pub fn of_codes(
     reading: Reading<'_>,
-    rows: &[&Row],
-    headings: Option<&Row>,
+    columns: &[Column],
+    last_row: Option<&Row>,
 ) -> Result<Option<Column>> {
-    let columns = columns(reading, rows, headings);
     let evidence = |column: &&Column| {
         let is_promised = column.naming == Naming::Vouches && column.count > 0;
         (is_promised, column.best, column.count, column.naming)
     };
     // A list whose codes are all spoiled is still worth explaining.
-    let last = rows.last().and_then(|row| row.cells.first());
+    let last = last_row.and_then(|row| row.cells.first());
     let is_spoiled = columns.len() == 1
         && last.is_some_and(|cell| is_code_as_number(reading.searcher, &cell.text));
     let is_free_to_choose = reading.source.column.is_none();
     let is_candidate = |column: &&Column| {
+        let is_awaited = column.is_empty && column.naming > Naming::Silent;
         column.naming == Naming::Vouches
-            || (is_free_to_choose
-                && (column.count > 0 || column.naming > Naming::Silent || is_spoiled))
+            || (is_free_to_choose && (column.count > 0 || is_awaited || is_spoiled))
     };
     let candidates = columns.iter().rev().filter(is_candidate);
     let Some(main) = candidates.max_by_key(evidence) else {
         return Ok(None);
     };
-    for other in &columns {
+    for other in columns {
         if is_free_to_choose && other.index != main.index {
             compare(reading, main, other)?;
         }
@@ -97,7 +98,20 @@ fn is_rival(other: &Column, main: &Column) -> bool {
     is_as_likely && !are_ids && (has_as_many || other.naming > Naming::Silent)
 }
 
-fn columns(reading: Reading<'_>, rows: &[&Row], headings: Option<&Row>) -> Vec<Column> {
+/// The empty columns that may yet have better codes than the `main` one has shown.
+pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usize> {
+    let is_in_doubt = main.best < Some(Grade::Retyped) && reading.source.column.is_none();
+    let is_late = |other: &&Column| {
+        is_in_doubt && other.is_empty && (other.naming >= main.naming || main.is_empty)
+    };
+    columns
+        .iter()
+        .filter(is_late)
+        .map(|other| other.index)
+        .collect()
+}
+
+pub fn all(reading: Reading<'_>, rows: &[&Row], headings: Option<&Row>) -> Vec<Column> {
     let width = rows.iter().map(|row| row.width).max().unwrap_or_default();
     let number = reading.column_number().filter(|index| *index < width);
     let cells = rows.iter().chain(&headings).flat_map(|row| &row.cells);
@@ -106,6 +120,10 @@ fn columns(reading: Reading<'_>, rows: &[&Row], headings: Option<&Row>) -> Vec<C
     let is_title =
         |row: &&Row| !row.has_columns() && indexes.len() > 1 && reading.source.column.is_none();
     let headings = headings.filter(|row| !is_title(row));
+    let below = || {
+        rows.iter()
+            .filter(|row| headings.is_none_or(|own| own.line < row.line))
+    };
     let column = |&index: &usize| {
         let heading = headings.and_then(|row| row.cell(index));
         let heading = heading.map(|cell| cell.text.clone()).unwrap_or_default();
@@ -120,6 +138,7 @@ fn columns(reading: Reading<'_>, rows: &[&Row], headings: Option<&Row>) -> Vec<C
                 None => reading.naming(&heading),
             },
             heading,
+            is_empty: below().all(|row| row.cell(index).is_none()),
             count: codes.clone().count() as u64,
             best: codes.map(|code| code.grade).max(),
         }

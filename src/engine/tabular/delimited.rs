@@ -86,7 +86,7 @@ fn has_swallowed_rows(searcher: &Searcher<'_>, cell: &str) -> bool {
         let part = unwrap(part).trim_matches('"');
         searcher
             .whole(part)
-            .is_some_and(|hit| hit.code == part || hit.grade >= Grade::Retyped)
+            .is_some_and(|hit| hit.grade >= Grade::Retyped || !part.contains(char::is_lowercase))
     };
     cell.contains('\n') && cell.split([',', '\t', ';', '\n']).any(is_code)
 }

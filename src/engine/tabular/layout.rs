@@ -49,7 +49,8 @@ impl Layout {
         let is_in_shape =
             |row: &&Row| !row.is_frame() && width.is_none_or(|width| width == row.width);
         let in_shape = Vec::from_iter(rows.iter().filter(is_in_shape));
-        let Some(column) = column::of_codes(reading, &in_shape, headings)? else {
+        let columns = column::all(reading, &in_shape, headings);
+        let Some(column) = column::of_codes(reading, &columns, in_shape.last().copied())? else {
             return Ok(None);
         };
         let is_named = reading.naming(&column.heading) > Naming::Silent;
@@ -65,10 +66,10 @@ impl Layout {
         let is_headed = headings_width == width && (starts_rows || are_several);
         let is_declared = is_headed || reading.source.column.is_some();
         let is_small_text = width.is_some() && rows.len() < ROWS_OF_A_SURE_TABLE;
-        let is_bare_list = headings.is_none() && !rows.iter().any(Row::has_columns);
+        let is_bare_list = headings.is_none() && rows.iter().all(|row| row.width <= 1);
         let mut layout = Self {
             expects_numbers: column.naming == Naming::Vouches || is_bare_list,
-            late_columns: late_columns(reading, rows, headings, &column),
+            late_columns: column::late(reading, &columns, &column),
             column,
             usual_grades: BTreeMap::new(),
             is_broken: false,
@@ -129,7 +130,11 @@ impl Layout {
     pub fn may_have_moved(&self, row: &Row, cell: &Cell, hit: &Hit) -> bool {
         let (own, column) = (self.column.index, cell.column);
         let is_number = hit.code.bytes().all(|byte| byte.is_ascii_digit());
-        let is_in_doubt = !self.is_settled(row) || (self.is_guess && is_number);
+        let mut words = cell
+            .text
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+        let mut stands_alone = || cell.is_code || words.any(|word| word == hit.code);
+        let is_in_doubt = !self.is_settled(row) || (self.is_guess && is_number && stands_alone());
         let is_usual = column != own && self.usual_grades.get(&column) >= Some(&hit.grade);
         let is_column_intact = match self.part(row) {
             // A line break moves the code left, but not to the line's start.
@@ -142,31 +147,6 @@ impl Layout {
         };
         hit.may_be_code() && is_in_doubt && !(is_usual && is_column_intact)
     }
-}
-
-fn late_columns(
-    reading: Reading<'_>,
-    rows: &[Row],
-    headings: Option<&Row>,
-    main: &Column,
-) -> Vec<usize> {
-    let is_in_doubt = main.best == Some(Grade::LookAlike) && reading.source.column.is_none();
-    let Some(headings) = headings.filter(|_| is_in_doubt) else {
-        return Vec::new();
-    };
-    let is_late = |heading: &&Cell| {
-        let mut below = rows
-            .iter()
-            .filter(|row| row.line > headings.line && !row.is_frame());
-        reading.naming(&heading.text) >= main.naming
-            && below.all(|row| row.cell(heading.column).is_none())
-    };
-    headings
-        .cells
-        .iter()
-        .filter(is_late)
-        .map(|heading| heading.column)
-        .collect()
 }
 
 /// Of the rows above the codes, the one that is most like headings.

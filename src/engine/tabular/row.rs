@@ -87,7 +87,7 @@ impl Cell {
     /// `None` for an empty one, as that of an order with no code is.
     fn new(searcher: &Searcher<'_>, column: usize, text: &str) -> Option<Self> {
         let text = unwrap(text);
-        if matches!(text, "" | "NULL" | "null" | "\\N" | "\x1A") {
+        if matches!(text, "" | "-" | "NULL" | "null" | "\\N" | "\x1A") {
             return None;
         }
         let whole = searcher.whole(text);

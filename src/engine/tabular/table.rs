@@ -97,14 +97,12 @@ fn read_without_column(
 impl Table<'_> {
     fn read_row(&mut self, row: &Row) -> Result<()> {
         if row.is_frame() {
+            self.findings.look_alikes += u64::from(row.has_hit());
             self.is_below_frame = self.layout.part(row) > Part::Margin;
             return Ok(());
         }
-        if self.layout.code_of(row).is_some() {
-            self.is_below_frame = false;
-            if let Some((line, text)) = self.footer.take() {
-                self.findings.bad_rows.add(line, &text, OTHER_TABLE, false);
-            }
+        if self.is_below_frame {
+            self.check_footer(row);
         }
         let part = match self.is_below_frame {
             true => Part::Margin,
@@ -120,6 +118,30 @@ impl Table<'_> {
             self.check_cell(row, cell, part);
         }
         Ok(())
+    }
+
+    /// What stands below a frame is no footer if codes follow it, unless it repeats the headings.
+    fn check_footer(&mut self, row: &Row) {
+        let (reading, column) = (self.findings.reading, &self.layout.column);
+        self.is_below_frame = self.layout.code_of(row).is_none();
+        let has_codes = !self.is_below_frame
+            || row
+                .codes()
+                .any(|hit| reading.searcher.is_convincing(hit.grade));
+        let is_foreign = |cell: &&Cell| {
+            let is_named = reading.naming(&cell.text) == Naming::Vouches;
+            match cell.column == column.index {
+                true => !cell.is_read() && !is_named && cell.text != column.heading,
+                false => is_named && row.cell(column.index).is_none(),
+            }
+        };
+        if has_codes {
+            if let Some((line, text)) = self.footer.take() {
+                self.findings.bad_rows.add(line, &text, OTHER_TABLE, false);
+            }
+        } else if let Some(cell) = row.cells.iter().find(is_foreign) {
+            self.footer.get_or_insert((row.line, cell.text.clone()));
+        }
     }
 
     /// Every hit of the row is kept or counted.
@@ -171,6 +193,8 @@ impl Table<'_> {
             && findings.reading.naming(text) > Naming::Silent;
         let part = if is_heading { Part::Title } else { part };
 
+        let may_be_malformed =
+            is_long_enough(searcher, text) && (!is_heading || text.contains(char::is_numeric));
         let cause = match part {
             Part::Title => None,
             // An amount may have moved into the code's place.
@@ -184,13 +208,8 @@ impl Table<'_> {
             findings
                 .bad_rows
                 .add(row.line, text, &fault, cell.has_hit());
-        } else if part != Part::RaggedRow {
-            if is_long_enough(searcher, text) && (!is_heading || text.contains(char::is_numeric)) {
-                findings.caution(row.line, TITLE);
-            }
-            if self.is_below_frame && !is_heading && text != heading {
-                self.footer.get_or_insert((row.line, text.clone()));
-            }
+        } else if part != Part::RaggedRow && may_be_malformed {
+            findings.caution(row.line, TITLE);
         }
     }
 }

@@ -344,7 +344,9 @@ fn a_row_that_starts_as_a_count_of_rows_does_keeps_its_codes() {
     }
     let import = |last| env.feed("import --job short", format!("code\n610011158\n{last}\n"));
     import("610011796 行政部").exits(2).says("line 3");
-    import("(610011796 rows)").exits(0).says("1 code(s)");
+    import("610011796 records").exits(0).says("left out 1");
+    let cut_off = env.feed("import", "code\nK81C28XP\n-\nX89C2\n");
+    cut_off.exits(2).says("line 4");
 }
 
 #[test]
@@ -356,7 +358,13 @@ fn a_second_table_is_read_with_the_column_of_the_first_only_under_its_heading() 
             table("id | code", "1 | 610011158") + &table(headings, "610011796 | 610011134");
         env.feed("import --job short --json", tables)
     };
-    import("code | order_id").exits(2).says("another table");
+    for headings in ["code | order_id", "code | coupon_id", "code |"] {
+        import(headings).exits(2).says("another table");
+    }
+    let swapped = "id|code\n1|610011158\n(1 row)\ncode|id\n610011796|1\n";
+    env.feed("import --job short", swapped)
+        .exits(2)
+        .says("another table");
     assert_eq!(import("id | code").exits(0).json()["codes"], 2);
 }
 
@@ -399,5 +407,22 @@ fn backslashes_in_a_tsv_hide_no_code() {
         .says("column 2");
     let late = "610011158\tok\n".repeat(2100) + "610011796\tC:\\qr\\\n610011134\tok\n";
     let output = env.feed("import --job short --json", late);
+    assert_eq!(output.exits(0).json()["codes"], 3);
+}
+
+#[test]
+fn a_column_that_only_speaks_of_codes_takes_the_place_of_no_other() {
+    let env = TestEnv::new();
+    assert_takes_all(&env, "id,status_code,url\n1,200,https://x/r/K81C28XP\n", 1);
+    let late = format!("id,status_code,pin\n{}1,,610011158\n", "1,,\n".repeat(2100));
+    env.feed("import --job short", late)
+        .exits(2)
+        .says("in column 3");
+}
+
+#[test]
+fn a_stray_quote_swallows_no_code_that_has_spaces_for_dashes() {
+    let rows = "SALE F84F CENG,\"open\nSALE TMFY BQXZ,say \"hi\"\nSALE 8T9U ZAJQ,a\n";
+    let output = TestEnv::new().feed("import --job coupon --json", rows);
     assert_eq!(output.exits(0).json()["codes"], 3);
 }
