@@ -69,15 +69,24 @@ public final class RedisServer {
     }
 
     public void follow(RedisServer master) {
-        cli("REPLICAOF " + master.host + " " + master.port);
+        cliOrRetry("REPLICAOF " + master.host + " " + master.port);
         awaitSync();
     }
 
     public void awaitSync() {
-        Await.until("a replica to sync", () -> cli("INFO replication").contains("master_link_status:up"));
+        Await.until("a replica to sync", () -> cliOrRetry("INFO replication").contains("master_link_status:up"));
     }
 
     public boolean isMaster() {
-        return cli("ROLE").startsWith("master");
+        return cliOrRetry("ROLE").startsWith("master");
+    }
+
+    /** For a command that may be repeated: Sentinel closes every connection as it changes a server's role. */
+    private String cliOrRetry(String command) {
+        try {
+            return cli(command);
+        } catch (AssertionError closed) {
+            return cli(command);
+        }
     }
 }
