@@ -151,7 +151,6 @@ impl Layout {
 
 /// Of the rows above the codes, the one that is most like headings.
 pub fn headings<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
-    let is_convincing = |hit: &Hit| reading.searcher.is_convincing(hit.grade);
     let likeness = |row: &&Row| {
         let mut texts = row.cells.iter().map(|cell| &cell.text);
         let naming = texts.clone().map(|text| reading.naming(text)).max();
@@ -162,7 +161,7 @@ pub fn headings<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
     };
     let above = rows
         .iter()
-        .take_while(|row| !row.codes().any(is_convincing));
+        .take_while(|row| !row.has_convincing_code(reading.searcher));
     let candidates =
         above.filter(|row| !row.cells.is_empty() && !row.has_code() && !row.is_frame());
     candidates.max_by_key(likeness)

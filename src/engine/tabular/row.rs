@@ -50,6 +50,10 @@ impl Row {
         self.codes().next().is_some()
     }
 
+    pub fn has_convincing_code(&self, searcher: &Searcher<'_>) -> bool {
+        self.codes().any(|hit| searcher.is_convincing(hit.grade))
+    }
+
     pub fn has_hit(&self) -> bool {
         self.cells.iter().any(Cell::has_hit)
     }

@@ -124,10 +124,7 @@ impl Table<'_> {
     fn check_footer(&mut self, row: &Row) {
         let (reading, column) = (self.findings.reading, &self.layout.column);
         self.is_below_frame = self.layout.code_of(row).is_none();
-        let has_codes = !self.is_below_frame
-            || row
-                .codes()
-                .any(|hit| reading.searcher.is_convincing(hit.grade));
+        let has_codes = !self.is_below_frame || row.has_convincing_code(reading.searcher);
         let is_foreign = |cell: &&Cell| {
             let is_named = reading.naming(&cell.text) == Naming::Vouches;
             match cell.column == column.index {
