@@ -24,15 +24,17 @@ pub fn of_table(reading: Reading<'_>, start: &str) -> Option<(Dialect, usize)> {
     let csv = cut(Dialect::Quoted(b','));
     // Otherwise this would part a quoted address from its postcode, which may fit the format.
     let may_lack_quotes = csv.is_none() || start.contains("\\,") || start.contains("\\\n");
+    // With no backslash, a dialect that has escapes reads as the one before it that has none.
+    let cut_if_escaped = |dialect| start.contains('\\').then(|| cut(dialect)).flatten();
     let readings = [
         csv,
         may_lack_quotes
             .then(|| cut(Dialect::Escaped(',')))
             .flatten(),
-        cut(Dialect::Enclosed),
+        cut_if_escaped(Dialect::Enclosed),
         cut(Dialect::Unquoted(&['\t'])),
         cut(Dialect::Quoted(b'\t')),
-        cut(Dialect::Escaped('\t')),
+        cut_if_escaped(Dialect::Escaped('\t')),
         cut(Dialect::Quoted(b';')),
         cut(Dialect::Unquoted(&BARS)),
     ];
