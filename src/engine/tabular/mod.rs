@@ -28,6 +28,7 @@ mod place;
 mod read;
 mod row;
 mod search;
+mod sections;
 mod sink;
 mod spoiled;
 mod table;

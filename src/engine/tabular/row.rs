@@ -80,10 +80,11 @@ impl Row {
     pub fn is_frame(&self) -> bool {
         let is_drawing = |c: char| " -+=:|*_~.\\".contains(c) || ('─'..='╿').contains(&c);
         let is_rule = |cell: &Cell| cell.hits.is_empty() && cell.text.chars().all(is_drawing);
-        match &self.cells[..] {
-            [only] if !only.is_code && only.is_count_of_rows() => true,
-            cells => !cells.is_empty() && cells.iter().all(is_rule),
-        }
+        self.is_count_of_rows() || (!self.cells.is_empty() && self.cells.iter().all(is_rule))
+    }
+
+    pub fn is_count_of_rows(&self) -> bool {
+        matches!(&self.cells[..], [only] if !only.is_code && only.is_count_of_rows())
     }
 }
 

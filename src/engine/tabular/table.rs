@@ -6,6 +6,7 @@ use super::layout::{Layout, Part};
 use super::read::Reading;
 use super::row::{Cell, Row};
 use super::search::Grade;
+use super::sections::Sections;
 use super::spoiled::{self, is_joined, is_long_enough, resembles_a_code};
 use crate::error::Result;
 
@@ -15,17 +16,13 @@ const SAMPLE_BYTES: usize = 8 << 20;
 
 const RAGGED: &str =
     "some rows have more or fewer cells than the rest, so a malformed code may go unnoticed";
-const OTHER_TABLE: &str =
-    "is not a code: if it heads another table, give that as a file of its own";
+const CROWDED: &str = "some cells have more than a code, so a malformed one may go unnoticed";
 const TITLE: &str = "took some text for a title, but it may be a malformed code";
 
 struct Table<'a> {
     layout: Layout,
     findings: Findings<'a>,
-    /// Whether a rule or a count of rows has come since the last code, so that a footer may follow.
-    is_below_frame: bool,
-    /// The line and text of what was taken for a footer. It is none if more codes follow.
-    footer: Option<(u64, String)>,
+    sections: Sections,
 }
 
 /// `width` is the cells that a row should have, unless the file's format says where its cells are.
@@ -47,8 +44,7 @@ pub fn read(
     let mut table = Table {
         layout,
         findings,
-        is_below_frame: false,
-        footer: None,
+        sections: Sections::default(),
     };
     for row in rows {
         table.read_row(&row?)?;
@@ -98,47 +94,23 @@ impl Table<'_> {
     fn read_row(&mut self, row: &Row) -> Result<()> {
         if row.is_frame() {
             self.findings.look_alikes += u64::from(row.has_hit());
-            self.is_below_frame = self.layout.part(row) > Part::Margin;
+            self.sections.pass_frame(&self.layout, row);
             return Ok(());
         }
-        if self.is_below_frame {
-            self.check_footer(row);
-        }
-        let part = match self.is_below_frame {
-            true => Part::Margin,
-            false => self.layout.part(row),
-        };
+        let part = self
+            .sections
+            .pass_row(&self.layout, &mut self.findings, row)?;
         self.sort_hits(row)?;
         if part == Part::RaggedRow && !row.cells.is_empty() {
             self.findings.caution(row.line, RAGGED);
             self.check_seam(row);
         }
-        let own = row.cell(self.layout.column.index);
-        if let Some(cell) = own.filter(|cell| !cell.is_read()) {
-            self.check_cell(row, cell, part);
+        match row.cell(self.layout.column.index) {
+            Some(cell) if !cell.is_read() => self.check_cell(row, cell, part),
+            Some(cell) if !cell.is_code => self.findings.caution(row.line, CROWDED),
+            _ => {}
         }
         Ok(())
-    }
-
-    /// What stands below a frame is no footer if codes follow it, unless it repeats the headings.
-    fn check_footer(&mut self, row: &Row) {
-        let (reading, column) = (self.findings.reading, &self.layout.column);
-        self.is_below_frame = self.layout.code_of(row).is_none();
-        let has_codes = !self.is_below_frame || row.has_convincing_code(reading.searcher);
-        let is_foreign = |cell: &&Cell| {
-            let is_named = reading.naming(&cell.text) == Naming::Vouches;
-            match cell.column == column.index {
-                true => !cell.is_read() && !is_named && cell.text != column.heading,
-                false => is_named && row.cell(column.index).is_none(),
-            }
-        };
-        if has_codes {
-            if let Some((line, text)) = self.footer.take() {
-                self.findings.bad_rows.add(line, &text, OTHER_TABLE, false);
-            }
-        } else if let Some(cell) = row.cells.iter().find(is_foreign) {
-            self.footer.get_or_insert((row.line, cell.text.clone()));
-        }
     }
 
     /// Every hit of the row is kept or counted.
@@ -185,9 +157,7 @@ impl Table<'_> {
     fn check_cell(&mut self, row: &Row, cell: &Cell, part: Part) {
         let (findings, heading) = (&mut self.findings, &self.layout.column.heading);
         let (searcher, text) = (findings.reading.searcher, &cell.text);
-        // Headings may be repeated.
-        let is_heading = (part <= Part::Margin || text == heading)
-            && findings.reading.naming(text) > Naming::Silent;
+        let is_heading = part <= Part::Margin && findings.reading.naming(text) > Naming::Silent;
         let part = if is_heading { Part::Title } else { part };
 
         let may_be_malformed =

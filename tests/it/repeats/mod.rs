@@ -1,6 +1,7 @@
 //! Mistakes of an operator, and odd servers, that could repeat a code with no error shown.
 
 mod evidence;
+mod framed_tables;
 mod identity;
 mod lost_rows;
 mod outdated_plans;

@@ -1,0 +1,90 @@
+//! Telling a table's rows from what follows a rule or a count of rows: a footer, or another table.
+
+use super::findings::Findings;
+use super::heading::Naming;
+use super::layout::{Layout, Part};
+use super::row::{Cell, Row};
+use super::spoiled::resembles_a_code;
+use crate::error::{Error, Result};
+
+const OTHER_TABLE: &str =
+    "is not a code: if it heads another table, give that as a file of its own";
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Section {
+    #[default]
+    Rows,
+    /// The table's own, which may be repeated. A rule below them ends nothing.
+    Headings,
+    Footer,
+}
+
+#[derive(Default)]
+pub struct Sections {
+    current: Section,
+    /// The line and text of a footer in the column of codes. It was none if more codes follow.
+    footer: Option<(u64, String)>,
+}
+
+impl Sections {
+    pub fn pass_frame(&mut self, layout: &Layout, row: &Row) {
+        self.current = match self.current {
+            _ if row.is_count_of_rows() => Section::Footer,
+            Section::Headings => Section::Rows,
+            _ if layout.part(row) > Part::Margin => Section::Footer,
+            unchanged => unchanged,
+        };
+    }
+
+    /// Gives the part of the table that a row is in.
+    pub fn pass_row(
+        &mut self,
+        layout: &Layout,
+        findings: &mut Findings<'_>,
+        row: &Row,
+    ) -> Result<Part> {
+        let (reading, column, part) = (findings.reading, &layout.column, layout.part(row));
+        let own = row.cell(column.index);
+        let other_text = own.filter(|cell| !cell.is_read());
+        let is_in_footer = self.current == Section::Footer;
+        let vouches =
+            |cell: &Cell| !cell.has_hit() && reading.naming(&cell.text) == Naming::Vouches;
+        let is_heading =
+            |cell: &Cell| cell.text == column.heading || (is_in_footer && vouches(cell));
+
+        if other_text.is_some_and(is_heading) {
+            (self.current, self.footer) = (Section::Headings, None);
+            return Ok(part.min(Part::Margin));
+        }
+        let may_be_headings = match own {
+            Some(cell) => !cell.is_read() && (is_in_footer || part == Part::Row),
+            None => is_in_footer,
+        };
+        let names_codes =
+            |cell: &Cell| is_heading(cell) && reading.naming(&cell.text) > Naming::Silent;
+        if may_be_headings && row.cells.iter().any(names_codes) {
+            let fact = "another table starts here, with its codes in another column";
+            return Err(Error::input(fact)
+                .at(format!("line {}", row.line))
+                .hint("Give each table as a file of its own, or dump only the codes."));
+        }
+        let has_own_code = layout.code_of(row).is_some();
+        if (has_own_code || row.has_convincing_code(reading.searcher))
+            && let Some((line, text)) = self.footer.take()
+        {
+            findings.bad_rows.add(line, &text, OTHER_TABLE, false);
+        }
+        if has_own_code || !is_in_footer {
+            self.current = Section::Rows;
+            return Ok(part);
+        }
+        let may_be_code =
+            |cell: &Cell| cell.has_hit() || resembles_a_code(reading.searcher, &cell.text);
+        if row.cells.iter().any(may_be_code) {
+            return Ok(part);
+        } else if let Some(cell) = other_text {
+            self.footer.get_or_insert((row.line, cell.text.clone()));
+        }
+        Ok(part.min(Part::Margin))
+    }
+}

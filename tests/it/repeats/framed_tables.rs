@@ -1,0 +1,78 @@
+//! No code is lost to what database clients draw around a table, or to a second table below it.
+
+use crate::support::*;
+
+#[test]
+fn a_row_with_a_code_is_no_footer() {
+    let env = TestEnv::new();
+    for (job, table) in [
+        (
+            "short",
+            "name|code\n--+--\nann|610011158\n--+--\nbob|610011796, 610011134\n",
+        ),
+        ("short", "code\n610011158\n--\n610011796 (used)\n"),
+        ("verify", "code\nK81C28XP\n--\nw81c28xq (used)\n"),
+    ] {
+        let output = env.feed(&format!("import --job {job} --skip-bad"), table);
+        output.exits(2).says("a code among other text");
+    }
+}
+
+#[test]
+fn a_malformed_code_below_a_count_of_rows_is_noticed() {
+    let env = TestEnv::new();
+    let other_width = "id|code\n1|K81C28XP\n(1 row)\npin\nW81C.28XQ\n(1 row)\n";
+    let output = env.feed("import --quiet", other_width);
+    output.exits(0).says("from line 5 on");
+
+    for rule in ["", "----\n"] {
+        let cut_off = format!("code\n{rule}K81C28XP\n(1 row)\ncode\n{rule}W81C");
+        env.feed("import", cut_off).exits(2).says("\"W81C\"");
+    }
+}
+
+#[test]
+fn a_second_table_with_its_codes_in_another_column_is_not_skipped() {
+    let env = TestEnv::new();
+    for second in [
+        "(1 row)\ncode|user_id\n610011796|610011134\n",
+        "(1 row)\nverify_code|user_id\n610011796|610011134\n",
+        "(1 row)\ncode\n610011796\n",
+        "code|user_id\n610011796|610011134\n",
+    ] {
+        let tables = format!("id|code\n1|610011158\n2|610011255\n{second}");
+        let output = env.feed("import --job short --skip-bad", tables);
+        output.exits(2).says("another table");
+    }
+    let by_type = "type,coupon\ncoupon,610011158\ncoupon,\n";
+    env.feed("import --job short", by_type).exits(0);
+}
+
+#[test]
+fn the_heading_of_an_empty_table_does_not_vouch_for_the_next() {
+    let tables = "id|code\n--+--\n(0 rows)\n\nid|phone\n--+--\n1|610011158\n(1 row)\n";
+    let output = TestEnv::new().feed("import --job short", tables);
+    output.exits(2).says("another table");
+}
+
+#[test]
+fn what_a_client_prints_between_two_results_is_passed_over() {
+    let env = TestEnv::new();
+    for heading in ["code", "PIN"] {
+        let result = |code| format!(" {heading}\n------\n {code}\n(1 row)\n\nTime: 1.234 ms\n");
+        let output = env.feed("import --json", result("K81C28XP") + &result("W81C28XQ"));
+        assert_eq!(output.exits(0).json()["codes"], 2, "{heading}");
+    }
+}
+
+#[test]
+fn a_piece_of_a_code_in_the_cell_of_a_whole_one_is_mentioned() {
+    let env = TestEnv::new();
+    for table in [
+        "name | codes\nann | K81C28XP\nbob | K81C28XR,W81C\n | 28XQ,K81C28XS\n",
+        "name,codes\nann,K81C28XP\nbob,\"K81C28XR, W81C28X\"\n",
+    ] {
+        let output = env.feed("import --quiet", table);
+        output.exits(0).says("from line 3 on, some cells have more");
+    }
+}
