@@ -26,7 +26,7 @@ pub struct Findings<'a> {
     /// Codes that stand in other columns, or after other keys.
     pub rivals: Tally,
     /// The other hits.
-    pub look_alikes: u64,
+    pub look_alikes: Tally,
     pub bad_rows: BadRows,
     /// What may hide a code from the search, with the first line that has it.
     pub cautions: BTreeMap<&'static str, u64>,
@@ -41,7 +41,7 @@ impl<'a> Findings<'a> {
             in_place: Pile::default(),
             loose: Pile::default(),
             rivals: Tally::default(),
-            look_alikes: 0,
+            look_alikes: Tally::default(),
             bad_rows: BadRows::default(),
             cautions: BTreeMap::new(),
         }
@@ -56,10 +56,10 @@ impl<'a> Findings<'a> {
     }
 
     /// For a hit that is known to stand elsewhere than the codes.
-    pub fn leave_out(&mut self, line: u64, hit: &Hit, place: impl FnOnce() -> String) {
+    pub fn leave_out(&mut self, line: u64, hit: &Hit, place: String) {
         match hit.grade {
-            Grade::Sure => self.rivals.add(line, place()),
-            _ => self.look_alikes += 1,
+            Grade::Sure => self.rivals.add(line, place),
+            _ => self.look_alikes.add(line, place),
         }
     }
 

@@ -67,7 +67,7 @@ impl<'a> Text<'a> {
             self.named_keys.add(line, place());
             findings.add_in_place(line, hit)
         } else if reading.source.column.is_some() || !hit.may_be_code() {
-            findings.leave_out(line, hit, place);
+            findings.leave_out(line, hit, place());
             Ok(())
         } else {
             if key.is_some() && (hit.grade == Grade::Sure || !reading.searcher.is_mixed) {
@@ -90,7 +90,10 @@ impl<'a> Text<'a> {
         let repeated = keys.places.values().filter(|key| key.count > 1);
         let is_map = keys.places.len() >= FEWEST_KEYS_OF_A_MAP && repeated.count() <= 1;
         match keys.places.len() > 1 && !is_map && reading.source.column.is_none() {
-            true => Err(unclear(format!("it has codes after several keys: {keys}"))),
+            true => Err(unclear(format!(
+                "it has codes after several keys: {}",
+                keys.list("code(s)")
+            ))),
             false => Ok(()),
         }
     }
@@ -101,10 +104,11 @@ impl<'a> Text<'a> {
         let (unquoted, look_alikes) = (&mut self.unquoted, &mut self.findings.look_alikes);
         let others = quoted.count() + unquoted.count();
         if named.clear.count > 0 || named.count() * CODES_PER_CHANCE_FIT >= others {
-            *look_alikes += quoted.drop_doubtful() + unquoted.drop_doubtful();
+            quoted.drop_doubtful(look_alikes);
+            unquoted.drop_doubtful(look_alikes);
         } else if quoted.clear.count > 0 || quoted.count() > unquoted.count() * CODES_PER_CHANCE_FIT
         {
-            *look_alikes += unquoted.drop_doubtful();
+            unquoted.drop_doubtful(look_alikes);
         }
     }
 

@@ -4,6 +4,7 @@ use super::findings::Findings;
 use super::haul::{Haul, check_count};
 use super::pile::Pile;
 use super::read::{LookAlikes, Origin, Read, Reading, no_codes, unclear};
+use super::tally::Tally;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
 use crate::text::{commas, quoted};
@@ -28,7 +29,8 @@ pub fn harvest(findings: Findings<'_>, read: &mut Read) -> Result<()> {
     };
     let mut taken = in_place.clear;
     taken.merge(std::mem::take(&mut loose.clear));
-    let skipped = settle_loose(reading, &mut loose, &taken)?;
+    let mut left_out = findings.look_alikes;
+    settle_loose(reading, &mut loose, &taken, &mut left_out)?;
     let mut numbers = loose.doubtful.count;
     let are_announced = findings.expects_numbers && !searcher.is_mixed;
     if !are_announced && !are_like(reading, &in_place.doubtful, &taken) {
@@ -37,18 +39,19 @@ pub fn harvest(findings: Findings<'_>, read: &mut Read) -> Result<()> {
     taken.merge(in_place.doubtful);
     taken.merge(loose.doubtful);
 
-    for (verb, count, things) in [
-        ("took", strays, "code(s) that stand elsewhere than the rest"),
-        ("took", numbers, "number(s) or word(s) for codes"),
-        (
-            "left out",
-            findings.look_alikes + skipped,
-            "number(s) or word(s) that could be codes",
-        ),
+    for (count, things) in [
+        (strays, "code(s) that stand elsewhere than the rest"),
+        (numbers, "number(s) or word(s) for codes"),
     ] {
         if count > 0 {
-            reading.warn(format!("{verb} {} {things}", commas(count)));
+            reading.warn(format!("took {} {things}", commas(count)));
         }
+    }
+    if left_out.count() > 0 {
+        let (count, places) = (commas(left_out.count()), left_out.list("of them"));
+        reading.warn(format!(
+            "left out {count} number(s) or word(s) that could be codes: {places}"
+        ));
     }
     for (caution, line) in findings.cautions {
         reading.warn(format!("from line {line} on, {caution}"));
@@ -68,36 +71,42 @@ pub fn harvest(findings: Findings<'_>, read: &mut Read) -> Result<()> {
 
 /// Only the user may leave codes out. It gives their count.
 fn settle_rivals(findings: &Findings<'_>, place: &str) -> Result<u64> {
-    let rivals = &findings.rivals;
+    let (count, rivals) = (findings.rivals.count(), findings.rivals.list("code(s)"));
     // Another sheet may have the column, and this one only a phone number that fits.
     let has_hits =
-        rivals.count() > 0 || (findings.look_alikes > 0 && findings.reading.sheet.is_none());
+        count > 0 || (findings.look_alikes.count() > 0 && findings.reading.sheet.is_none());
     match findings.reading.source.column {
         Some(name) if findings.place.is_none() && has_hits => {
             let fact = format!("there is no column or key {}", quoted(name));
-            let others = (rivals.count() > 0).then(|| format!("It has {rivals}."));
+            let others = (count > 0).then(|| format!("It has {rivals}."));
             return Err(others.into_iter().fold(unclear(fact), Error::hint));
         }
-        _ if rivals.count() == 0 => {}
+        _ if count == 0 => {}
         None => return Err(unclear(format!("it has codes {place}, and also {rivals}"))),
         Some(_) => findings.reading.warn(format!("left out {rivals}")),
     }
-    Ok(rivals.count())
+    Ok(count)
 }
 
-/// Keeps the numbers and words that stand loose, or drops them and gives their count.
-fn settle_loose(reading: Reading<'_>, loose: &mut Pile, clear: &Haul) -> Result<u64> {
+/// Keeps the numbers and words that stand loose, or drops them.
+fn settle_loose(
+    reading: Reading<'_>,
+    loose: &mut Pile,
+    clear: &Haul,
+    dropped: &mut Tally,
+) -> Result<()> {
     match (reading.source.look_alikes, loose.first_doubtful_line) {
-        (Some(LookAlikes::Skip), _) => Ok(loose.drop_doubtful()),
+        (Some(LookAlikes::Skip), _) => loose.drop_doubtful(dropped),
         (None, Some(line)) if !are_like(reading, &loose.doubtful, clear) => {
             let count = commas(loose.doubtful.count);
             let fact = format!(
                 "{count} number(s) or word(s), from line {line} on, fit the format, but may be ids or names"
             );
-            Err(Error::input(fact).caused_by(Obstacle::LookAlikes))
+            return Err(Error::input(fact).caused_by(Obstacle::LookAlikes));
         }
-        _ => Ok(0),
+        _ => {}
     }
+    Ok(())
 }
 
 /// Whether they are few enough to be codes that happen to have no letter, and of the same dates.

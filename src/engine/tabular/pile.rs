@@ -3,6 +3,7 @@
 use super::haul::{Haul, check_count};
 use super::read::Reading;
 use super::search::{Grade, Hit};
+use super::tally::Tally;
 use crate::engine::console::Progress;
 use crate::error::Result;
 
@@ -43,10 +44,11 @@ impl Pile {
         self.clear.count + self.doubtful.count
     }
 
-    /// It gives their count.
-    pub fn drop_doubtful(&mut self) -> u64 {
-        self.first_doubtful_line = None;
-        std::mem::take(&mut self.doubtful).count
+    pub fn drop_doubtful(&mut self, dropped: &mut Tally) {
+        if let Some(line) = self.first_doubtful_line.take() {
+            let count = std::mem::take(&mut self.doubtful).count;
+            dropped.add_many(line, "apart from the codes".into(), count);
+        }
     }
 
     pub fn merge(&mut self, other: Self) {

@@ -82,7 +82,7 @@ fn read_without_column(
                         findings.add_loose(line, hit)?
                     }
                     Some(_) if is_convincing => findings.rivals.add(line, cell.place()),
-                    _ => findings.leave_out(line, hit, || cell.place()),
+                    _ => findings.leave_out(line, hit, cell.place()),
                 }
             }
         }
@@ -93,7 +93,11 @@ fn read_without_column(
 impl Table<'_> {
     fn read_row(&mut self, row: &Row) -> Result<()> {
         if row.is_frame() {
-            self.findings.look_alikes += u64::from(row.has_hit());
+            if row.has_hit() {
+                self.findings
+                    .look_alikes
+                    .add(row.line, "in a count of rows".into());
+            }
             self.sections.pass_frame(&self.layout, row);
             return Ok(());
         }
@@ -132,7 +136,7 @@ impl Table<'_> {
                 } else if cell.is_code && layout.late_columns.contains(&cell.column) {
                     findings.rivals.add(row.line, cell.place());
                 } else {
-                    findings.leave_out(row.line, hit, || cell.place());
+                    findings.leave_out(row.line, hit, cell.place());
                 }
             }
         }

@@ -1,8 +1,7 @@
-//! Counts of codes by their place, such as `in column 3`.
+//! Counts of hits by their place, such as `in column 3`.
 
 use crate::text::commas;
 use std::collections::BTreeMap;
-use std::fmt;
 
 /// A map from customers to codes has a key for each.
 const MAX_PLACES: usize = 100;
@@ -19,7 +18,11 @@ pub struct Sighting {
 }
 
 impl Tally {
-    pub fn add(&mut self, first_line: u64, mut place: String) {
+    pub fn add(&mut self, line: u64, place: String) {
+        self.add_many(line, place, 1);
+    }
+
+    pub fn add_many(&mut self, first_line: u64, mut place: String, count: u64) {
         if self.places.len() >= MAX_PLACES && !self.places.contains_key(&place) {
             place = "elsewhere".into();
         }
@@ -27,21 +30,20 @@ impl Tally {
             count: 0,
             first_line,
         };
-        self.places.entry(place).or_insert(first).count += 1;
+        self.places.entry(place).or_insert(first).count += count;
     }
 
     pub fn count(&self) -> u64 {
         self.places.values().map(|seen| seen.count).sum()
     }
-}
 
-impl fmt::Display for Tally {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Such as `2 code(s) in column 3, from line 7`, where `things` is `code(s)`.
+    pub fn list(&self, things: &str) -> String {
         let describe = |(place, seen): (&String, &Sighting)| {
             let (count, line) = (commas(seen.count), seen.first_line);
-            format!("{count} code(s) {place}, from line {line}")
+            format!("{count} {things} {place}, from line {line}")
         };
         let shown = self.places.iter().take(PLACES_SHOWN).map(describe);
-        f.write_str(&Vec::from_iter(shown).join("; "))
+        Vec::from_iter(shown).join("; ")
     }
 }
