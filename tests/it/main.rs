@@ -20,6 +20,7 @@ mod layout;
 mod long_lists;
 mod manual;
 mod many_jobs;
+mod numbers_or_codes;
 mod operator;
 mod order_ids;
 mod reconcile;

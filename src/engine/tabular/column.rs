@@ -92,17 +92,20 @@ fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
 
 fn is_rival(other: &Column, main: &Column) -> bool {
     let is_as_likely = other.count > 0 && other.best >= main.best.min(Some(Grade::Retyped));
-    let is_weaker = other.best < Some(Grade::Retyped) || other.count < main.count;
+    let has_plain_numbers = other.best < Some(Grade::Retyped) && other.naming == Naming::Silent;
+    let is_weaker = has_plain_numbers || other.count < main.count;
     let are_ids = other.naming < main.naming && is_weaker;
     let has_as_many = other.count * CODES_PER_CHANCE_FIT >= main.count;
     is_as_likely && !are_ids && (has_as_many || other.naming > Naming::Silent)
 }
 
-/// The empty columns that may yet have better codes than the `main` one has shown.
+/// The columns with no codes so far that may yet have better ones than the `main` one has shown.
 pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usize> {
     let is_in_doubt = main.best < Some(Grade::Retyped) && reading.source.column.is_none();
     let is_late = |other: &&Column| {
-        is_in_doubt && other.is_empty && (other.naming >= main.naming || main.is_empty)
+        let is_better_named = other.count == 0 && other.naming > main.naming;
+        let is_awaited = other.is_empty && (other.naming == main.naming || main.is_empty);
+        is_in_doubt && (is_better_named || is_awaited)
     };
     columns
         .iter()

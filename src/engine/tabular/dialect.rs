@@ -52,11 +52,17 @@ fn score(reading: Reading<'_>, rows: &[Row], width: usize) -> impl Ord + use<> {
     let filled = rows.iter().filter(|row| !row.cells.is_empty());
     let (lined_up, ragged): (Vec<_>, Vec<_>) = filled.partition(|row| row.width == width);
     let mut codes_by_column = vec![0; width];
-    for cell in lined_up.iter().flat_map(|row| &row.cells) {
-        codes_by_column[cell.column] += usize::from(cell.is_code);
+    // An id and the `NULL` in the next column may make up a code.
+    let is_code = |cell: &&Cell| cell.is_code && !cell.text.contains('\t');
+    for cell in lined_up.iter().flat_map(|row| &row.cells).filter(is_code) {
+        codes_by_column[cell.column] += 1;
     }
     let longest_column = codes_by_column.into_iter().max();
-    let codes = rows.iter().flat_map(Row::codes).count();
+    let codes = rows
+        .iter()
+        .flat_map(|row| &row.cells)
+        .filter(is_code)
+        .count();
     let named = headings(reading, rows).filter(|row| has_a_name(reading, row));
     let columns = named.map_or(width, |row| row.width.max(width));
     (longest_column, codes, columns, Reverse(ragged.len()))

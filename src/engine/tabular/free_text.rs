@@ -61,8 +61,8 @@ impl<'a> Text<'a> {
             Some(key) => format!("after the key {}", quoted(&key.to_lowercase())),
             None => "after no key".to_owned(),
         };
-        let is_named = key.is_some_and(|key| reading.naming(key) == Naming::Vouches);
-        if is_named && hit.grade > Grade::Fragment {
+        let naming = key.map_or(Naming::Silent, |key| reading.naming(key));
+        if naming == Naming::Vouches && hit.grade > Grade::Fragment {
             findings.place.get_or_insert_with(place);
             self.named_keys.add(line, place());
             findings.add_in_place(line, hit)
@@ -71,7 +71,10 @@ impl<'a> Text<'a> {
             Ok(())
         } else {
             if key.is_some() && (hit.grade == Grade::Sure || !reading.searcher.is_mixed) {
-                self.other_keys.add(line, place());
+                match naming {
+                    Naming::Silent => self.other_keys.add(line, place()),
+                    _ => self.named_keys.add(line, place()),
+                }
             }
             match hit.place.is_quoted {
                 true => self.quoted.add(reading, line, hit, Grade::Sure),
@@ -83,8 +86,8 @@ impl<'a> Text<'a> {
     /// Codes after two keys are as ambiguous as codes in two columns.
     fn refuse_several_keys(&mut self) -> Result<()> {
         let (reading, keys) = (self.findings.reading, &mut self.named_keys);
-        // Where every code is a number, a named key says that the others have ids.
-        if reading.searcher.is_mixed || keys.places.is_empty() {
+        // Where every code is a number, a key that vouches for its codes says that the others have ids.
+        if reading.searcher.is_mixed || self.findings.place.is_none() {
             keys.places.append(&mut self.other_keys.places);
         }
         let repeated = keys.places.values().filter(|key| key.count > 1);
@@ -115,7 +118,8 @@ impl<'a> Text<'a> {
     fn into_findings(self) -> Findings<'a> {
         let (mut findings, mut piles) = (self.findings, vec![self.quoted, self.unquoted]);
         piles.retain(|pile| pile.count() > 0);
-        findings.expects_numbers = findings.place.is_some();
+        // A key may be only the end of a phrase, as in `zip code: 94105`.
+        findings.expects_numbers = findings.reading.source.column.is_some();
         // Where every code is a number and no key says more, there is nothing better to go by.
         if !findings.reading.searcher.is_mixed && findings.place.is_none() && !piles.is_empty() {
             findings.in_place = piles.remove(0);

@@ -28,7 +28,7 @@ pub struct Layout {
     pub expects_numbers: bool,
     /// The best that each column has, in rows with a code.
     pub usual_grades: BTreeMap<usize, Grade>,
-    /// Those that are empty so far, and may yet have better codes than a column of mere numbers.
+    /// Those that have none so far, and may yet have better codes than a column of mere numbers.
     pub late_columns: Vec<usize>,
     last_title: Option<u64>,
     last_margin: Option<u64>,
@@ -49,7 +49,8 @@ impl Layout {
         let is_in_shape =
             |row: &&Row| !row.is_frame() && width.is_none_or(|width| width == row.width);
         let in_shape = Vec::from_iter(rows.iter().filter(is_in_shape));
-        let columns = column::all(reading, &in_shape, headings);
+        let names = headings.filter(|row| !may_be_shifted(reading, row, &in_shape, width));
+        let columns = column::all(reading, &in_shape, names);
         let Some(column) = column::of_codes(reading, &columns, in_shape.last().copied())? else {
             return Ok(None);
         };
@@ -147,6 +148,18 @@ impl Layout {
         };
         hit.may_be_code() && is_in_doubt && !(is_usual && is_column_intact)
     }
+}
+
+/// R writes no heading over the rows' numbers, so each heading stands left of its column.
+fn may_be_shifted(
+    reading: Reading<'_>,
+    headings: &Row,
+    rows: &[&Row],
+    width: Option<usize>,
+) -> bool {
+    let ends_with_code = |row: &&Row| row.cell(headings.width).is_some_and(|cell| cell.is_code);
+    let lacks_one = width == Some(headings.width + 1);
+    lacks_one && reading.source.column.is_none() && rows.iter().any(ends_with_code)
 }
 
 /// Of the rows above the codes, the one that is most like headings.

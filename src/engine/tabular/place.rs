@@ -24,11 +24,14 @@ fn key_ending(text: &str) -> Option<&str> {
     let text = text.trim_end_matches(QUOTES);
     let text = text.trim_end_matches(' ');
     let text = text.strip_suffix([':', '=', '>'])?;
-    let text = text.trim_end_matches(|c| c == ' ' || c == '=' || QUOTES.contains(&c));
+    let text = text.trim_end_matches([' ', '=']);
+    let joiners = if text.ends_with(QUOTES) { "_- " } else { "_-" };
+    let text = text.trim_end_matches(QUOTES);
     let backwards = text.char_indices().rev().take(LONGEST_KEY);
-    let in_key = backwards.take_while(|(_, c)| c.is_alphanumeric() || *c == '_');
-    let (start, first) = in_key.last()?;
-    first.is_alphabetic().then(|| &text[start..])
+    let in_key = backwards.take_while(|(_, c)| c.is_alphanumeric() || joiners.contains(*c));
+    let (start, _) = in_key.last()?;
+    let key = text[start..].trim_matches(['-', ' ']);
+    key.starts_with(char::is_alphabetic).then_some(key)
 }
 
 #[cfg(test)]
@@ -42,6 +45,8 @@ mod tests {
             ("GET /r?id=7&code=", Some("code")),
             ("<row><核销码>", Some("核销码")),
             ("'code' => '", Some("code")),
+            (r#"{"store code": "#, Some("store code")),
+            ("redeem --store-code=", Some("store-code")),
             ("(7,'", None),
             ("10:00:", None),
         ] {

@@ -95,7 +95,11 @@ impl<'a> Searcher<'a> {
         if cell != code && (is_date(cell) || words.any(is_most_of_it)) {
             return None;
         }
-        let grade = self.grade(&to_latin(cell), &code).max(Grade::LookAlike);
+        let may_be_two_cells = cell.contains('\t') || cell.contains("  ");
+        let grade = match may_be_two_cells {
+            true => Grade::LookAlike,
+            false => self.grade(&to_latin(cell), &code).max(Grade::LookAlike),
+        };
         Some(Hit::new(cell, 0..cell.len(), code, grade))
     }
 

@@ -1,0 +1,77 @@
+//! Files in which numbers that fit the format stand in several columns, or after several keys.
+
+use crate::support::*;
+
+#[test]
+fn two_full_columns_or_keys_that_speak_of_codes_are_refused() {
+    let env = TestEnv::new();
+    for file in [
+        "code,old_code\n610011158,610011796\n",
+        "code,code2\n610011158,610011796\n",
+        r#"{"pickup_code":610011158,"store":{"code":"610011796"}}"#,
+    ] {
+        let output = env.feed("import --job short", file);
+        output.exits(2).says("--column");
+    }
+}
+
+#[test]
+fn what_is_left_out_is_given_with_its_place() {
+    let env = TestEnv::new();
+    let sparse = "code,old_code\n610011158,\n610011796,610011134\n";
+    let keyed = "{\"code\":610011158}\n{\"code\":610011796,\"id\":610011134}\n";
+    for (file, place) in [
+        (sparse, "in column 2, from line 3"),
+        (keyed, "apart from the codes, from line 2"),
+    ] {
+        let output = env.feed("import --job short --quiet", file);
+        output.exits(0).says("left out 1 number").says(place);
+    }
+}
+
+#[test]
+fn headings_that_lack_the_first_as_r_writes_them_name_no_column() {
+    let env = TestEnv::new();
+    let table = "\"order_no\"\t\"code\"\n\"1\"\t610011796\t610011158\n";
+    let output = env.feed("import --job short", table);
+    output.exits(2).says("in column 3");
+    env.feed("import --job short --column 3", table).exits(0);
+    assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn a_placeholder_does_not_make_a_late_column_of_codes_lose_to_ids() {
+    let env = TestEnv::new();
+    for placeholder in ["N/A", "0"] {
+        let unpaid = format!("18301822,{placeholder}\n").repeat(2100);
+        let table = format!("id,pickup_code\n{unpaid}18301822,610011158\n");
+        let output = env.feed("import --job short", table);
+        output.exits(2).says("in column 2, from line 2102");
+    }
+}
+
+#[test]
+fn the_last_word_of_a_key_does_not_pass_a_number_off_as_a_code() {
+    let env = TestEnv::new();
+    for key in ["store-code", "store code"] {
+        let file = format!(r#"{{"{key}":610011796,"pin":610011158}}"#);
+        env.feed("import --job short", file).exits(2).says(key);
+    }
+    let import = |flags| {
+        let command = format!("import --job short --quiet{flags}");
+        env.feed(&command, "zip code: 610011158\n")
+    };
+    import("").exits(0).says("took 1 number");
+    assert_eq!(import(" --column code").exits(0).err, "");
+}
+
+#[test]
+fn an_id_and_the_null_beside_it_do_not_make_a_code() {
+    let env = TestEnv::new();
+    let table = "id\tcode\n1111\tNULL\n1112\tNULL\n1113\tK81C28XP\n";
+    env.feed("import", table).exits(0);
+    assert_eq!(env.archived(), ["K81C28XP"]);
+
+    let aligned = env.feed("import --dry-run --quiet", "1111  NULL\n1112  NULL\n");
+    aligned.exits(0).says("took 2 number");
+}
