@@ -62,13 +62,13 @@ impl Format {
             .collect()
     }
 
-    /// The codes that a text starts with, as they are issued. A `short` one may start a longer one.
-    pub fn codes_starting<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+    /// The starts of a text that have the shape of a code as it is issued. Each may yet fail to parse.
+    pub fn shaped_starts<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
         self.shapes.iter().filter_map(|shape| {
             let start = text.get(..shape.len())?;
             let mut places = start.bytes().zip(shape);
             let has_shape = places.all(|(byte, choices)| choices.contains(&byte));
-            (has_shape && self.parse(start).is_ok()).then_some(start)
+            has_shape.then_some(start)
         })
     }
 

@@ -79,7 +79,8 @@ impl<'a> Searcher<'a> {
     }
 
     pub fn is_as_issued(&self, text: &str) -> bool {
-        self.format.codes_starting(text).any(|code| code == text)
+        self.format.shaped_starts(text).any(|start| start == text)
+            && self.format.parse(text).is_ok()
     }
 
     /// The hit that is the whole of a cell. Standing alone there, even a word is more than faint.
@@ -195,8 +196,10 @@ impl<'a> Searcher<'a> {
             code.chars().all(is_alike)
                 && (before.ends_with(is_alike) || after.starts_with(is_alike))
         };
-        let code = self.format.codes_starting(&text[start..]).find(|code| {
-            !blends_in(code, char::is_ascii_digit) && !blends_in(code, char::is_ascii_alphabetic)
+        let code = self.format.shaped_starts(&text[start..]).find(|code| {
+            !blends_in(code, char::is_ascii_digit)
+                && !blends_in(code, char::is_ascii_alphabetic)
+                && self.format.parse(code).is_ok()
         })?;
         let span = start..start + code.len();
         Some(Hit::new(text, span, code.to_owned(), Grade::Fragment))
