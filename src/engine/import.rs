@@ -87,7 +87,7 @@ pub fn dry_run(context: &JobContext, source: Source<'_>) -> Result<Report> {
 
 fn each_ledger(
     context: &JobContext,
-    read: tabular::Read,
+    read: tabular::CodesRead,
     mut work: impl FnMut(&Found, &mut Report) -> Result<()>,
 ) -> Result<Report> {
     let mut report = Report {

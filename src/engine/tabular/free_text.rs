@@ -2,15 +2,15 @@
 //!
 //! All that is clearly a code is taken. Keys and quotes only help to tell ids from codes.
 
-use super::column::CODES_PER_CHANCE_FIT;
 use super::findings::Findings;
+use super::findings::pile::Pile;
+use super::findings::tally::Tally;
 use super::heading::Naming;
+use super::input::text::lines_of;
 use super::input::unreadable;
-use super::pile::Pile;
-use super::read::{LookAlikes, Reading, unclear};
+use super::reading::{LookAlikes, Reading, unclear};
 use super::search::{Grade, Hit};
-use super::tally::Tally;
-use super::text::lines_of;
+use super::table::column::CODES_PER_CHANCE_FIT;
 use crate::error::Result;
 use crate::text::quoted;
 use std::io::Read;

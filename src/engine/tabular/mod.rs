@@ -1,46 +1,27 @@
-//! Reading codes from users' files, and writing them to files.
+//! Reading codes from users' files, and writing them to files. Start at `read`.
 //!
-//! `search` finds all that fits the format, in each cell or line. One of two rules then says which of
-//! those hits are the codes:
-//!
-//! - `table`: those of one column, which `layout` finds in the first rows. The rows come from
-//!   `workbook`, `parquet`, or `delimited` once `dialect` has judged a text to be a table.
-//! - `free_text`: all that are clearly codes.
-//!
-//! Both put every hit into `findings`. `harvest` takes it, counts it in a warning, or refuses the file.
+//! 1. `input` opens a file, and decodes it if it is text.
+//! 2. `search` finds all that fits the format, in each cell or line.
+//! 3. One of two rules says which of those hits are the codes: `table` takes those of one column, and
+//!    `free_text` all that are clearly codes.
+//! 4. Both put every hit into `findings`, whose `harvest` takes it, counts it in a warning, or refuses
+//!    the file.
 
-mod bad_rows;
-mod column;
-mod delimited;
-mod dialect;
-mod encoding;
-mod escapes;
 mod findings;
 mod free_text;
-mod harvest;
-mod haul;
 mod heading;
 mod input;
-mod layout;
-mod parquet;
-mod pile;
-mod place;
 mod read;
-mod row;
+mod reading;
 mod search;
-mod sections;
-mod sink;
-mod spoiled;
 mod table;
-mod tally;
 #[cfg(test)]
 mod tests;
-mod text;
-mod workbook;
 mod write;
 
-pub use haul::Found;
-pub use read::{LookAlikes, Origin, Read, Source, read};
+pub use findings::haul::Found;
+pub use input::text::lines;
+pub use read::{CodesRead, Origin, read};
+pub use reading::{LookAlikes, Source};
 pub use search::code_in;
-pub use text::lines;
 pub use write::{FileType, OutFile};

@@ -1,14 +1,27 @@
 //! The rule for tables: each cell of one column is a code, is empty, or makes a bad row.
+//!
+//! The rows come from `workbook`, `parquet`, or `delimited` once `dialect` has judged a text to be a
+//! table. `layout` finds the column in the first of them.
+
+pub mod column;
+mod delimited;
+pub mod dialect;
+mod layout;
+pub mod parquet;
+mod row;
+mod sections;
+pub mod spoiled;
+pub mod workbook;
 
 use super::findings::Findings;
 use super::heading::Naming;
-use super::layout::{Layout, Part};
-use super::read::Reading;
-use super::row::{Cell, Row};
+use super::reading::Reading;
 use super::search::Grade;
-use super::sections::Sections;
-use super::spoiled::{self, is_joined, is_long_enough, resembles_a_code};
 use crate::error::Result;
+use layout::{Layout, Part};
+use row::{Cell, Row};
+use sections::Sections;
+use spoiled::{is_joined, is_long_enough, resembles_a_code};
 
 /// The layout is found in this many rows, or in this many bytes if they are long.
 pub const SAMPLE_ROWS: usize = 2000;

@@ -1,5 +1,7 @@
 //! The bytes of a user's files: in folders, through a pipe, or gzipped.
 
+pub mod text;
+
 use crate::error::{Error, Result};
 use flate2::read::MultiGzDecoder;
 use std::fs::File;

@@ -1,11 +1,15 @@
 //! Finding all that fits the format in a text, and judging how likely each hit is a code.
 
-use super::escapes::{SIGNS, unescape};
-use super::place::Place;
+pub mod encoding;
+mod escapes;
+mod place;
+
 use crate::engine::model::text_of;
 use crate::format::{Format, Space, to_latin};
+use escapes::{SIGNS, unescape};
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
+use place::Place;
 use std::cell::RefCell;
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! Text as people save it: any usual encoding and line ending.
 
-use super::input::{peek, unreadable};
+use super::{peek, unreadable};
 use crate::error::{Error, Result};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};

@@ -1,10 +1,10 @@
 //! What a table's first rows show: its headings, its shape and its column of codes.
 
 use super::column::{self, Column};
-use super::heading::Naming;
-use super::read::Reading;
 use super::row::{Cell, Row};
-use super::search::{Grade, Hit};
+use crate::engine::tabular::heading::Naming;
+use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::search::{Grade, Hit};
 use crate::error::Result;
 use std::collections::BTreeMap;
 

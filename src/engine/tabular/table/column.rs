@@ -1,10 +1,10 @@
 //! Choosing the column of codes in a table's first rows.
 
-use super::heading::Naming;
-use super::read::{Reading, unclear};
 use super::row::{Cell, Row};
-use super::search::Grade;
 use super::spoiled::is_code_as_number;
+use crate::engine::tabular::heading::Naming;
+use crate::engine::tabular::reading::{Reading, unclear};
+use crate::engine::tabular::search::Grade;
 use crate::error::Result;
 use crate::text::quoted;
 use std::collections::BTreeSet;

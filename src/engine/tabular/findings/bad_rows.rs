@@ -1,7 +1,7 @@
 //! The rows of a table whose cell is neither a code nor empty.
 
-use super::read::{Reading, no_codes};
 use crate::engine::model::Obstacle;
+use crate::engine::tabular::reading::{Reading, no_codes};
 use crate::error::{Error, Result};
 use crate::text::{commas, quoted};
 

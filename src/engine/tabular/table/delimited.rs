@@ -1,9 +1,9 @@
 //! The rows of a text whose cells have commas, tabs, semicolons or bars between them.
 
-use super::input::unreadable;
 use super::row::{Row, unwrap};
-use super::search::{Grade, Searcher};
-use super::text::{LONGEST_LINE, lines_of};
+use crate::engine::tabular::input::text::{LONGEST_LINE, lines_of};
+use crate::engine::tabular::input::unreadable;
+use crate::engine::tabular::search::{Grade, Searcher};
 use crate::error::Result;
 use std::io::Read;
 

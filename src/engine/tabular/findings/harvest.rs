@@ -1,11 +1,12 @@
 //! Taking the codes that were found, and telling the user of all that is left out or in doubt.
 
-use super::findings::Findings;
+use super::Findings;
 use super::haul::{Haul, check_count};
 use super::pile::Pile;
-use super::read::{LookAlikes, Origin, Read, Reading, no_codes, unclear};
 use super::tally::Tally;
 use crate::engine::model::Obstacle;
+use crate::engine::tabular::read::{CodesRead, Origin};
+use crate::engine::tabular::reading::{LookAlikes, Reading, no_codes, unclear};
 use crate::error::{Error, Result};
 use crate::text::{commas, quoted};
 
@@ -13,7 +14,7 @@ use crate::text::{commas, quoted};
 const CODES_PER_LOOK_ALIKE: u64 = 3;
 
 /// Each hit is added to `read`, or is counted in a warning, or refuses the file.
-pub fn harvest(findings: Findings<'_>, read: &mut Read) -> Result<()> {
+pub fn harvest(findings: Findings<'_>, read: &mut CodesRead) -> Result<()> {
     let (reading, searcher) = (findings.reading, findings.reading.searcher);
     let place = findings.place.clone().unwrap_or("in its text".into());
     read.left_out += settle_rivals(&findings, &place)?;

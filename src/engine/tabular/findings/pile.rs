@@ -1,10 +1,10 @@
 //! Hits that may be taken for codes.
 
 use super::haul::{Haul, check_count};
-use super::read::Reading;
-use super::search::{Grade, Hit};
 use super::tally::Tally;
 use crate::engine::console::Progress;
+use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::search::{Grade, Hit};
 use crate::error::Result;
 
 const HITS_BETWEEN_REPORTS: u64 = 100_000;

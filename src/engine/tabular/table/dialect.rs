@@ -1,13 +1,13 @@
 //! Telling from a text's start whether it is a table, and what parts its cells.
 
+use super::SAMPLE_ROWS;
 use super::delimited::Dialect;
-use super::heading::Naming;
 use super::layout::headings;
-use super::read::Reading;
 use super::row::{Cell, Row};
-use super::search::Grade;
 use super::spoiled::resembles_a_code;
-use super::table::SAMPLE_ROWS;
+use crate::engine::tabular::heading::Naming;
+use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::search::Grade;
 use crate::error::Result;
 use std::cmp::Reverse;
 

@@ -1,10 +1,10 @@
 //! Telling a table's rows from what follows a rule or a count of rows: a footer, or another table.
 
-use super::findings::Findings;
-use super::heading::Naming;
 use super::layout::{Layout, Part};
 use super::row::{Cell, Row};
 use super::spoiled::resembles_a_code;
+use crate::engine::tabular::findings::Findings;
+use crate::engine::tabular::heading::Naming;
 use crate::error::{Error, Result};
 
 const OTHER_TABLE: &str =

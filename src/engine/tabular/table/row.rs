@@ -1,6 +1,6 @@
 //! A table's rows and cells, with what a search finds in them.
 
-use super::search::{Grade, Hit, Searcher};
+use crate::engine::tabular::search::{Grade, Hit, Searcher};
 
 pub struct Row {
     pub line: u64,

@@ -1,11 +1,11 @@
 //! The rows of a Parquet file.
 
-use super::findings::Findings;
-use super::input::unreadable;
-use super::read::Reading;
 use super::row::Row;
 use super::spoiled::number_as_text;
-use super::table;
+use crate::engine::tabular::findings::Findings;
+use crate::engine::tabular::input::unreadable;
+use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::table;
 use crate::error::Result;
 use crate::text::quoted;
 use arrow::array::{ArrayRef, AsArray, RecordBatch};

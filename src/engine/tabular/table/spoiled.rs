@@ -1,7 +1,7 @@
 //! Codes that a slip, a spreadsheet or a lost line break has spoiled.
 
 use super::row::{Cell, unwrap};
-use super::search::{Searcher, is_date};
+use crate::engine::tabular::search::{Searcher, is_date};
 
 /// That of the largest number in a spreadsheet.
 const LARGEST_EXPONENT: usize = 308;

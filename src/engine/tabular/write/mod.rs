@@ -1,9 +1,11 @@
 //! Writing codes to a new file, or to standard output.
 
-use super::sink::{Failure, Sink};
+mod sink;
+
 use crate::engine::model::{Codes, Columns, text_of};
 use crate::error::{Error, Result};
 use crate::text::commas;
+use sink::{Failure, Sink};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 

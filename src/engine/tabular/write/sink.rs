@@ -1,6 +1,6 @@
 //! Columns of text as each type of file holds them.
 
-use super::write::FileType;
+use super::FileType;
 use crate::engine::archive::writer_properties;
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};

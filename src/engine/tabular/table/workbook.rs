@@ -1,13 +1,14 @@
 //! The rows of an .xlsx workbook.
 
-use super::findings::Findings;
-use super::harvest::harvest;
-use super::input::unreadable;
-use super::read::{self, Reading};
 use super::row::Row;
-use super::search::Grade;
 use super::spoiled::{is_formula, number_as_text};
-use super::table;
+use crate::engine::tabular::findings::Findings;
+use crate::engine::tabular::findings::harvest::harvest;
+use crate::engine::tabular::input::unreadable;
+use crate::engine::tabular::read::CodesRead;
+use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::search::Grade;
+use crate::engine::tabular::table;
 use crate::error::{Error, Result};
 use crate::text::quoted;
 use calamine::{DataRef, Reader, SheetType, Xlsx};
@@ -32,7 +33,7 @@ fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Erro
         .hint("Open it in a spreadsheet and save it as .xlsx or CSV, or else unzip it.")
 }
 
-pub fn read(reading: Reading<'_>, file: File, read: &mut read::Read) -> Result<()> {
+pub fn read(reading: Reading<'_>, file: File, read: &mut CodesRead) -> Result<()> {
     let mut zip = ZipArchive::new(BufReader::new(&file)).map_err(not_a_workbook)?;
     check_shared_strings(&mut zip)?;
     check_ends(reading, zip)?;

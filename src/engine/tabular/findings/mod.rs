@@ -1,15 +1,21 @@
 //! What either rule has found in one table or text.
 
-use super::bad_rows::BadRows;
-use super::encoding::hides_code;
+mod bad_rows;
+pub mod harvest;
+pub mod haul;
+pub mod pile;
+pub mod tally;
+
 use super::input::unreadable;
-use super::pile::Pile;
-use super::read::Reading;
+use super::reading::Reading;
+use super::search::encoding::hides_code;
 use super::search::{Grade, Hit};
-use super::spoiled::is_rounded_number;
-use super::tally::Tally;
+use super::table::spoiled::is_rounded_number;
 use crate::error::Result;
+use bad_rows::BadRows;
+use pile::Pile;
 use std::collections::BTreeMap;
+use tally::Tally;
 
 const ROUNDED: &str = "left out what may be a code that a spreadsheet turned into a number";
 const NOT_TEXT: &str = "some bytes are not in its encoding, and may hide a code: save it as UTF-8";
