@@ -13,6 +13,7 @@ mod encodings;
 mod export;
 mod faults;
 mod formats;
+mod headings;
 mod import;
 mod inputs;
 mod large_ledgers;

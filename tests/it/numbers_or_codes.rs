@@ -30,16 +30,6 @@ fn what_is_left_out_is_given_with_its_place() {
 }
 
 #[test]
-fn headings_that_lack_the_first_as_r_writes_them_name_no_column() {
-    let env = TestEnv::new();
-    let table = "\"order_no\"\t\"code\"\n\"1\"\t610011796\t610011158\n";
-    let output = env.feed("import --job short", table);
-    output.exits(2).says("in column 3");
-    env.feed("import --job short --column 3", table).exits(0);
-    assert_eq!(env.archived(), ["610011158"]);
-}
-
-#[test]
 fn a_placeholder_does_not_make_a_late_column_of_codes_lose_to_ids() {
     let env = TestEnv::new();
     for placeholder in ["N/A", "0"] {

@@ -48,9 +48,9 @@ impl Naming {
 
 fn names_our_codes(name: &str) -> bool {
     let names_the_code = |rest: &str| {
-        let rest = rest.trim_matches(|c: char| !c.is_alphanumeric());
+        let rest = rest.replace(|c: char| !c.is_alphanumeric(), "");
+        let rest = rest.trim_start_matches("code").trim_start_matches('码');
         matches!(rest, "" | "s" | "no" | "number" | "pin" | "号")
-            || ((rest.starts_with("code") || rest.starts_with('码')) && !rest.ends_with("id"))
     };
     let mut endings = TELLING_WORDS
         .iter()

@@ -1,11 +1,12 @@
 //! What a table's first rows show: its headings, its shape and its column of codes.
 
 use super::column::{self, Column};
-use super::row::{Cell, Row};
+use super::row::{Cell, Row, SCHEMA_LINE};
 use crate::engine::tabular::heading::Naming;
-use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::{Grade, Hit};
 use crate::error::Result;
+use crate::text::quoted;
 use std::collections::BTreeMap;
 
 /// Fewer rows with no headings may line up by chance.
@@ -49,8 +50,12 @@ impl Layout {
         let is_in_shape =
             |row: &&Row| !row.is_frame() && width.is_none_or(|width| width == row.width);
         let in_shape = Vec::from_iter(rows.iter().filter(is_in_shape));
-        let names = headings.filter(|row| !may_be_shifted(reading, row, &in_shape, width));
-        let columns = column::all(reading, &in_shape, names);
+        if let Some(headings) =
+            headings.filter(|row| row.has_columns() && width == Some(row.width + 1))
+        {
+            refuse_shifted_headings(reading, headings, &in_shape)?;
+        }
+        let columns = column::all(reading, &in_shape, headings);
         let Some(column) = column::of_codes(reading, &columns, in_shape.last().copied())? else {
             return Ok(None);
         };
@@ -61,7 +66,17 @@ impl Layout {
         let headings_line = headings.map(|row| row.line);
         let below = rows.iter().filter(|row| Some(row.line) > headings_line);
         let above_codes = below.take_while(|row| !row.has_code());
-        let margin = above_codes.filter(|row| !starts_rows || row.is_frame());
+        let goes_on_with_headings = |row: &Row| {
+            let own = row.cell(column.index);
+            own.is_some_and(|cell| match reading.naming(&cell.text) {
+                Naming::Silent => false,
+                Naming::Suggests => cell.is_word(),
+                Naming::Vouches => true,
+            })
+        };
+        let margin =
+            above_codes.filter(|row| !starts_rows || row.is_frame() || goes_on_with_headings(row));
+        let last_margin = margin.last().map(|row| row.line).or(headings_line);
 
         let headings_width = headings.map(|row| row.width);
         let is_headed = headings_width == width && (starts_rows || are_several);
@@ -75,7 +90,7 @@ impl Layout {
             usual_grades: BTreeMap::new(),
             is_broken: false,
             last_title: headings_line.filter(|_| is_named),
-            last_margin: margin.last().map(|row| row.line).or(headings_line),
+            last_margin,
             is_guess: is_small_text && !is_declared && reading.searcher.is_mixed,
             width,
             full_width: width.max(headings_width).unwrap_or_default(),
@@ -151,15 +166,25 @@ impl Layout {
 }
 
 /// R writes no heading over the rows' numbers, so each heading stands left of its column.
-fn may_be_shifted(
-    reading: Reading<'_>,
-    headings: &Row,
-    rows: &[&Row],
-    width: Option<usize>,
-) -> bool {
-    let ends_with_code = |row: &&Row| row.cell(headings.width).is_some_and(|cell| cell.is_code);
-    let lacks_one = width == Some(headings.width + 1);
-    lacks_one && reading.source.column.is_none() && rows.iter().any(ends_with_code)
+fn refuse_shifted_headings(reading: Reading<'_>, headings: &Row, rows: &[&Row]) -> Result<()> {
+    let is_in_doubt = |heading: &&Cell| {
+        let has_two_that_fit = |row: &&Row| {
+            let below = row.cell(heading.column).and_then(Cell::code);
+            let next = row.cell(heading.column + 1);
+            below.is_some_and(|hit| hit.grade == Grade::LookAlike)
+                && next.is_some_and(|cell| cell.is_code || cell.text == "NA")
+        };
+        reading.naming(&heading.text) > Naming::Silent && rows.iter().any(has_two_that_fit)
+    };
+    match headings.cells.iter().find(is_in_doubt) {
+        Some(Cell { text, column, .. }) if reading.column_number().is_none() => {
+            let (name, left, right) = (quoted(text), column + 1, column + 2);
+            let fact =
+                format!("it has one heading too few, so {name} may be column {left} or {right}");
+            Err(unclear(fact).hint("Choose the column by its number."))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Of the rows above the codes, the one that is most like headings.
@@ -170,12 +195,19 @@ pub fn headings<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
         let is_chosen = reading.source.column.is_some() && naming == Some(Naming::Vouches);
         let has_no_number = texts.all(|text| text.parse::<u64>().is_err());
         let speaks_of_codes = naming > Some(Naming::Silent);
-        (is_chosen, has_no_number, row.cells.len(), speaks_of_codes)
+        let is_schema = row.line == SCHEMA_LINE;
+        (
+            is_schema,
+            is_chosen,
+            has_no_number,
+            row.cells.len(),
+            speaks_of_codes,
+            !row.has_code(),
+        )
     };
     let above = rows
         .iter()
         .take_while(|row| !row.has_convincing_code(reading.searcher));
-    let candidates =
-        above.filter(|row| !row.cells.is_empty() && !row.has_code() && !row.is_frame());
+    let candidates = above.filter(|row| row.may_be_headings());
     candidates.max_by_key(likeness)
 }

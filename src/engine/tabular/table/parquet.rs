@@ -1,6 +1,6 @@
 //! The rows of a Parquet file.
 
-use super::row::Row;
+use super::row::{Row, SCHEMA_LINE};
 use super::spoiled::number_as_text;
 use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::input::unreadable;
@@ -49,7 +49,7 @@ pub fn read(reading: Reading<'_>, file: File) -> Result<Findings<'_>> {
         .with_projection(projection)
         .with_batch_size(ROWS_AT_ONCE)
         .build();
-    let mut line = 0;
+    let mut line = SCHEMA_LINE;
     let mut rows_of = |group: Result<RecordBatch, ArrowError>| -> Result<Vec<Row>, ArrowError> {
         let group = group?;
         let lines = line + 1..=line + group.num_rows() as u64;
@@ -71,7 +71,7 @@ pub fn read(reading: Reading<'_>, file: File) -> Result<Findings<'_>> {
             Ok(rows) => Vec::from_iter(rows.into_iter().map(Ok)),
             Err(cause) => vec![Err(unreadable(cause))],
         });
-    let rows = std::iter::once(Ok(Row::new(reading.searcher, 0, &headings))).chain(data);
+    let rows = std::iter::once(Ok(Row::new(reading.searcher, SCHEMA_LINE, &headings))).chain(data);
     let findings = table::read(reading, rows, None)?;
     for column in not_searched {
         let heading = quoted(headings[column]);

@@ -2,6 +2,9 @@
 
 use crate::engine::tabular::search::{Grade, Hit, Searcher};
 
+/// The line of the headings that a file declares. Other rows count from 1.
+pub const SCHEMA_LINE: u64 = 0;
+
 pub struct Row {
     pub line: u64,
     /// Those that are not empty, from left to right.
@@ -71,6 +74,13 @@ impl Row {
         count(['(', '[', '{']) > count([')', ']', '}'])
     }
 
+    /// One of them may be a word that fits the format, as `Merchant` does.
+    pub fn may_be_headings(&self) -> bool {
+        let is_wordlike = |cell: &Cell| !cell.is_code || cell.is_word();
+        let has_text = self.cells.iter().any(|cell| !cell.is_code);
+        has_text && self.cells.iter().all(is_wordlike) && !self.is_frame()
+    }
+
     /// False for a title, which has nothing after its first cell.
     pub fn has_columns(&self) -> bool {
         self.cells.iter().any(|cell| cell.column > 0)
@@ -106,6 +116,10 @@ impl Cell {
 
     pub fn code(&self) -> Option<&Hit> {
         self.hits.first().filter(|_| self.is_code)
+    }
+
+    pub fn is_word(&self) -> bool {
+        self.text.chars().all(char::is_alphabetic)
     }
 
     /// Whether it is a code, or has only what are clearly codes among its words.

@@ -1,0 +1,62 @@
+//! Headings that are easily taken for rows, or that name the wrong column.
+
+use crate::support::*;
+
+#[test]
+fn a_heading_that_is_a_word_which_fits_the_format_hides_no_other() {
+    let env = TestEnv::new();
+    for (headings, flags) in [
+        ("Merchant,code", ""),
+        ("MERCHANT,CODE", " --column code"),
+        ("Delivery,pin", ""),
+    ] {
+        let table = format!("{headings}\npost,K81C28XP\n");
+        let output = env.feed(&format!("import --dry-run --json{flags}"), table);
+        assert_eq!(output.exits(0).json()["codes"], 1, "{headings}");
+    }
+}
+
+#[test]
+fn headings_may_take_two_rows() {
+    let env = TestEnv::new();
+    let table = |code| {
+        format!("Order,Buyer,Coupon,\n,,Code,Status\n1,ann,{code},used\n2,bob,K81C28XP,used\n")
+    };
+    let output = env.feed("import --json", table("W81C28XQ"));
+    assert_eq!(output.exits(0).json()["codes"], 2);
+    env.feed("import", table("W81C")).exits(2).says("line 3");
+}
+
+#[test]
+fn headings_that_lack_the_first_as_r_writes_them_name_no_column() {
+    let env = TestEnv::new();
+    for table in [
+        "id,code\n1,610011796,NA\n",
+        "id,code,sum\n1,610011796,610011158,5\n",
+        "\"id\"\t\"code\"\n\"1\"\t610011796\t610011158\n",
+    ] {
+        for flags in ["", " --column code"] {
+            let output = env.feed(&format!("import --job short{flags}"), table);
+            output.exits(2).says("column 2 or 3");
+        }
+    }
+    let table = "id,code\n1,610011796,610011158\n";
+    env.feed("import --job short --column 3", table).exits(0);
+    assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn a_heading_that_only_starts_with_the_name_of_codes_does_not_vouch_for_numbers() {
+    let env = TestEnv::new();
+    for (heading, is_doubtful) in [
+        ("verify_code_time", true),
+        ("核销码状态", true),
+        ("Coupon Codes", false),
+        ("verify_code_no", false),
+    ] {
+        let table = format!("n,{heading}\n1,610011158\n");
+        let output = env.feed("import --job short --dry-run --quiet", table);
+        let has_warning = output.exits(0).err.contains("took 1 number");
+        assert_eq!(has_warning, is_doubtful, "{heading}");
+    }
+}
