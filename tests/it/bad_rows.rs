@@ -56,6 +56,8 @@ fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
     let import = |cell| env.feed("import --dry-run --json", workbook_ending_with(cell));
     for (cell, count) in [
         (r#"<c><f>"W81C28XQ"</f><v/></c>"#, 2),
+        (r#"<c><f>"W81C28XQ"</f><v>0</v></c>"#, 2),
+        (r#"<c/><c><f>B1-C1</f><v>0</v></c>"#, 1),
         (r#"<c t="str"><f>B1&amp;C1</f><v>W81C28XQ</v></c>"#, 2),
         (r#"<c t="str"><f>B1&amp;C1</f><v></v></c>"#, 1),
     ] {
@@ -275,6 +277,26 @@ fn a_malformed_code_is_noticed_in_a_small_or_late_table() {
         env.feed("import", table).exits(2).says("1 bad row");
     }
     env.feed("import", "code\nK81C28XP\n(1 row)\n").exits(0);
+}
+
+#[test]
+fn codes_that_start_late_under_no_telling_heading_come_with_a_caution() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["id", "ref"]).unwrap();
+    sheet.write_column(1, 0, [7; 2100]).unwrap();
+    sheet
+        .write_column(2101, 1, ["K81C28XP", "W81C28X"])
+        .unwrap();
+    let text = format!("id,ref\n{}7,K81C28XP\n7,W81C28X\n", "7,\n".repeat(2100));
+    let env = TestEnv::new();
+    for file in [book.save_to_buffer().unwrap(), text.into()] {
+        let output = env.feed("import --quiet", &file);
+        output.exits(0).says("from line 2102 on").says("malformed");
+        env.feed("import --column ref", file)
+            .exits(2)
+            .says("line 2103");
+    }
 }
 
 #[test]

@@ -383,3 +383,16 @@ fn a_parquet_record_that_cannot_be_shown_is_mentioned() {
     let output = TestEnv::new().feed("import --quiet", writer.into_inner().unwrap());
     output.exits(0).says("\"old\" were not searched");
 }
+
+#[test]
+fn whole_numbers_stored_as_decimals_are_codes() {
+    let numbers = arrow::array::Decimal128Array::from(vec![Some(61001115000), None]);
+    let column = Arc::new(numbers.with_precision_and_scale(38, 2).unwrap()) as ArrayRef;
+    let rows = RecordBatch::try_from_iter([("code", column)]).unwrap();
+    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
+    writer.write(&rows).unwrap();
+    let env = TestEnv::new();
+    env.feed("import --job short", writer.into_inner().unwrap())
+        .exits(0);
+    assert_eq!(env.archived(), ["610011150"]);
+}

@@ -30,6 +30,26 @@ fn what_is_left_out_is_given_with_its_place() {
 }
 
 #[test]
+fn a_column_of_times_gives_no_warning() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let (sheet, format) = (book.add_worksheet(), rust_xlsxwriter::Format::new());
+    sheet.write_column(0, 0, ["code", "610011158"]).unwrap();
+    sheet.write(0, 1, "created").unwrap();
+    let as_time = format.set_num_format("yyyy-mm-dd hh:mm");
+    sheet
+        .write_with_format(1, 1, 46385.61001, &as_time)
+        .unwrap();
+    let text = "code,created,paid,used\n610011158,2026-12-29 10:00:00,2026-12-29T10:00:00Z,2026-12-29T10:00:01.610011+08:00\n";
+    let env = TestEnv::new();
+    for file in [book.save_to_buffer().unwrap(), text.into()] {
+        assert_eq!(
+            env.feed("import --job short --quiet", file).exits(0).err,
+            ""
+        );
+    }
+}
+
+#[test]
 fn a_placeholder_does_not_make_a_late_column_of_codes_lose_to_ids() {
     let env = TestEnv::new();
     for placeholder in ["N/A", "0"] {

@@ -2,14 +2,15 @@
 //!
 //! All that is clearly a code is taken. Keys and quotes only help to tell ids from codes.
 
-use super::findings::Findings;
 use super::findings::pile::Pile;
 use super::findings::tally::Tally;
+use super::findings::{Findings, NO_COLUMN};
 use super::heading::Naming;
 use super::input::text::lines_of;
 use super::input::unreadable;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::search::{Grade, Hit};
+use super::table::SAMPLE_ROWS;
 use super::table::column::CODES_PER_CHANCE_FIT;
 use crate::error::Result;
 use crate::text::quoted;
@@ -70,6 +71,11 @@ impl<'a> Text<'a> {
             findings.leave_out(line, hit, place());
             Ok(())
         } else {
+            let is_first = self.quoted.count() + self.unquoted.count() == 0;
+            // It may be a table whose column of codes was added later.
+            if is_first && key.is_none() && line > SAMPLE_ROWS as u64 {
+                findings.caution(line, NO_COLUMN);
+            }
             if key.is_some() && (hit.grade == Grade::Sure || !reading.searcher.is_mixed) {
                 match naming {
                     Naming::Silent => self.other_keys.add(line, place()),

@@ -18,6 +18,8 @@ use std::collections::BTreeMap;
 use tally::Tally;
 
 const ROUNDED: &str = "left out what may be a code that a spreadsheet turned into a number";
+pub const NO_COLUMN: &str =
+    "there are codes in no column that the first rows show, so a malformed one may go unnoticed";
 const NOT_TEXT: &str = "some bytes are not in its encoding, and may hide a code: save it as UTF-8";
 
 pub struct Findings<'a> {

@@ -13,7 +13,7 @@ mod sections;
 pub mod spoiled;
 pub mod workbook;
 
-use super::findings::Findings;
+use super::findings::{Findings, NO_COLUMN};
 use super::heading::Naming;
 use super::reading::Reading;
 use super::search::Grade;
@@ -92,7 +92,8 @@ fn read_without_column(
                 let is_convincing = cell.is_code && reading.searcher.is_convincing(hit.grade);
                 match reading.source.column {
                     None if cell.is_code || hit.grade == Grade::Sure => {
-                        findings.add_loose(line, hit)?
+                        findings.caution(line, NO_COLUMN);
+                        findings.add_loose(line, hit)?;
                     }
                     Some(_) if is_convincing => findings.rivals.add(line, cell.place()),
                     _ => findings.leave_out(line, hit, cell.place()),

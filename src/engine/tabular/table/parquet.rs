@@ -147,6 +147,20 @@ fn texts_of(column: &ArrayRef) -> Result<Vec<Option<String>>, ArrowError> {
                 })
                 .collect()
         }
+        // Spark gives Oracle's whole numbers ten decimal places.
+        DataType::Decimal128(_, 1..) => {
+            let without_zeros = |number: &str| {
+                number
+                    .trim_end_matches('0')
+                    .trim_end_matches('.')
+                    .to_owned()
+            };
+            let numbers = cast(column, &DataType::Utf8)?;
+            let numbers = numbers.as_string::<i32>().iter();
+            numbers
+                .map(|number| Some(number.map(without_zeros).unwrap_or_default()))
+                .collect()
+        }
         // A time in an unknown zone can't be shown. It is no code, but a record that has one may be.
         kind => {
             let formatter = ArrayFormatter::try_new(column, &FormatOptions::new()).ok();

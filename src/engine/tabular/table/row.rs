@@ -1,6 +1,7 @@
 //! A table's rows and cells, with what a search finds in them.
 
 use crate::engine::tabular::search::{Grade, Hit, Searcher};
+use jiff::civil::DateTime;
 
 /// The line of the headings that a file declares. Other rows count from 1.
 pub const SCHEMA_LINE: u64 = 0;
@@ -110,7 +111,11 @@ impl Cell {
             column,
             text: text.to_owned(),
             is_code: whole.is_some(),
-            hits: whole.map_or_else(|| searcher.hits(text), |hit| vec![hit]),
+            hits: match whole {
+                Some(hit) => vec![hit],
+                None if is_timestamp(text) => Vec::new(),
+                None => searcher.hits(text),
+            },
         })
     }
 
@@ -150,6 +155,13 @@ impl Cell {
     pub fn has_hit(&self) -> bool {
         self.hits.iter().any(Hit::may_be_code)
     }
+}
+
+/// Parts of most would fit a format of digits. A comma may start a fraction, or the next cell.
+fn is_timestamp(text: &str) -> bool {
+    let has_its_signs =
+        text.get(4..5) == Some("-") && text.contains(':') && !text.contains([',', '[']);
+    has_its_signs && text.trim_end_matches('Z').parse::<DateTime>().is_ok()
 }
 
 /// Takes off what people put around text to keep a spreadsheet from changing it, and the `.0` that

@@ -66,13 +66,13 @@ fn read_sheet<'a>(
         let cell = cell.map_err(not_a_workbook)?;
         let line = u64::from(cell.pos.0) + 1;
         let text = match (cell.value, cell.formula) {
-            // A program that writes a formula leaves its value for a spreadsheet to work out.
-            (DataRef::Empty, Some(formula)) => {
+            (value, Some(formula)) if is_placeholder(&value, &formula) => {
                 let text = format!("={formula}");
                 first_formula = first_formula.or(is_formula(&text).then_some(line));
                 text
             }
             (DataRef::Float(number), _) => number_as_text(number, LARGEST_EXACT),
+            (DataRef::DateTime(time), _) if time.as_f64().fract() != 0.0 => "a time".into(),
             (DataRef::DateTime(date), _) => format!("a date ({date})"),
             (other, _) => calamine::Data::from(other).to_string(),
         };
@@ -97,6 +97,12 @@ fn read_sheet<'a>(
         findings.caution(line, FORMULAS);
     }
     Ok(findings)
+}
+
+/// A program that writes a formula leaves its value for a spreadsheet to work out. XlsxWriter puts
+/// a 0 there, even where the formula makes text.
+fn is_placeholder(value: &DataRef<'_>, formula: &str) -> bool {
+    *value == DataRef::Empty || (*value == DataRef::Float(0.0) && formula.contains(['"', '&']))
 }
 
 /// Readers see nothing before a zip file or after it, where `cat` puts other files.
