@@ -115,10 +115,13 @@ fn a_code_with_text_run_into_it_is_counted_and_a_longer_number_is_not() {
 }
 
 #[test]
-fn a_coupon_in_lower_case_needs_no_digit_to_be_taken() {
+fn a_retyped_coupon_needs_no_digit_to_be_taken() {
     let text = r#"["SALE-F84F-CENG","sale-tmfy-bqxz"]"#;
-    let output = TestEnv::new().feed("import --job coupon --json --look-alikes take", text);
+    let env = TestEnv::new();
+    let output = env.feed("import --job coupon --json --look-alikes take", text);
     assert_eq!(output.exits(0).json()["codes"], 2);
+    let spaced = env.feed("import --job coupon --json", "SALE -TMFY-BQXZ,ann\n");
+    assert_eq!(spaced.exits(0).json()["codes"], 1);
 }
 
 #[test]

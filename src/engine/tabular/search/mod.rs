@@ -212,8 +212,9 @@ impl<'a> Searcher<'a> {
     /// Judges by how a code was `typed`, and not by what is around it.
     fn grade(&self, typed: &str, code: &str) -> Grade {
         // No word is like `SALE-TMFY-BQXZ`.
-        let has_its_dashes = code.contains('-') && typed.eq_ignore_ascii_case(code);
-        let is_like_no_word = has_letter_and_digit(typed) || (self.is_mixed && has_its_dashes);
+        let has_its_dashes =
+            || code.contains('-') && typed.replace(' ', "").eq_ignore_ascii_case(code);
+        let is_like_no_word = has_letter_and_digit(typed) || (self.is_mixed && has_its_dashes());
         if typed == code {
             return if is_like_no_word {
                 Grade::Sure

@@ -24,6 +24,8 @@ pub struct Sections {
     current: Section,
     /// The line and text of a footer in the column of codes. It was none if more codes follow.
     footer: Option<(u64, String)>,
+    /// The line and column of a heading of codes that stands over another column than before.
+    moved_heading: Option<(u64, usize)>,
 }
 
 impl Sections {
@@ -43,32 +45,26 @@ impl Sections {
         findings: &mut Findings<'_>,
         row: &Row,
     ) -> Result<Part> {
+        self.refuse_moved_codes(row)?;
         let (reading, column, part) = (findings.reading, &layout.column, layout.part(row));
-        let own = row.cell(column.index);
-        let other_text = own.filter(|cell| !cell.is_read());
         let is_in_footer = self.current == Section::Footer;
         let vouches =
             |cell: &Cell| !cell.has_hit() && reading.naming(&cell.text) == Naming::Vouches;
         let is_heading =
             |cell: &Cell| cell.text == column.heading || (is_in_footer && vouches(cell));
-
+        let other_text = row.cell(column.index).filter(|cell| !cell.is_read());
         if other_text.is_some_and(is_heading) {
             (self.current, self.footer) = (Section::Headings, None);
             return Ok(part.min(Part::Margin));
         }
-        let may_be_headings = match own {
-            Some(cell) => !cell.is_read() && (is_in_footer || part == Part::Row),
-            None => is_in_footer,
-        };
-        let names_codes =
-            |cell: &Cell| is_heading(cell) && reading.naming(&cell.text) > Naming::Silent;
-        if may_be_headings && row.cells.iter().any(names_codes) {
-            let fact = "another table starts here, with its codes in another column";
-            return Err(Error::input(fact)
-                .at(format!("line {}", row.line))
-                .hint("Give each table as a file of its own, or dump only the codes."));
-        }
+
         let has_own_code = layout.code_of(row).is_some();
+        if !has_own_code
+            && (is_in_footer || part > Part::Margin)
+            && let Some(cell) = row.cells.iter().find(|cell| is_heading(cell))
+        {
+            self.moved_heading = Some((row.line, cell.column));
+        }
         if (has_own_code || row.has_convincing_code(reading.searcher))
             && let Some((line, text)) = self.footer.take()
         {
@@ -78,6 +74,7 @@ impl Sections {
             self.current = Section::Rows;
             return Ok(part);
         }
+
         let may_be_code =
             |cell: &Cell| cell.has_hit() || resembles_a_code(reading.searcher, &cell.text);
         if row.cells.iter().any(may_be_code) {
@@ -86,5 +83,17 @@ impl Sections {
             self.footer.get_or_insert((row.line, cell.text.clone()));
         }
         Ok(part.min(Part::Margin))
+    }
+
+    fn refuse_moved_codes(&self, row: &Row) -> Result<()> {
+        match self.moved_heading {
+            Some((line, column)) if row.cell(column).is_some_and(|cell| cell.is_code) => {
+                let fact = "another table starts here, with its codes in another column";
+                Err(Error::input(fact)
+                    .at(format!("line {line}"))
+                    .hint("Give each table as a file of its own."))
+            }
+            _ => Ok(()),
+        }
     }
 }
