@@ -30,6 +30,10 @@ fn rows_run_together_are_refused_whatever_stands_beside_the_code() {
 
 /// A heading, a code under it, and then a row whose cells are given as XML.
 fn workbook_ending_with(cell: &str) -> Vec<u8> {
+    edited_workbook(cell, |xml| xml)
+}
+
+fn edited_workbook(cell: &str, edit: fn(String) -> String) -> Vec<u8> {
     let mut book = rust_xlsxwriter::Workbook::new();
     let sheet = book.add_worksheet();
     sheet.write_column(0, 0, ["code", "K81C28XP"]).unwrap();
@@ -38,7 +42,7 @@ fn workbook_ending_with(cell: &str) -> Vec<u8> {
     for index in 0..parts.len() {
         let part = parts.by_index(index).unwrap();
         let name = String::from_utf8_lossy(part.name_raw()).into_owned();
-        let xml = std::io::read_to_string(part).unwrap();
+        let xml = edit(std::io::read_to_string(part).unwrap());
         let xml = xml.replace(
             "</sheetData>",
             &format!("<row r=\"3\">{cell}</row></sheetData>"),
@@ -57,7 +61,6 @@ fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
     for (cell, count) in [
         (r#"<c><f>"W81C28XQ"</f><v/></c>"#, 2),
         (r#"<c><f>"W81C28XQ"</f><v>0</v></c>"#, 2),
-        (r#"<c/><c><f>B1-C1</f><v>0</v></c>"#, 1),
         (r#"<c t="str"><f>B1&amp;C1</f><v>W81C28XQ</v></c>"#, 2),
         (r#"<c t="str"><f>B1&amp;C1</f><v></v></c>"#, 1),
     ] {
@@ -68,6 +71,18 @@ fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
         .says("formula with no value");
     let link = import(r#"<c><f>HYPERLINK(B1,"W81C28XQ")</f><v/></c>"#);
     assert_eq!(link.exits(0).says("line 3").json()["codes"], 2);
+}
+
+#[test]
+fn a_zero_is_a_formulas_value_only_once_a_spreadsheet_has_saved_it() {
+    let (env, cell) = (
+        TestEnv::new(),
+        "<c/><c><f>CONCATENATE(C3,D3)</f><v>0</v></c>",
+    );
+    let written = env.feed("import --dry-run --quiet", workbook_ending_with(cell));
+    written.exits(0).says("formulas with no value");
+    let saved = edited_workbook(cell, |xml| xml.replace("fullCalcOnLoad=\"1\"", ""));
+    assert_eq!(env.feed("import --quiet", saved).exits(0).err, "");
 }
 
 #[test]

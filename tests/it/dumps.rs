@@ -386,8 +386,8 @@ fn a_parquet_record_that_cannot_be_shown_is_mentioned() {
 
 #[test]
 fn whole_numbers_stored_as_decimals_are_codes() {
-    let numbers = arrow::array::Decimal128Array::from(vec![Some(61001115000), None]);
-    let column = Arc::new(numbers.with_precision_and_scale(38, 2).unwrap()) as ArrayRef;
+    let numbers = arrow::array::Decimal128Array::from(vec![Some(610011150 * 10i128.pow(10)), None]);
+    let column = Arc::new(numbers.with_precision_and_scale(38, 10).unwrap()) as ArrayRef;
     let rows = RecordBatch::try_from_iter([("code", column)]).unwrap();
     let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
     writer.write(&rows).unwrap();

@@ -25,6 +25,34 @@ fn headings_may_take_two_rows() {
     let output = env.feed("import --json", table("W81C28XQ"));
     assert_eq!(output.exits(0).json()["codes"], 2);
     env.feed("import", table("W81C")).exits(2).says("line 3");
+    let in_two_words = "Order,Redemption\nNo,Number\n1,K81C28XP\n";
+    env.feed("import", in_two_words).exits(0);
+}
+
+#[test]
+fn a_number_that_fits_in_a_title_hides_no_headings() {
+    let env = TestEnv::new();
+    for flags in ["", " --column code"] {
+        let table = "月份,2026-12\ncode,amount\n610011158,1\n";
+        env.feed(&format!("import --job short{flags}"), table)
+            .exits(0);
+    }
+    assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn a_comma_that_ends_each_row_shifts_no_heading() {
+    let env = TestEnv::new();
+    let table = "code,amount\n610011158,5,\n610011796,61001,\n";
+    env.feed("import --job short", table).exits(0);
+    assert_eq!(env.archived(), ["610011158", "610011796"]);
+}
+
+#[test]
+fn a_value_that_is_like_the_heading_starts_no_other_table() {
+    let table = "id,Voucher,Type\n1,K81C28XP,Purchase\n2,,Voucher\n3,W81C28XQ,Purchase\n";
+    let output = TestEnv::new().feed("import --json", table);
+    assert_eq!(output.exits(0).json()["codes"], 2);
 }
 
 #[test]
@@ -53,6 +81,7 @@ fn a_heading_that_only_starts_with_the_name_of_codes_does_not_vouch_for_numbers(
         ("核销码状态", true),
         ("Coupon Codes", false),
         ("verify_code_no", false),
+        ("Coupon code (required)", false),
     ] {
         let table = format!("n,{heading}\n1,610011158\n");
         let output = env.feed("import --job short --dry-run --quiet", table);

@@ -5,9 +5,9 @@
 use super::findings::pile::Pile;
 use super::findings::tally::Tally;
 use super::findings::{Findings, NO_COLUMN};
-use super::heading::Naming;
 use super::input::text::lines_of;
 use super::input::unreadable;
+use super::naming::Naming;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::search::{Grade, Hit};
 use super::table::SAMPLE_ROWS;

@@ -9,8 +9,8 @@
 
 mod findings;
 mod free_text;
-mod heading;
 mod input;
+mod naming;
 mod read;
 mod reading;
 mod search;

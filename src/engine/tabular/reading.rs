@@ -1,6 +1,6 @@
 //! What the user asked for, and what every step of reading a file works with.
 
-use super::heading::Naming;
+use super::naming::Naming;
 use super::search::Searcher;
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;

@@ -44,6 +44,8 @@ fn a_second_table_with_its_codes_in_another_column_is_not_skipped() {
         let output = env.feed("import --job short --skip-bad", tables);
         output.exits(2).says("another table");
     }
+    let wider = "code\n610011158\nid|code\n1|610011796\n2|610011134\n";
+    env.feed("import --job short --skip-bad", wider).exits(2);
     let by_type = "type,coupon\ncoupon,610011158\ncoupon,none\ncoupon,610011796\n";
     env.feed("import --job short --skip-bad", by_type).exits(0);
 }

@@ -2,7 +2,7 @@
 
 use super::row::{Cell, Row};
 use super::spoiled::is_code_as_number;
-use crate::engine::tabular::heading::Naming;
+use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;

@@ -2,10 +2,10 @@
 
 use super::SAMPLE_ROWS;
 use super::delimited::Dialect;
-use super::layout::headings;
+use super::headings;
 use super::row::{Cell, Row};
 use super::spoiled::resembles_a_code;
-use crate::engine::tabular::heading::Naming;
+use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;
@@ -63,7 +63,7 @@ fn score(reading: Reading<'_>, rows: &[Row], width: usize) -> impl Ord + use<> {
         .flat_map(|row| &row.cells)
         .filter(is_code)
         .count();
-    let named = headings(reading, rows).filter(|row| has_a_name(reading, row));
+    let named = headings::find(reading, rows).filter(|row| has_a_name(reading, row));
     let columns = named.map_or(width, |row| row.width.max(width));
     (longest_column, codes, columns, Reverse(ragged.len()))
 }
@@ -74,7 +74,7 @@ fn usual_width(reading: Reading<'_>, rows: &[Row]) -> Option<usize> {
     let mut widths = Vec::from_iter(with_codes.map(|row| row.width));
     widths.sort_unstable();
     let median = widths.get(widths.len().saturating_sub(1) / 2).copied();
-    median.or_else(|| Some(headings(reading, rows)?.width))
+    median.or_else(|| Some(headings::find(reading, rows)?.width))
 }
 
 /// False for text that only happens to have codes between commas or bars.
@@ -89,7 +89,7 @@ fn is_table(reading: Reading<'_>, rows: &[Row], width: usize) -> bool {
             .iter()
             .all(|cell| !cell.has_hit() || cell.is_word())
     };
-    let headings = headings(reading, rows)
+    let headings = headings::find(reading, rows)
         .filter(|row| row.width == width && has_no_code(row) && !row.opens_bracket());
     let is_named = headings.is_some_and(|row| has_a_name(reading, row));
     let is_bad = |row: &&Row| {

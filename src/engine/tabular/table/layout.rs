@@ -1,12 +1,12 @@
 //! What a table's first rows show: its headings, its shape and its column of codes.
 
 use super::column::{self, Column};
-use super::row::{Cell, Row, SCHEMA_LINE};
-use crate::engine::tabular::heading::Naming;
-use crate::engine::tabular::reading::{Reading, unclear};
+use super::headings;
+use super::row::{Cell, Row};
+use crate::engine::tabular::naming::Naming;
+use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::{Grade, Hit};
 use crate::error::Result;
-use crate::text::quoted;
 use std::collections::BTreeMap;
 
 /// Fewer rows with no headings may line up by chance.
@@ -46,14 +46,12 @@ pub struct Layout {
 impl Layout {
     /// `None` for rows with no column of codes, as on a workbook's cover sheet.
     pub fn find(reading: Reading<'_>, rows: &[Row], width: Option<usize>) -> Result<Option<Self>> {
-        let headings = headings(reading, rows);
+        let headings = headings::find(reading, rows);
         let is_in_shape =
             |row: &&Row| !row.is_frame() && width.is_none_or(|width| width == row.width);
         let in_shape = Vec::from_iter(rows.iter().filter(is_in_shape));
-        if let Some(headings) =
-            headings.filter(|row| row.has_columns() && width == Some(row.width + 1))
-        {
-            refuse_shifted_headings(reading, headings, &in_shape)?;
+        if let Some(headings) = headings.filter(|_| width.is_some()) {
+            headings::refuse_if_shifted(reading, headings, &in_shape)?;
         }
         let columns = column::all(reading, &in_shape, headings);
         let Some(column) = column::of_codes(reading, &columns, in_shape.last().copied())? else {
@@ -66,13 +64,8 @@ impl Layout {
         let headings_line = headings.map(|row| row.line);
         let below = rows.iter().filter(|row| Some(row.line) > headings_line);
         let above_codes = below.take_while(|row| !row.has_code());
-        let goes_on_with_headings = |row: &Row| {
-            let own = row.cell(column.index);
-            own.is_some_and(|cell| match reading.naming(&cell.text) {
-                Naming::Silent => false,
-                Naming::Suggests => cell.is_word(),
-                Naming::Vouches => true,
-            })
+        let goes_on_with_headings = |row| {
+            headings.is_some_and(|first| headings::go_on_in(reading, first, row, column.index))
         };
         let margin =
             above_codes.filter(|row| !starts_rows || row.is_frame() || goes_on_with_headings(row));
@@ -163,51 +156,4 @@ impl Layout {
         };
         hit.may_be_code() && is_in_doubt && !(is_usual && is_column_intact)
     }
-}
-
-/// R writes no heading over the rows' numbers, so each heading stands left of its column.
-fn refuse_shifted_headings(reading: Reading<'_>, headings: &Row, rows: &[&Row]) -> Result<()> {
-    let is_in_doubt = |heading: &&Cell| {
-        let has_two_that_fit = |row: &&Row| {
-            let below = row.cell(heading.column).and_then(Cell::code);
-            let next = row.cell(heading.column + 1);
-            below.is_some_and(|hit| hit.grade == Grade::LookAlike)
-                && next.is_some_and(|cell| cell.is_code || cell.text == "NA")
-        };
-        reading.naming(&heading.text) > Naming::Silent && rows.iter().any(has_two_that_fit)
-    };
-    match headings.cells.iter().find(is_in_doubt) {
-        Some(Cell { text, column, .. }) if reading.column_number().is_none() => {
-            let (name, left, right) = (quoted(text), column + 1, column + 2);
-            let fact =
-                format!("it has one heading too few, so {name} may be column {left} or {right}");
-            Err(unclear(fact).hint("Choose the column by its number."))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Of the rows above the codes, the one that is most like headings.
-pub fn headings<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
-    let likeness = |row: &&Row| {
-        let mut texts = row.cells.iter().map(|cell| &cell.text);
-        let naming = texts.clone().map(|text| reading.naming(text)).max();
-        let is_chosen = reading.source.column.is_some() && naming == Some(Naming::Vouches);
-        let has_no_number = texts.all(|text| text.parse::<u64>().is_err());
-        let speaks_of_codes = naming > Some(Naming::Silent);
-        let is_schema = row.line == SCHEMA_LINE;
-        (
-            is_schema,
-            is_chosen,
-            has_no_number,
-            row.cells.len(),
-            speaks_of_codes,
-            !row.has_code(),
-        )
-    };
-    let above = rows
-        .iter()
-        .take_while(|row| !row.has_convincing_code(reading.searcher));
-    let candidates = above.filter(|row| row.may_be_headings());
-    candidates.max_by_key(likeness)
 }

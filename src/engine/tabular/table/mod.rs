@@ -6,6 +6,7 @@
 pub mod column;
 mod delimited;
 pub mod dialect;
+mod headings;
 mod layout;
 pub mod parquet;
 mod row;
@@ -14,7 +15,7 @@ pub mod spoiled;
 pub mod workbook;
 
 use super::findings::{Findings, NO_COLUMN};
-use super::heading::Naming;
+use super::naming::Naming;
 use super::reading::Reading;
 use super::search::Grade;
 use crate::error::Result;

@@ -147,8 +147,8 @@ fn texts_of(column: &ArrayRef) -> Result<Vec<Option<String>>, ArrowError> {
                 })
                 .collect()
         }
-        // Spark gives Oracle's whole numbers ten decimal places.
-        DataType::Decimal128(_, 1..) => {
+        // Spark gives Oracle's whole numbers ten decimal places. Amounts have up to four.
+        DataType::Decimal128(_, 5..) => {
             let without_zeros = |number: &str| {
                 number
                     .trim_end_matches('0')

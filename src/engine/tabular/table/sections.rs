@@ -4,7 +4,8 @@ use super::layout::{Layout, Part};
 use super::row::{Cell, Row};
 use super::spoiled::resembles_a_code;
 use crate::engine::tabular::findings::Findings;
-use crate::engine::tabular::heading::Naming;
+use crate::engine::tabular::naming::Naming;
+use crate::engine::tabular::search::Searcher;
 use crate::error::{Error, Result};
 
 const OTHER_TABLE: &str =
@@ -45,7 +46,7 @@ impl Sections {
         findings: &mut Findings<'_>,
         row: &Row,
     ) -> Result<Part> {
-        self.refuse_moved_codes(row)?;
+        self.refuse_moved_codes(findings.reading.searcher, row)?;
         let (reading, column, part) = (findings.reading, &layout.column, layout.part(row));
         let is_in_footer = self.current == Section::Footer;
         let vouches =
@@ -85,9 +86,13 @@ impl Sections {
         Ok(part.min(Part::Margin))
     }
 
-    fn refuse_moved_codes(&self, row: &Row) -> Result<()> {
+    fn refuse_moved_codes(&self, searcher: &Searcher<'_>, row: &Row) -> Result<()> {
+        let has_code_in = |column| {
+            let hit = row.cell(column).and_then(Cell::code);
+            hit.is_some_and(|hit| searcher.is_convincing(hit.grade))
+        };
         match self.moved_heading {
-            Some((line, column)) if row.cell(column).is_some_and(|cell| cell.is_code) => {
+            Some((line, column)) if has_code_in(column) => {
                 let fact = "another table starts here, with its codes in another column";
                 Err(Error::input(fact)
                     .at(format!("line {line}"))

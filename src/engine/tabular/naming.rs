@@ -48,9 +48,13 @@ impl Naming {
 
 fn names_our_codes(name: &str) -> bool {
     let names_the_code = |rest: &str| {
-        let rest = rest.replace(|c: char| !c.is_alphanumeric(), "");
+        let before_remark = rest.split('(').next().unwrap_or_default();
+        let rest = before_remark.replace(|c: char| !c.is_alphanumeric(), "");
         let rest = rest.trim_start_matches("code").trim_start_matches('码');
-        matches!(rest, "" | "s" | "no" | "number" | "pin" | "号")
+        matches!(
+            rest,
+            "" | "s" | "no" | "number" | "pin" | "value" | "号" | "值"
+        )
     };
     let mut endings = TELLING_WORDS
         .iter()
