@@ -74,15 +74,14 @@ fn a_formula_with_no_value_is_not_taken_for_an_empty_cell() {
 }
 
 #[test]
-fn a_zero_is_a_formulas_value_only_once_a_spreadsheet_has_saved_it() {
-    let (env, cell) = (
-        TestEnv::new(),
-        "<c/><c><f>CONCATENATE(C3,D3)</f><v>0</v></c>",
-    );
-    let written = env.feed("import --dry-run --quiet", workbook_ending_with(cell));
-    written.exits(0).says("formulas with no value");
-    let saved = edited_workbook(cell, |xml| xml.replace("fullCalcOnLoad=\"1\"", ""));
-    assert_eq!(env.feed("import --quiet", saved).exits(0).err, "");
+fn a_formulas_zero_is_not_trusted_as_libreoffice_saves_it_uncalculated() {
+    let saved = |formula: &str| {
+        let cells = format!("<c/><c><f>{formula}</f><v>0</v></c>");
+        let file = edited_workbook(&cells, |xml| xml.replace("fullCalcOnLoad=\"1\"", ""));
+        TestEnv::new().feed("import --quiet", file)
+    };
+    saved("CONCATENATE(C3,D3)").exits(0).says("recalculate");
+    saved(r#""W81C28XQ""#).exits(2).says("column 2");
 }
 
 #[test]

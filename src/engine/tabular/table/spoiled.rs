@@ -11,7 +11,8 @@ const SLIPS: usize = 2;
 pub const RUN_TOGETHER: &str = "is no code, and two lines may be run together, as when files are joined: put a line break between";
 const NUMBER: &str =
     "looks like a code that a spreadsheet turned into a number: export the column as text";
-const FORMULA: &str = "is a formula with no value: open the file in a spreadsheet, and save it";
+const FORMULA: &str =
+    "is a formula with no value: recalculate the file in a spreadsheet, and save it";
 
 /// How a cell came to hide a code, if that shows, in words to follow the cell.
 pub fn cause(searcher: &Searcher<'_>, text: &str, heading: &str) -> Option<&'static str> {

@@ -23,9 +23,9 @@ const LARGEST_EXACT: f64 = 1e15;
 const END_OF_ZIP: &str = "PK\x05\x06";
 /// The bytes that follow that mark in every zip file.
 const END_FIELDS: usize = 18;
-/// Far more than any workbook's list of sheets takes, or the directory at its end.
-const LONGEST_INDEX: u64 = 16 << 20;
-const FORMULAS: &str = "left out formulas with no value: if they make codes, open the file in a spreadsheet, and save it";
+/// Far more than the directory at the end of any workbook takes.
+const LONGEST_END: u64 = 16 << 20;
+const FORMULAS: &str = "left out formulas that give 0 or have no value: if they make codes, recalculate the file in a spreadsheet, and save it";
 
 fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
     unreadable(cause)
@@ -36,7 +36,6 @@ fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> Erro
 pub fn read(reading: Reading<'_>, file: File, read: &mut CodesRead) -> Result<()> {
     let mut zip = ZipArchive::new(BufReader::new(&file)).map_err(not_a_workbook)?;
     check_shared_strings(&mut zip)?;
-    let has_false_zeros = awaits_calculation(&mut zip);
     check_ends(reading, zip)?;
     let mut book = Xlsx::new(BufReader::new(file)).map_err(not_a_workbook)?;
     let sheets = book.sheets_metadata().to_vec();
@@ -48,7 +47,7 @@ pub fn read(reading: Reading<'_>, file: File, read: &mut CodesRead) -> Result<()
             sheet: Some(&sheet.name),
             ..reading
         };
-        let settled = read_sheet(reading, &mut book, &sheet.name, has_false_zeros)
+        let settled = read_sheet(reading, &mut book, &sheet.name)
             .and_then(|findings| harvest(findings, read));
         settled.map_err(|error| error.at(format!("sheet {}", quoted(&sheet.name))))?;
     }
@@ -60,18 +59,15 @@ fn read_sheet<'a>(
     reading: Reading<'a>,
     book: &mut Xlsx<impl Read + Seek>,
     sheet: &str,
-    has_false_zeros: bool,
 ) -> Result<Findings<'a>> {
     let mut reader = book.worksheet_cells_reader(sheet).map_err(not_a_workbook)?;
-    let is_missing = |value: &DataRef<'_>| {
-        *value == DataRef::Empty || (has_false_zeros && *value == DataRef::Float(0.0))
-    };
     let mut first_formula = None;
     let texts = std::iter::from_fn(|| reader.next_cell_with_formula().transpose()).map(|cell| {
         let cell = cell.map_err(not_a_workbook)?;
         let line = u64::from(cell.pos.0) + 1;
         let text = match (cell.value, cell.formula) {
-            (value, Some(formula)) if is_missing(&value) => {
+            // XlsxWriter gives every formula the value 0, and LibreOffice saves that unchanged.
+            (DataRef::Empty | DataRef::Float(0.0), Some(formula)) => {
                 let text = format!("={formula}");
                 first_formula = first_formula.or(is_formula(&text).then_some(line));
                 text
@@ -104,20 +100,12 @@ fn read_sheet<'a>(
     Ok(findings)
 }
 
-/// A program that writes formulas leaves their values for a spreadsheet to work out, and says so.
-/// Meanwhile XlsxWriter gives each the value 0.
-fn awaits_calculation(zip: &mut ZipArchive<impl Read + Seek>) -> bool {
-    let part = zip.by_name("xl/workbook.xml").ok();
-    let xml = part.and_then(|part| io::read_to_string(part.take(LONGEST_INDEX)).ok());
-    xml.is_some_and(|xml| xml.contains("fullCalcOnLoad=\"1\""))
-}
-
 /// Readers see nothing before a zip file or after it, where `cat` puts other files.
 fn check_ends(reading: Reading<'_>, zip: ZipArchive<impl Read + Seek>) -> Result<()> {
     let (offset, directory) = (zip.offset(), zip.central_directory_start());
     let (mut file, mut end) = (zip.into_inner(), Vec::new());
     file.seek(SeekFrom::Start(directory)).map_err(unreadable)?;
-    file.take(LONGEST_INDEX)
+    file.take(LONGEST_END)
         .read_to_end(&mut end)
         .map_err(unreadable)?;
     let end = String::from_utf8_lossy(&end);
