@@ -82,10 +82,26 @@ fn a_heading_that_only_starts_with_the_name_of_codes_does_not_vouch_for_numbers(
         ("Coupon Codes", false),
         ("verify_code_no", false),
         ("Coupon code (required)", false),
+        ("coupon_code_value", false),
+        ("coupon_value", true),
+        ("Voucher (KRW)", true),
+        ("优惠券（分）", true),
     ] {
         let table = format!("n,{heading}\n1,610011158\n");
         let output = env.feed("import --job short --dry-run --quiet", table);
         let has_warning = output.exits(0).err.contains("took 1 number");
         assert_eq!(has_warning, is_doubtful, "{heading}");
     }
+}
+
+#[test]
+fn a_coupons_value_is_not_its_code() {
+    let env = TestEnv::new();
+    let import = |table: String| env.feed("import --job short", table);
+    for amount in ["coupon_value", "Voucher amount", "券面额"] {
+        import(format!("record_no,{amount}\n610011158,15000\n")).exits(2);
+        import(format!("pickup_code,{amount}\n610011158,50\n")).exits(0);
+        import(format!("code,{amount}\n610011158,15000\n")).exits(0);
+    }
+    assert_eq!(env.archived(), ["610011158"]);
 }

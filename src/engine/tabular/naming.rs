@@ -2,6 +2,7 @@
 
 use crate::text::plain;
 
+const CODE_WORDS: [&str; 2] = ["code", "码"];
 const HEADING_WORDS: [&str; 6] = ["code", "coupon", "voucher", "verify", "码", "券"];
 /// Unlike `code` and `码`, these are in no heading of a store's or a phone's number.
 const TELLING_WORDS: [&str; 9] = [
@@ -21,6 +22,7 @@ const OTHER_THINGS: [&str; 14] = [
     "store", "shop", "zip", "post", "area", "product", "batch", "user", "手机", "电话", "邮政",
     "门店", "商品", "模板",
 ];
+const AMOUNTS: [&str; 4] = ["value", "amount", "值", "额"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
@@ -35,10 +37,13 @@ impl Naming {
     pub fn of(name: &str, chosen: Option<&str>) -> Self {
         let fold = |text| plain(text).to_lowercase();
         let name = fold(name);
-        let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
-        if chosen.map_or_else(|| names_our_codes(&name), |chosen| name == fold(chosen)) {
+        if chosen.is_some_and(|chosen| name == fold(chosen)) {
             Self::Vouches
-        } else if has_any(&HEADING_WORDS) && !has_any(&OTHER_THINGS) {
+        } else if names_an_amount(&name) {
+            Self::Silent
+        } else if chosen.is_none() && names_our_codes(&name) {
+            Self::Vouches
+        } else if has_any(&name, &HEADING_WORDS) && !has_any(&name, &OTHER_THINGS) {
             Self::Suggests
         } else {
             Self::Silent
@@ -48,8 +53,13 @@ impl Naming {
 
 fn names_our_codes(name: &str) -> bool {
     let names_the_code = |rest: &str| {
-        let before_remark = rest.split('(').next().unwrap_or_default();
-        let rest = before_remark.replace(|c: char| !c.is_alphanumeric(), "");
+        // What follows `Voucher` in brackets may be a currency.
+        let before_remark = rest
+            .split('(')
+            .next()
+            .filter(|_| has_any(name, &CODE_WORDS));
+        let rest = before_remark.unwrap_or(rest);
+        let rest = rest.replace(|c: char| !c.is_alphanumeric(), "");
         let rest = rest.trim_start_matches("code").trim_start_matches('码');
         matches!(
             rest,
@@ -60,4 +70,13 @@ fn names_our_codes(name: &str) -> bool {
         .iter()
         .filter_map(|word| name.rsplit_once(word));
     matches!(name, "code" | "codes" | "码") || endings.any(|(_, rest)| names_the_code(rest))
+}
+
+/// Such as `coupon_value`, but not `coupon_code_value`.
+fn names_an_amount(name: &str) -> bool {
+    has_any(name, &AMOUNTS) && !has_any(name, &CODE_WORDS)
+}
+
+fn has_any(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| name.contains(word))
 }
