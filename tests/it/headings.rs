@@ -41,6 +41,23 @@ fn a_number_that_fits_in_a_title_hides_no_headings() {
 }
 
 #[test]
+fn a_number_that_fits_above_the_heading_of_codes_is_taken_with_a_warning() {
+    let (env, table) = (TestEnv::new(), "月份,2026-12\nid,code\n1,610011158\n");
+    for flags in ["", " --column code"] {
+        let output = env.feed(&format!("import --job short --quiet{flags}"), table);
+        output.exits(0).says("above the headings");
+    }
+    assert_eq!(env.archived(), ["202612", "610011158"]);
+}
+
+#[test]
+fn a_malformed_code_above_the_headings_of_a_second_file_is_mentioned() {
+    let joined = "1,K81C28XP\n2,W81C28X\nid,code\n3,W81C28XR\n";
+    let output = TestEnv::new().feed("import --quiet", joined);
+    output.exits(0).says("line 2").says("malformed code");
+}
+
+#[test]
 fn a_comma_that_ends_each_row_shifts_no_heading() {
     let env = TestEnv::new();
     let table = "code,amount\n610011158,5,\n610011796,61001,\n";

@@ -28,17 +28,16 @@ pub fn find<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
         )
     };
     let heads_a_column = |row: &&Row| {
-        let is_above_its_codes = |cell: &Cell| {
+        row.cells.iter().any(|cell| {
             let has_code = |other: &&Row| other.cell(cell.column).is_some_and(|own| own.is_code);
-            rows.iter()
-                .find(has_code)
-                .is_some_and(|first| first.line > row.line)
-        };
-        let mut named = row
-            .cells
-            .iter()
-            .filter(|cell| reading.naming(&cell.text) > Naming::Silent);
-        named.any(is_above_its_codes)
+            let mut with_codes = rows.iter().filter(has_code);
+            let is_below = |other: &Row| other.line > row.line;
+            match reading.naming(&cell.text) {
+                Naming::Silent => false,
+                Naming::Suggests => with_codes.next().is_some_and(is_below),
+                Naming::Vouches => with_codes.any(is_below),
+            }
+        })
     };
     let above_codes = rows
         .iter()

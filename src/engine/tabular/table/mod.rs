@@ -31,6 +31,7 @@ const SAMPLE_BYTES: usize = 8 << 20;
 const RAGGED: &str =
     "some rows have more or fewer cells than the rest, so a malformed code may go unnoticed";
 const CROWDED: &str = "some cells have more than a code, so a malformed one may go unnoticed";
+const ABOVE: &str = "took a code from above the headings, but it may be part of a title";
 const TITLE: &str = "took some text for a title, but it may be a malformed code";
 
 struct Table<'a> {
@@ -126,6 +127,7 @@ impl Table<'_> {
         }
         match row.cell(self.layout.column.index) {
             Some(cell) if !cell.is_read() => self.check_cell(row, cell, part),
+            Some(_) if part == Part::Title => self.findings.caution(row.line, ABOVE),
             Some(cell) if !cell.is_code => self.findings.caution(row.line, CROWDED),
             _ => {}
         }
