@@ -51,10 +51,10 @@ fn a_number_that_fits_above_the_heading_of_codes_is_taken_with_a_warning() {
 }
 
 #[test]
-fn a_malformed_code_above_the_headings_of_a_second_file_is_mentioned() {
+fn a_malformed_code_above_the_headings_of_a_second_file_is_refused() {
     let joined = "1,K81C28XP\n2,W81C28X\nid,code\n3,W81C28XR\n";
     let output = TestEnv::new().feed("import --quiet", joined);
-    output.exits(0).says("line 2").says("malformed code");
+    output.exits(2).says("line 2");
 }
 
 #[test]
@@ -121,4 +121,37 @@ fn a_coupons_value_is_not_its_code() {
         import(format!("code,{amount}\n610011158,15000\n")).exits(0);
     }
     assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn titles_that_speak_of_codes_or_have_numbers_do_not_hide_the_headings() {
+    let env = TestEnv::new();
+    for (job, code) in [("short", "610011158"), ("verify", "K81C28XP")] {
+        for above in [
+            "Coupon,Spring sale\n月份,2026-12\n券码,note\n",
+            "券批次,20261201\nVoucher,\n",
+            "Voucher type,Gift,Value\npickup_code,note\n",
+            "Store,102345\n取货码,coupon_name\n",
+            "门店,朝阳店,电话,62345678\n券码\n",
+        ] {
+            let line = format!("import --job {job} --dry-run --json");
+            let output = env.feed(&line, format!("{above}{code},\n"));
+            assert_eq!(output.exits(0).json()["codes"], 1, "{job}: {above}");
+        }
+    }
+}
+
+#[test]
+fn a_name_of_codes_does_not_make_a_title_of_the_table_above_it() {
+    let first = "610011158,Spring\n".repeat(10);
+    let tables = format!("No,coupon_name\n{first}\ncoupon_name,No\nSpring,610011796\n");
+    let output = TestEnv::new().feed("import --job short --skip-bad", tables);
+    output.exits(2).says("and also in column 2");
+}
+
+#[test]
+fn a_row_that_speaks_of_codes_does_not_displace_the_heading_that_was_asked_for() {
+    let table = "name,code\nann,no code\nbob,K81C28XP\n";
+    let output = TestEnv::new().feed("import --json --column code --skip-bad", table);
+    assert_eq!(output.exits(0).json()["codes"], 1);
 }

@@ -117,22 +117,20 @@ pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usiz
 pub fn all(reading: Reading<'_>, rows: &[&Row], headings: Option<&Row>) -> Vec<Column> {
     let width = rows.iter().map(|row| row.width).max().unwrap_or_default();
     let number = reading.column_number().filter(|index| *index < width);
-    let cells = rows.iter().chain(&headings).flat_map(|row| &row.cells);
+    let below = || {
+        rows.iter()
+            .filter(move |row| headings.is_none_or(|own| own.line < row.line))
+    };
+    let cells = below().chain(&headings).flat_map(|row| &row.cells);
     let indexes: BTreeSet<usize> = cells.map(|cell| cell.column).chain(number).collect();
     // One cell above several columns is a title, unless the user has named it.
     let is_title =
         |row: &&Row| !row.has_columns() && indexes.len() > 1 && reading.source.column.is_none();
     let headings = headings.filter(|row| !is_title(row));
-    let below = || {
-        rows.iter()
-            .filter(|row| headings.is_none_or(|own| own.line < row.line))
-    };
     let column = |&index: &usize| {
         let heading = headings.and_then(|row| row.cell(index));
         let heading = heading.map(|cell| cell.text.clone()).unwrap_or_default();
-        let codes = rows
-            .iter()
-            .filter_map(|row| row.cell(index).and_then(Cell::code));
+        let codes = below().filter_map(|row| row.cell(index).and_then(Cell::code));
         Column {
             index,
             naming: match number {

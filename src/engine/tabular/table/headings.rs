@@ -6,6 +6,7 @@ use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;
 use crate::text::quoted;
+use std::collections::BTreeMap;
 
 /// In these first rows, a number that fits the format may be part of a title, as `2026-12` is.
 const TITLE_ROWS: usize = 10;
@@ -13,40 +14,58 @@ const TITLE_ROWS: usize = 10;
 /// Of the rows above the codes, the one that is most like headings.
 pub fn find<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
     let likeness = |row: &&Row| {
-        let mut texts = row.cells.iter().map(|cell| &cell.text);
-        let naming = texts.clone().map(|text| reading.naming(text)).max();
-        let is_chosen = reading.source.column.is_some() && naming == Some(Naming::Vouches);
-        let is_declared = row.line == SCHEMA_LINE || is_chosen;
-        let has_no_number = texts.all(|text| text.parse::<u64>().is_err());
-        let speaks_of_codes = naming > Some(Naming::Silent);
+        let is_name = |cell: &Cell| reading.naming(&cell.text) > Naming::Silent;
+        let speaks_of_codes = row.cells.iter().any(is_name);
         (
-            is_declared,
-            has_no_number,
+            has_chosen_name(reading, row),
+            !row.has_number(),
             row.cells.len(),
             speaks_of_codes,
             !row.has_code(),
         )
     };
-    let heads_a_column = |row: &&Row| {
-        row.cells.iter().any(|cell| {
-            let has_code = |other: &&Row| other.cell(cell.column).is_some_and(|own| own.is_code);
-            let mut with_codes = rows.iter().filter(has_code);
-            let is_below = |other: &Row| other.line > row.line;
-            match reading.naming(&cell.text) {
-                Naming::Silent => false,
-                Naming::Suggests => with_codes.next().is_some_and(is_below),
-                Naming::Vouches => with_codes.any(is_below),
-            }
-        })
+    let above_codes = || {
+        rows.split(|row| row.has_convincing_code(reading.searcher))
+            .next()
     };
-    let above_codes = rows
-        .iter()
-        .take_while(|row| !row.has_convincing_code(reading.searcher));
-    let below_titles = rows.iter().take(TITLE_ROWS).find(heads_a_column);
-    let candidates = below_titles.into_iter().chain(above_codes);
-    candidates
-        .filter(|row| row.may_be_headings())
-        .max_by_key(likeness)
+    let candidates = match rows.first()?.line {
+        SCHEMA_LINE => &rows[..1],
+        _ => from_name_to_code(reading, rows).or_else(above_codes)?,
+    };
+    let candidates = candidates.iter().filter(|row| row.may_be_headings());
+    candidates.max_by_key(likeness)
+}
+
+/// The rows above the first code that has a name of codes over it, from the last such name on.
+/// That leaves out titles, which may have numbers that fit, and may speak of codes too.
+fn from_name_to_code<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r [Row]> {
+    let is_name = |cell: &&Cell| reading.naming(&cell.text) > Naming::Silent;
+    let (mut last_name_in, mut chosen) = (BTreeMap::new(), None);
+    for (at, row) in rows.iter().enumerate() {
+        if row.may_be_headings() && !row.has_number() {
+            let names = row.cells.iter().filter(is_name);
+            last_name_in.extend(names.map(|cell| (cell.column, at)));
+            chosen = has_chosen_name(reading, row).then_some(at).or(chosen);
+            continue;
+        }
+        let codes = row.convincing_cells(reading.searcher);
+        if let Some(&name) = codes
+            .filter_map(|cell| last_name_in.get(&cell.column))
+            .max()
+        {
+            return Some(&rows[chosen.unwrap_or(name)..at]);
+        }
+        let may_be_title = at < TITLE_ROWS && row.codes().all(|hit| hit.grade < Grade::Retyped);
+        if row.has_convincing_code(reading.searcher) && !may_be_title {
+            break;
+        }
+    }
+    None
+}
+
+fn has_chosen_name(reading: Reading<'_>, row: &Row) -> bool {
+    let vouches = |cell: &Cell| reading.naming(&cell.text) == Naming::Vouches;
+    reading.source.column.is_some() && row.cells.iter().any(vouches)
 }
 
 /// Whether a row above the codes is more of the `headings`, as `Number` may stand below `Voucher`.

@@ -146,6 +146,8 @@ impl Table<'_> {
                     findings.add_in_place(row.line, hit)?;
                 } else if own.is_some_and(|own| own.code == hit.code) {
                     // An export for a printer has the row's own code in its URL too.
+                } else if layout.part(row) == Part::Title && hit.grade < Grade::Sure {
+                    findings.leave_out(row.line, hit, cell.place());
                 } else if layout.may_have_moved(row, cell, hit)
                     || (is_own && hit.grade == Grade::Sure)
                 {

@@ -54,8 +54,21 @@ impl Row {
         self.codes().next().is_some()
     }
 
+    pub fn convincing_cells(&self, searcher: &Searcher<'_>) -> impl Iterator<Item = &Cell> {
+        let is_convincing = |hit: &Hit| searcher.is_convincing(hit.grade);
+        self.cells
+            .iter()
+            .filter(move |cell| cell.code().is_some_and(is_convincing))
+    }
+
     pub fn has_convincing_code(&self, searcher: &Searcher<'_>) -> bool {
-        self.codes().any(|hit| searcher.is_convincing(hit.grade))
+        self.convincing_cells(searcher).next().is_some()
+    }
+
+    pub fn has_number(&self) -> bool {
+        self.cells
+            .iter()
+            .any(|cell| cell.text.parse::<u64>().is_ok())
     }
 
     pub fn has_hit(&self) -> bool {
