@@ -252,12 +252,13 @@ fn a_spoiled_code_above_the_first_good_one_is_no_title() {
         ("verify", "K8OC28XP\ncode\nK81C28XP\n"),
         ("long", "8UC8\u{FFFD}6WQ6\u{FFFD}NYZV\n8UC8-6WQ6-NYZV\n"),
         ("coupon", "Coupon Code\nSALE一F84F一CENG\nSALE-8T9U-ZAJQ\n"),
-        ("verify", "核销码\nK81C.28XP（补码）\nW81C28XQ\n"),
         ("long", "8UC8·6WQ6·NYZV\n8UC8-6WQ6-NYZV\n"),
     ] {
         let output = env.feed(&format!("import --quiet --job {job}"), table);
         output.exits(0).says("may be a malformed code");
     }
+    let like_a_heading = env.feed("import", "核销码\nK81C.28XP（补码）\nW81C28XQ\n");
+    like_a_heading.exits(2).says("line 2");
     env.digits("shop", "######", "");
     for table in [
         "+--+\n| code |\n+--+\n| 42 |\n| 512345 |\n+--+\n",

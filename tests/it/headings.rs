@@ -100,6 +100,7 @@ fn a_heading_that_only_starts_with_the_name_of_codes_does_not_vouch_for_numbers(
         ("verify_code_no", false),
         ("Coupon code (required)", false),
         ("coupon_code_value", false),
+        ("充值券号", false),
         ("coupon_value", true),
         ("Voucher (KRW)", true),
         ("优惠券（分）", true),
@@ -154,4 +155,34 @@ fn a_row_that_speaks_of_codes_does_not_displace_the_heading_that_was_asked_for()
     let table = "name,code\nann,no code\nbob,K81C28XP\n";
     let output = TestEnv::new().feed("import --json --column code --skip-bad", table);
     assert_eq!(output.exits(0).json()["codes"], 1);
+}
+
+#[test]
+fn a_remark_that_speaks_of_codes_does_not_turn_ids_into_codes() {
+    let env = TestEnv::new();
+    for remark in ["Al,,paid by voucher", "Al,,no code", "Al,,赠券"] {
+        let table = format!("name,code,order_no\n{remark}\nBo,610011158,61201077\n");
+        env.feed("import --job short", table).exits(0);
+    }
+    assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn a_row_that_is_like_headings_hides_no_malformed_code_above_it() {
+    for row in ["Bo,no code", "name,code"] {
+        let table = format!("name,code\nAl,K81C2\n{row}\nCy,W81C28XQ\n");
+        let output = TestEnv::new().feed("import", table);
+        output.exits(2).says("line 2");
+    }
+}
+
+#[test]
+fn titles_that_may_be_a_table_of_their_own_ask_for_the_column() {
+    let env = TestEnv::new();
+    let table = "Campaign,Spring coupon\nPeriod,2026-12\ncode,\n610011158,\n";
+    let import = |flags| env.feed(&format!("import --job short {flags}"), table);
+    import("--skip-bad").exits(2).says("--column");
+    import("--column code").exits(0);
+    import("--column 1").exits(0);
+    assert_eq!(env.archived(), ["610011158"]);
 }

@@ -2,7 +2,6 @@
 
 use crate::text::plain;
 
-const CODE_WORDS: [&str; 2] = ["code", "码"];
 const HEADING_WORDS: [&str; 6] = ["code", "coupon", "voucher", "verify", "码", "券"];
 /// Unlike `code` and `码`, these are in no heading of a store's or a phone's number.
 const TELLING_WORDS: [&str; 9] = [
@@ -22,7 +21,7 @@ const OTHER_THINGS: [&str; 14] = [
     "store", "shop", "zip", "post", "area", "product", "batch", "user", "手机", "电话", "邮政",
     "门店", "商品", "模板",
 ];
-const AMOUNTS: [&str; 4] = ["value", "amount", "值", "额"];
+const AMOUNTS: [&str; 6] = ["value", "amount", "面值", "券值", "面额", "金额"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
@@ -54,10 +53,7 @@ impl Naming {
 fn names_our_codes(name: &str) -> bool {
     let names_the_code = |rest: &str| {
         // What follows `Voucher` in brackets may be a currency.
-        let before_remark = rest
-            .split('(')
-            .next()
-            .filter(|_| has_any(name, &CODE_WORDS));
+        let before_remark = rest.split('(').next().filter(|_| says_code(name));
         let rest = before_remark.unwrap_or(rest);
         let rest = rest.replace(|c: char| !c.is_alphanumeric(), "");
         let rest = rest.trim_start_matches("code").trim_start_matches('码');
@@ -74,7 +70,11 @@ fn names_our_codes(name: &str) -> bool {
 
 /// Such as `coupon_value`, but not `coupon_code_value`.
 fn names_an_amount(name: &str) -> bool {
-    has_any(name, &AMOUNTS) && !has_any(name, &CODE_WORDS)
+    has_any(name, &AMOUNTS) && !says_code(name)
+}
+
+pub fn says_code(name: &str) -> bool {
+    has_any(&name.to_lowercase(), &["code", "码"])
 }
 
 fn has_any(name: &str, words: &[&str]) -> bool {

@@ -1,71 +1,69 @@
 //! Finding the row of headings among a table's first rows.
 
 use super::row::{Cell, Row, SCHEMA_LINE};
-use crate::engine::tabular::naming::Naming;
+use crate::engine::tabular::naming::{Naming, says_code};
 use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;
 use crate::text::quoted;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 /// In these first rows, a number that fits the format may be part of a title, as `2026-12` is.
 const TITLE_ROWS: usize = 10;
 
 /// Of the rows above the codes, the one that is most like headings.
 pub fn find<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
+    if rows.first()?.line == SCHEMA_LINE {
+        return rows.first().filter(|row| row.may_be_headings());
+    }
+    let has_code = |row: &Row| row.has_convincing_code(reading.searcher);
+    let start = first_named_code(reading, rows).or_else(|| rows.iter().position(has_code));
+    let (above, below) = rows.split_at(start.unwrap_or(rows.len()));
     let likeness = |row: &&Row| {
-        let is_name = |cell: &Cell| reading.naming(&cell.text) > Naming::Silent;
-        let speaks_of_codes = row.cells.iter().any(is_name);
+        let naming = |cell: &Cell| reading.naming(&cell.text);
+        let own_value = |cell: &Cell| below.first()?.cell(cell.column);
+        let is_over_value = |cell: &&Cell| below.is_empty() || own_value(cell).is_some();
+        let is_over_code = |cell: &&Cell| own_value(cell).is_some_and(|value| value.is_code);
+        let over_codes = || row.cells.iter().filter(is_over_code);
+        let vouches = |cell: &Cell| naming(cell) == Naming::Vouches;
+        let is_name = |cell: &Cell| naming(cell) > Naming::Silent;
         (
-            has_chosen_name(reading, row),
+            reading.source.column.is_some() && row.cells.iter().any(vouches),
             !row.has_number(),
-            row.cells.len(),
-            speaks_of_codes,
+            row.cells.iter().filter(is_over_value).count(),
+            // `Coupon` may as well be a title or a remark.
+            over_codes().any(|cell| vouches(cell) && says_code(&cell.text)),
+            over_codes().any(is_name),
+            row.cells.iter().any(is_name),
             !row.has_code(),
         )
     };
-    let above_codes = || {
-        rows.split(|row| row.has_convincing_code(reading.searcher))
-            .next()
-    };
-    let candidates = match rows.first()?.line {
-        SCHEMA_LINE => &rows[..1],
-        _ => from_name_to_code(reading, rows).or_else(above_codes)?,
-    };
-    let candidates = candidates.iter().filter(|row| row.may_be_headings());
-    candidates.max_by_key(likeness)
+    let candidates = above.iter().filter(|row| row.may_be_headings());
+    let best = candidates.max_by_key(likeness)?;
+    // What stands between repeated headings is rows, and no titles.
+    above.iter().find(|row| row.texts().eq(best.texts()))
 }
 
-/// The rows above the first code that has a name of codes over it, from the last such name on.
-/// That leaves out titles, which may have numbers that fit, and may speak of codes too.
-fn from_name_to_code<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r [Row]> {
-    let is_name = |cell: &&Cell| reading.naming(&cell.text) > Naming::Silent;
-    let (mut last_name_in, mut chosen) = (BTreeMap::new(), None);
+/// The first row with a code that has a name of codes above it. A title's number seldom has.
+fn first_named_code(reading: Reading<'_>, rows: &[Row]) -> Option<usize> {
+    let is_name = |cell: &&Cell| match (reading.naming(&cell.text), reading.column_number()) {
+        (Naming::Silent, _) => false,
+        (_, Some(chosen)) => cell.column == chosen,
+        (naming, None) => naming == Naming::Vouches || reading.source.column.is_none(),
+    };
+    let mut named = BTreeSet::new();
     for (at, row) in rows.iter().enumerate() {
-        if row.may_be_headings() && !row.has_number() {
-            let names = row.cells.iter().filter(is_name);
-            last_name_in.extend(names.map(|cell| (cell.column, at)));
-            chosen = has_chosen_name(reading, row).then_some(at).or(chosen);
-            continue;
-        }
-        let codes = row.convincing_cells(reading.searcher);
-        if let Some(&name) = codes
-            .filter_map(|cell| last_name_in.get(&cell.column))
-            .max()
-        {
-            return Some(&rows[chosen.unwrap_or(name)..at]);
-        }
+        let mut codes = row.convincing_cells(reading.searcher);
         let may_be_title = at < TITLE_ROWS && row.codes().all(|hit| hit.grade < Grade::Retyped);
-        if row.has_convincing_code(reading.searcher) && !may_be_title {
+        if row.may_be_headings() {
+            named.extend(row.cells.iter().filter(is_name).map(|cell| cell.column));
+        } else if codes.any(|cell| named.contains(&cell.column)) {
+            return Some(at);
+        } else if row.has_convincing_code(reading.searcher) && !may_be_title {
             break;
         }
     }
     None
-}
-
-fn has_chosen_name(reading: Reading<'_>, row: &Row) -> bool {
-    let vouches = |cell: &Cell| reading.naming(&cell.text) == Naming::Vouches;
-    reading.source.column.is_some() && row.cells.iter().any(vouches)
 }
 
 /// Whether a row above the codes is more of the `headings`, as `Number` may stand below `Voucher`.
@@ -73,7 +71,9 @@ pub fn go_on_in(reading: Reading<'_>, headings: &Row, row: &Row, column: usize) 
     let has_digit = |cell: &Cell| cell.text.contains(char::is_numeric);
     let is_all_words = row.has_columns() && !row.cells.iter().any(has_digit);
     let vouches = |cell: &Cell| reading.naming(&cell.text) == Naming::Vouches;
-    (is_all_words && row.line == headings.line + 1) || row.cell(column).is_some_and(vouches)
+    let is_repeat = row.texts().eq(headings.texts());
+    (is_all_words && row.line == headings.line + 1)
+        || (!is_repeat && row.cell(column).is_some_and(vouches))
 }
 
 /// R writes no heading over the rows' numbers, so each heading stands left of its column.

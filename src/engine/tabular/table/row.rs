@@ -46,6 +46,10 @@ impl Row {
         found.ok().map(|at| &self.cells[at])
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.cells.iter().map(|cell| (cell.column, &*cell.text))
+    }
+
     pub fn codes(&self) -> impl Iterator<Item = &Hit> {
         self.cells.iter().filter_map(Cell::code)
     }

@@ -5,8 +5,10 @@ use super::row::{Cell, Row};
 use super::spoiled::resembles_a_code;
 use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::naming::Naming;
+use crate::engine::tabular::reading::unclear;
 use crate::engine::tabular::search::Searcher;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use std::collections::BTreeMap;
 
 const OTHER_TABLE: &str =
     "is not a code: if it heads another table, give that as a file of its own";
@@ -25,8 +27,8 @@ pub struct Sections {
     current: Section,
     /// The line and text of a footer in the column of codes. It was none if more codes follow.
     footer: Option<(u64, String)>,
-    /// The line and column of a heading of codes that stands over another column than before.
-    moved_heading: Option<(u64, usize)>,
+    /// The lines of headings of codes that stand over other columns than before, by column.
+    moved_headings: BTreeMap<usize, u64>,
 }
 
 impl Sections {
@@ -60,11 +62,11 @@ impl Sections {
         }
 
         let has_own_code = layout.code_of(row).is_some();
-        if !has_own_code
-            && (is_in_footer || part > Part::Margin)
-            && let Some(cell) = row.cells.iter().find(|cell| is_heading(cell))
-        {
-            self.moved_heading = Some((row.line, cell.column));
+        if !has_own_code && (is_in_footer || part > Part::Margin) {
+            let others = row.cells.iter().filter(|cell| cell.column != column.index);
+            let headings = others.filter(|cell| is_heading(cell) || vouches(cell));
+            self.moved_headings
+                .extend(headings.map(|cell| (cell.column, row.line)));
         }
         if (has_own_code || row.has_convincing_code(reading.searcher))
             && let Some((line, text)) = self.footer.take()
@@ -87,18 +89,15 @@ impl Sections {
     }
 
     fn refuse_moved_codes(&self, searcher: &Searcher<'_>, row: &Row) -> Result<()> {
-        let has_code_in = |column| {
-            let hit = row.cell(column).and_then(Cell::code);
-            hit.is_some_and(|hit| searcher.is_convincing(hit.grade))
-        };
-        match self.moved_heading {
-            Some((line, column)) if has_code_in(column) => {
+        let mut codes = row.convincing_cells(searcher);
+        match codes.find_map(|cell| self.moved_headings.get(&cell.column)) {
+            Some(line) => {
                 let fact = "another table starts here, with its codes in another column";
-                Err(Error::input(fact)
+                Err(unclear(fact.into())
                     .at(format!("line {line}"))
-                    .hint("Give each table as a file of its own."))
+                    .hint("Give each table as a file of its own, unless the first is only titles."))
             }
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }
