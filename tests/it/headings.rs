@@ -186,3 +186,17 @@ fn titles_that_may_be_a_table_of_their_own_ask_for_the_column() {
     import("--column 1").exits(0);
     assert_eq!(env.archived(), ["610011158"]);
 }
+
+#[test]
+fn a_first_row_with_no_code_lets_no_title_or_remark_pass_for_the_headings() {
+    let env = TestEnv::new();
+    for above in [
+        "name,code,note\nAl,,paid by voucher\nDi,,62345678\n",
+        "姓名,券码,备注\n张三,,赠券\n王五,,62345678\n",
+        "Type,Gift,Voucher\nname,code,order_no\nDi,,62345678\n",
+    ] {
+        let table = format!("{above}Bo,610011158,\n");
+        env.feed("import --job short", table).exits(0);
+    }
+    assert_eq!(env.archived(), ["610011158"]);
+}

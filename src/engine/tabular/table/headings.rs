@@ -19,11 +19,13 @@ pub fn find<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
     let has_code = |row: &Row| row.has_convincing_code(reading.searcher);
     let start = first_named_code(reading, rows).or_else(|| rows.iter().position(has_code));
     let (above, below) = rows.split_at(start.unwrap_or(rows.len()));
+    let values = || below.iter().flat_map(|row| &row.cells);
+    let filled = BTreeSet::from_iter(values().map(|cell| cell.column));
+    let fitting = BTreeSet::from_iter(values().filter(|cell| cell.is_code).map(|cell| cell.column));
     let likeness = |row: &&Row| {
         let naming = |cell: &Cell| reading.naming(&cell.text);
-        let own_value = |cell: &Cell| below.first()?.cell(cell.column);
-        let is_over_value = |cell: &&Cell| below.is_empty() || own_value(cell).is_some();
-        let is_over_code = |cell: &&Cell| own_value(cell).is_some_and(|value| value.is_code);
+        let is_over_value = |cell: &&Cell| below.is_empty() || filled.contains(&cell.column);
+        let is_over_code = |cell: &&Cell| fitting.contains(&cell.column);
         let over_codes = || row.cells.iter().filter(is_over_code);
         let vouches = |cell: &Cell| naming(cell) == Naming::Vouches;
         let is_name = |cell: &Cell| naming(cell) > Naming::Silent;
