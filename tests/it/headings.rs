@@ -200,3 +200,20 @@ fn a_first_row_with_no_code_lets_no_title_or_remark_pass_for_the_headings() {
     }
     assert_eq!(env.archived(), ["610011158"]);
 }
+
+#[test]
+fn two_rows_that_name_different_columns_of_numbers_ask_which() {
+    let env = TestEnv::new();
+    for (above, choice) in [
+        ("No,Voucher,,Buyer\n,Serial,Code,\n", "Code"),
+        ("序号,优惠券,,门店\n,订单号,券码,\n", "券码"),
+        ("No,Store,Voucher,\nNo,Code,Serial,Buyer\n", "Serial"),
+        ("报表,核销码,全部,朝阳\n序号,订单号,取货码,姓名\n", "取货码"),
+    ] {
+        let table = format!("{above}1,61201077,610011158,Bo\n");
+        let import = |flags: &str| env.feed(&format!("import --job short {flags}"), &table);
+        import("--skip-bad").exits(2).says("or in column 3");
+        import(&format!("--column {choice}")).exits(0);
+    }
+    assert_eq!(env.archived(), ["610011158"]);
+}

@@ -26,6 +26,12 @@ pub struct Column {
     is_empty: bool,
 }
 
+impl Column {
+    pub fn fits_as_well_as(&self, main: &Self) -> bool {
+        self.count > 0 && self.best >= main.best.min(Some(Grade::Retyped))
+    }
+}
+
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (number, heading) = (self.index + 1, quoted(&self.heading));
@@ -91,12 +97,11 @@ fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
 }
 
 fn is_rival(other: &Column, main: &Column) -> bool {
-    let is_as_likely = other.count > 0 && other.best >= main.best.min(Some(Grade::Retyped));
     let has_plain_numbers = other.best < Some(Grade::Retyped) && other.naming == Naming::Silent;
     let is_weaker = has_plain_numbers || other.count < main.count;
     let are_ids = other.naming < main.naming && is_weaker;
     let has_as_many = other.count * CODES_PER_CHANCE_FIT >= main.count;
-    is_as_likely && !are_ids && (has_as_many || other.naming > Naming::Silent)
+    other.fits_as_well_as(main) && !are_ids && (has_as_many || other.naming > Naming::Silent)
 }
 
 /// The columns with no codes so far that may yet have better ones than the `main` one has shown.

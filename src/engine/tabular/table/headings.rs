@@ -1,5 +1,6 @@
 //! Finding the row of headings among a table's first rows.
 
+use super::column::Column;
 use super::row::{Cell, Row, SCHEMA_LINE};
 use crate::engine::tabular::naming::{Naming, says_code};
 use crate::engine::tabular::reading::{Reading, unclear};
@@ -76,6 +77,41 @@ pub fn go_on_in(reading: Reading<'_>, headings: &Row, row: &Row, column: usize) 
     let is_repeat = row.texts().eq(headings.texts());
     (is_all_words && row.line == headings.line + 1)
         || (!is_repeat && row.cell(column).is_some_and(vouches))
+}
+
+/// A title, the headings and their second row are easily taken for each other. So none of them may
+/// name another column that fits as well as the `main` one.
+pub fn refuse_if_disputed(
+    reading: Reading<'_>,
+    rows: &[Row],
+    main: &Column,
+    other: &Column,
+) -> Result<()> {
+    if reading.column_number().is_some() || !other.fits_as_well_as(main) {
+        return Ok(());
+    }
+    let is_above_codes = |row: &&Row| row.cell(main.index).is_none_or(|cell| !cell.is_code);
+    for row in rows.iter().take_while(is_above_codes) {
+        let (Some(own), Some(name)) = (row.cell(main.index), row.cell(other.index)) else {
+            continue;
+        };
+        let naming = reading.naming(&name.text);
+        let is_outranked = match reading.source.column {
+            Some(_) => naming < Naming::Vouches,
+            // `Code` outranks `Spring coupon`, unless it stands below `Store`.
+            None => {
+                let in_full = reading.naming(&format!("{} {}", own.text, main.heading));
+                let is_sure = main.naming == Naming::Vouches && says_code(&main.heading);
+                is_sure && in_full > Naming::Silent && !says_code(&name.text)
+            }
+        };
+        if row.may_be_headings() && naming > other.naming && !is_outranked {
+            let (name, number) = (quoted(&name.text), other.index + 1);
+            let fact = format!("the codes may be {main}, or in column {number} ({name})");
+            return Err(unclear(fact));
+        }
+    }
+    Ok(())
 }
 
 /// R writes no heading over the rows' numbers, so each heading stands left of its column.
