@@ -217,3 +217,17 @@ fn two_rows_that_name_different_columns_of_numbers_ask_which() {
     }
     assert_eq!(env.archived(), ["610011158"]);
 }
+
+#[test]
+fn a_short_malformed_code_above_what_passes_for_headings_is_not_dropped_silently() {
+    for (job, table) in [
+        ("verify", "name,PIN\nAl,K81C2\nBo,none\nCy,W81C28XQ\n"),
+        (
+            "coupon",
+            "name,Voucher\nAl,8T9U-ZAJQ\nBo,no code\nCy,SALE-F84F-CENG\n",
+        ),
+    ] {
+        let output = TestEnv::new().feed(&format!("import --quiet --job {job}"), table);
+        output.exits(0).says("may be a malformed code");
+    }
+}

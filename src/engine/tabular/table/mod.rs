@@ -184,7 +184,7 @@ impl Table<'_> {
         let part = if is_heading { Part::Title } else { part };
 
         let may_be_malformed =
-            is_long_enough(searcher, text) && (!is_heading || text.contains(char::is_numeric));
+            text.contains(char::is_numeric) || (is_long_enough(searcher, text) && !is_heading);
         let cause = match part {
             Part::Title => None,
             // An amount may have moved into the code's place.
