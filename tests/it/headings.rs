@@ -202,11 +202,37 @@ fn a_first_row_with_no_code_lets_no_title_or_remark_pass_for_the_headings() {
 }
 
 #[test]
+fn a_remark_further_down_does_not_change_which_row_is_the_headings() {
+    let env = TestEnv::new();
+    for table in [
+        "order_code,Gift,,note\n,Type,Code,\n61201077,mug,610011158,\n61201078,mug,,VIP\n",
+        "Store,North,By,Al\norder_no,code\n61201077,610011158\n61201078,,late\n",
+    ] {
+        env.feed("import --job short", table).exits(0);
+    }
+    assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn a_title_that_is_clearly_one_does_not_dispute_the_column() {
+    let env = TestEnv::new();
+    for above in [
+        "活动,新人券\n\n优惠券,订单号,序号\n",
+        "Campaign,Spring coupon\ncode,order_no,n\n",
+    ] {
+        let table = format!("{above}610011158,61201077,1\n");
+        env.feed("import --job short", table).exits(0);
+    }
+    assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
 fn two_rows_that_name_different_columns_of_numbers_ask_which() {
     let env = TestEnv::new();
     for (above, choice) in [
         ("No,Voucher,,Buyer\n,Serial,Code,\n", "Code"),
         ("序号,优惠券,,门店\n,订单号,券码,\n", "券码"),
+        ("序号,订单编码,赠品,备注\n,,券码,\n", "券码"),
         ("No,Store,Voucher,\nNo,Code,Serial,Buyer\n", "Serial"),
         ("报表,核销码,全部,朝阳\n序号,订单号,取货码,姓名\n", "取货码"),
     ] {

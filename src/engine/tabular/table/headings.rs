@@ -20,12 +20,19 @@ pub fn find<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
     let has_code = |row: &Row| row.has_convincing_code(reading.searcher);
     let start = first_named_code(reading, rows).or_else(|| rows.iter().position(has_code));
     let (above, below) = rows.split_at(start.unwrap_or(rows.len()));
-    let values = || below.iter().flat_map(|row| &row.cells);
-    let filled = BTreeSet::from_iter(values().map(|cell| cell.column));
-    let fitting = BTreeSet::from_iter(values().filter(|cell| cell.is_code).map(|cell| cell.column));
+    let codes = below
+        .iter()
+        .flat_map(|row| &row.cells)
+        .filter(|cell| cell.is_code);
+    let fitting = BTreeSet::from_iter(codes.map(|cell| cell.column));
     let likeness = |row: &&Row| {
         let naming = |cell: &Cell| reading.naming(&cell.text);
-        let is_over_value = |cell: &&Cell| below.is_empty() || filled.contains(&cell.column);
+        // Totals and stray remarks further down would favour a wide title.
+        let is_over_value = |cell: &&Cell| {
+            below
+                .first()
+                .is_none_or(|row| row.cell(cell.column).is_some())
+        };
         let is_over_code = |cell: &&Cell| fitting.contains(&cell.column);
         let over_codes = || row.cells.iter().filter(is_over_code);
         let vouches = |cell: &Cell| naming(cell) == Naming::Vouches;
@@ -84,6 +91,7 @@ pub fn go_on_in(reading: Reading<'_>, headings: &Row, row: &Row, column: usize) 
 pub fn refuse_if_disputed(
     reading: Reading<'_>,
     rows: &[Row],
+    headings: &Row,
     main: &Column,
     other: &Column,
 ) -> Result<()> {
@@ -91,21 +99,26 @@ pub fn refuse_if_disputed(
         return Ok(());
     }
     let is_above_codes = |row: &&Row| row.cell(main.index).is_none_or(|cell| !cell.is_code);
-    for row in rows.iter().take_while(is_above_codes) {
-        let (Some(own), Some(name)) = (row.cell(main.index), row.cell(other.index)) else {
+    let is_clearly_title =
+        |row: &&Row| row.line + 1 < headings.line && row.cells.len() < headings.cells.len();
+    let above = rows.iter().take_while(is_above_codes);
+    for row in above.filter(|row| row.may_be_headings() && !is_clearly_title(row)) {
+        let Some(name) = row.cell(other.index) else {
             continue;
         };
         let naming = reading.naming(&name.text);
-        let is_outranked = match reading.source.column {
-            Some(_) => naming < Naming::Vouches,
-            // `Code` outranks `Spring coupon`, unless it stands below `Store`.
-            None => {
-                let in_full = reading.naming(&format!("{} {}", own.text, main.heading));
-                let is_sure = main.naming == Naming::Vouches && says_code(&main.heading);
-                is_sure && in_full > Naming::Silent && !says_code(&name.text)
-            }
+        let own = row.cell(main.index).map_or("", |cell| &cell.text);
+        let may_be_as_good = match own {
+            // Below the headings it is a remark, or a second row beside merged cells.
+            "" => row.line > headings.line && naming >= main.naming,
+            _ => reading.source.column.is_none() || naming == Naming::Vouches,
         };
-        if row.may_be_headings() && naming > other.naming && !is_outranked {
+        // `Code` outranks `Spring coupon`, unless it stands below `Store`.
+        let is_outranked = main.naming == Naming::Vouches
+            && says_code(&main.heading)
+            && !says_code(&name.text)
+            && reading.naming(&format!("{own} {}", main.heading)) > Naming::Silent;
+        if naming > other.naming && may_be_as_good && !is_outranked {
             let (name, number) = (quoted(&name.text), other.index + 1);
             let fact = format!("the codes may be {main}, or in column {number} ({name})");
             return Err(unclear(fact));

@@ -57,8 +57,10 @@ impl Layout {
         let Some(column) = column::of_codes(reading, &columns, in_shape.last().copied())? else {
             return Ok(None);
         };
-        for other in columns.iter().filter(|other| other.index != column.index) {
-            headings::refuse_if_disputed(reading, rows, &column, other)?;
+        if let Some(headings) = headings {
+            for other in columns.iter().filter(|other| other.index != column.index) {
+                headings::refuse_if_disputed(reading, rows, headings, &column, other)?;
+            }
         }
         let is_named = reading.naming(&column.heading) > Naming::Silent;
         let are_several = headings.is_some_and(|row| row.cells.len() > 1);
