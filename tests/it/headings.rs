@@ -33,7 +33,7 @@ fn headings_may_take_two_rows() {
 fn a_number_that_fits_in_a_title_hides_no_headings() {
     let env = TestEnv::new();
     for flags in ["", " --column code"] {
-        let table = "月份,2026-12\ncode,amount\n610011158,1\n";
+        let table = "Store,102345\ncode,amount\n610011158,1\n";
         env.feed(&format!("import --job short{flags}"), table)
             .exits(0);
     }
@@ -42,12 +42,20 @@ fn a_number_that_fits_in_a_title_hides_no_headings() {
 
 #[test]
 fn a_number_that_fits_above_the_heading_of_codes_is_taken_with_a_warning() {
-    let (env, table) = (TestEnv::new(), "月份,2026-12\nid,code\n1,610011158\n");
+    let (env, table) = (TestEnv::new(), "Store,102345\nid,code\n1,610011158\n");
     for flags in ["", " --column code"] {
         let output = env.feed(&format!("import --job short --quiet{flags}"), table);
         output.exits(0).says("above the headings");
     }
-    assert_eq!(env.archived(), ["202612", "610011158"]);
+    assert_eq!(env.archived(), ["102345", "610011158"]);
+}
+
+#[test]
+fn a_month_in_a_title_is_no_code() {
+    let table = "月份,2026-12\nid,code\n1,610011158\n";
+    let env = TestEnv::new();
+    env.feed("import --job short", table).exits(0);
+    assert_eq!(env.archived(), ["610011158"]);
 }
 
 #[test]
@@ -179,7 +187,7 @@ fn a_row_that_is_like_headings_hides_no_malformed_code_above_it() {
 #[test]
 fn titles_that_may_be_a_table_of_their_own_ask_for_the_column() {
     let env = TestEnv::new();
-    let table = "Campaign,Spring coupon\nPeriod,2026-12\ncode,\n610011158,\n";
+    let table = "Campaign,Spring coupon\nStore,102345\ncode,\n610011158,\n";
     let import = |flags| env.feed(&format!("import --job short {flags}"), table);
     import("--skip-bad").exits(2).says("--column");
     import("--column code").exits(0);

@@ -272,8 +272,11 @@ fn goes_on(mut rest: impl Iterator<Item = char>) -> bool {
     rest.next() == Some('-') && rest.next().is_some_and(|c| c.is_ascii_alphanumeric())
 }
 
+/// A day or a month, such as `2026-12`.
 pub fn is_date(text: &str) -> bool {
-    text.contains(['-', '/']) && text.parse::<crate::Period>().is_ok()
+    let is_day = |text: &str| text.parse::<crate::Period>().is_ok();
+    let is_month = || text.len() == 7 && text.starts_with("20") && is_day(&format!("{text}-01"));
+    text.contains(['-', '/']) && (is_day(text) || is_month())
 }
 
 fn has_letter_and_digit(text: &str) -> bool {
