@@ -33,7 +33,7 @@ fn headings_may_take_two_rows() {
 fn a_number_that_fits_in_a_title_hides_no_headings() {
     let env = TestEnv::new();
     for flags in ["", " --column code"] {
-        let table = "Store,102345\ncode,amount\n610011158,1\n";
+        let table = "Store,102345\ncode,order_no\n610011158,61201077\n";
         env.feed(&format!("import --job short{flags}"), table)
             .exits(0);
     }
@@ -203,21 +203,20 @@ fn a_first_row_with_no_code_lets_no_title_or_remark_pass_for_the_headings() {
         "姓名,券码,备注\n张三,,赠券\n王五,,62345678\n",
         "Type,Gift,Voucher\nname,code,order_no\nDi,,62345678\n",
     ] {
-        let table = format!("{above}Bo,610011158,\n");
+        let table = format!("{above}Bo,610011158,\nCy,610011796,\n");
         env.feed("import --job short", table).exits(0);
     }
-    assert_eq!(env.archived(), ["610011158"]);
+    assert_eq!(env.archived(), ["610011158", "610011796"]);
 }
 
 #[test]
 fn a_remark_further_down_does_not_change_which_row_is_the_headings() {
     let env = TestEnv::new();
-    for table in [
-        "order_code,Gift,,note\n,Type,Code,\n61201077,mug,610011158,\n61201078,mug,,VIP\n",
-        "Store,North,By,Al\norder_no,code\n61201077,610011158\n61201078,,late\n",
-    ] {
-        env.feed("import --job short", table).exits(0);
-    }
+    let table = "Store,North,By,Al\norder_no,code\n61201077,610011158\n61201078,,late\n";
+    env.feed("import --job short", table).exits(0);
+    let table = "order_code,Gift,,note\n,Type,Code,\n61201077,mug,610011158,\n61201078,mug,,VIP\n";
+    let output = env.feed("import --job short", table);
+    output.exits(2).says("in column 3 (\"Code\"), and also");
     assert_eq!(env.archived(), ["610011158"]);
 }
 
@@ -226,6 +225,7 @@ fn a_title_that_is_clearly_one_does_not_dispute_the_column() {
     let env = TestEnv::new();
     for above in [
         "活动,新人券\n\n优惠券,订单号,序号\n",
+        "报表,核销码,全部\n取货码,订单号,序号\n",
         "Campaign,Spring coupon\ncode,order_no,n\n",
     ] {
         let table = format!("{above}610011158,61201077,1\n");
@@ -240,13 +240,13 @@ fn two_rows_that_name_different_columns_of_numbers_ask_which() {
     for (above, choice) in [
         ("No,Voucher,,Buyer\n,Serial,Code,\n", "Code"),
         ("序号,优惠券,,门店\n,订单号,券码,\n", "券码"),
+        ("No,order_code,Gift,note\n,,Code,\n", "Code"),
         ("序号,订单编码,赠品,备注\n,,券码,\n", "券码"),
         ("No,Store,Voucher,\nNo,Code,Serial,Buyer\n", "Serial"),
-        ("报表,核销码,全部,朝阳\n序号,订单号,取货码,姓名\n", "取货码"),
     ] {
         let table = format!("{above}1,61201077,610011158,Bo\n");
         let import = |flags: &str| env.feed(&format!("import --job short {flags}"), &table);
-        import("--skip-bad").exits(2).says("or in column 3");
+        import("--skip-bad").exits(2).says("and also in column");
         import(&format!("--column {choice}")).exits(0);
     }
     assert_eq!(env.archived(), ["610011158"]);
@@ -264,4 +264,47 @@ fn a_short_malformed_code_above_what_passes_for_headings_is_not_dropped_silently
         let output = TestEnv::new().feed(&format!("import --quiet --job {job}"), table);
         output.exits(0).says("may be a malformed code");
     }
+}
+
+#[test]
+fn ids_are_not_taken_in_place_of_codes_whose_heading_says_nothing() {
+    let env = TestEnv::new();
+    let rows = "610011158,61201077\n610011796,61202078\n";
+    let few_codes = format!("{rows}{}", ",61203079\n".repeat(20));
+    for (above, rows) in [
+        ("PIN,order_code\n", rows),
+        ("PIN,订单编码\n", rows),
+        ("Report,Coupon codes\nPIN,Ref\n", rows),
+        ("PIN,Ref\n,paid by voucher\n", rows),
+        (
+            "报表,核销码,全部,朝阳\nPIN,Ref,,\n",
+            "610011158,61201077,,\n",
+        ),
+        ("PIN,Ref\n", &few_codes),
+        ("PIN,order_code\n", &few_codes),
+    ] {
+        let table = format!("{above}{rows}");
+        let import = |flags: &str| env.feed(&format!("import --job short {flags}"), &table);
+        import("--skip-bad").exits(2).says("--column");
+        import("--column PIN").exits(0);
+    }
+    assert_eq!(env.archived(), ["610011158", "610011796"]);
+}
+
+#[test]
+fn a_title_in_two_cells_leaves_the_column_to_the_headings() {
+    let env = TestEnv::new();
+    for (job, code) in [("short", "610011158"), ("verify", "K81C28XP")] {
+        for title in ["Report,Coupon codes", "Total,30", "活动,新人券"] {
+            for table in [
+                format!("{title}\ncode,name\n{code},Al\n"),
+                format!("{title}\nname,PIN\nAl,{code}\n"),
+                format!("{title}\ncode,name\n{code},Al\n{title}\ncode,name\n{code},Al\n"),
+            ] {
+                let output = env.feed(&format!("import --job {job}"), table);
+                output.exits(0);
+            }
+        }
+    }
+    assert_eq!(env.archived(), ["610011158", "K81C28XP"]);
 }

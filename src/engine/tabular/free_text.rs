@@ -78,7 +78,7 @@ impl<'a> Text<'a> {
             }
             if key.is_some() && (hit.grade == Grade::Sure || !reading.searcher.is_mixed) {
                 match naming {
-                    Naming::Silent => self.other_keys.add(line, place()),
+                    Naming::Denies | Naming::Silent => self.other_keys.add(line, place()),
                     _ => self.named_keys.add(line, place()),
                 }
             }

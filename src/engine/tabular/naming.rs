@@ -21,11 +21,17 @@ const OTHER_THINGS: [&str; 14] = [
     "store", "shop", "zip", "post", "area", "product", "batch", "user", "手机", "电话", "邮政",
     "门店", "商品", "模板",
 ];
+/// Beside `code`, these may still be in the heading of the codes.
+const ID_WORDS: [&str; 5] = ["order", "phone", "mobile", "订单", "序号"];
 const AMOUNTS: [&str; 6] = ["value", "amount", "面值", "券值", "面额", "金额"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
+    /// It names something else, as `order_no`, `store_code` and `coupon_value` do.
+    Denies,
     Silent,
+    /// The heading is silent, but a title or a remark above the column speaks of codes.
+    Mentions,
     /// It speaks of codes, as `pickup_code` does, but so may that of another column.
     Suggests,
     /// It leaves no doubt, or is the name that the user chose.
@@ -39,11 +45,15 @@ impl Naming {
         if chosen.is_some_and(|chosen| name == fold(chosen)) {
             Self::Vouches
         } else if names_an_amount(&name) {
-            Self::Silent
+            Self::Denies
         } else if chosen.is_none() && names_our_codes(&name) {
             Self::Vouches
-        } else if has_any(&name, &HEADING_WORDS) && !has_any(&name, &OTHER_THINGS) {
+        } else if has_any(&name, &OTHER_THINGS) {
+            Self::Denies
+        } else if has_any(&name, &HEADING_WORDS) {
             Self::Suggests
+        } else if has_any(&name, &ID_WORDS) || name.ends_with("id") {
+            Self::Denies
         } else {
             Self::Silent
         }

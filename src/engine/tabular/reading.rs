@@ -1,6 +1,6 @@
 //! What the user asked for, and what every step of reading a file works with.
 
-use super::naming::Naming;
+use super::naming::{Naming, says_code};
 use super::search::Searcher;
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;
@@ -56,6 +56,18 @@ impl Reading<'_> {
 
     pub fn naming(self, name: &str) -> Naming {
         Naming::of(name, self.source.column)
+    }
+
+    /// True of `code` and `券码`, but not of `Coupon`, which may as well be a title or a remark.
+    pub fn is_explicit(self, name: &str) -> bool {
+        says_code(name) && self.naming(name) == Naming::Vouches
+    }
+
+    /// The heading or key that the user has chosen, unless it is a number.
+    pub fn column_name(&self) -> Option<&str> {
+        self.source
+            .column
+            .filter(|_| self.column_number().is_none())
     }
 
     /// The column that the user may have chosen by its number, counted from 0.

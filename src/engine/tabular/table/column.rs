@@ -1,13 +1,15 @@
 //! Choosing the column of codes in a table's first rows.
 
+use super::headings::{Heading, Headings};
 use super::row::{Cell, Row};
+use super::sections::another_table;
 use super::spoiled::is_code_as_number;
-use crate::engine::tabular::naming::Naming;
+use crate::engine::tabular::naming::{Naming, says_code};
 use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;
 use crate::text::quoted;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 /// Ids that happen to fit are usually far fewer than the codes.
@@ -17,27 +19,40 @@ pub const CODES_PER_CHANCE_FIT: u64 = 4;
 pub struct Column {
     /// Counted from 0.
     pub index: usize,
-    pub heading: String,
+    pub heading: Option<Heading>,
     pub naming: Naming,
     /// Its cells that fit the format.
     count: u64,
     best: Option<Grade>,
-    /// Whether it has nothing below its heading so far.
-    is_empty: bool,
+    first_code_line: Option<u64>,
+    /// Its cells below the heading that are not empty.
+    values: u64,
+    /// Whether it has names, as one headed `Coupon` may have, and so no codes of any format.
+    has_names: bool,
 }
 
 impl Column {
-    pub fn fits_as_well_as(&self, main: &Self) -> bool {
-        self.count > 0 && self.best >= main.best.min(Some(Grade::Retyped))
+    pub fn heading_line(&self) -> Option<u64> {
+        self.heading.as_ref().map(|heading| heading.line)
+    }
+
+    /// Its line, if so. It then heads another table.
+    fn heading_below_codes_of(&self, other: &Self) -> Option<u64> {
+        let (line, first_code) = (self.heading_line()?, other.first_code_line?);
+        (self.naming >= Naming::Suggests && line > first_code).then_some(line)
+    }
+
+    pub fn heading_text(&self) -> &str {
+        self.heading.as_ref().map_or("", |heading| &heading.text)
     }
 }
 
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (number, heading) = (self.index + 1, quoted(&self.heading));
-        match self.heading.is_empty() {
-            true => write!(f, "in column {number}"),
-            false => write!(f, "in column {number} ({heading})"),
+        let number = self.index + 1;
+        match &self.heading {
+            None => write!(f, "in column {number}"),
+            Some(heading) => write!(f, "in column {number} ({})", quoted(&heading.text)),
         }
     }
 }
@@ -58,7 +73,7 @@ pub fn of_codes(
         && last.is_some_and(|cell| is_code_as_number(reading.searcher, &cell.text));
     let is_free_to_choose = reading.source.column.is_none();
     let is_candidate = |column: &&Column| {
-        let is_awaited = column.is_empty && column.naming > Naming::Silent;
+        let is_awaited = column.values == 0 && column.naming >= Naming::Suggests;
         column.naming == Naming::Vouches
             || (is_free_to_choose && (column.count > 0 || is_awaited || is_spoiled))
     };
@@ -67,7 +82,9 @@ pub fn of_codes(
         return Ok(None);
     };
     for other in columns {
-        if is_free_to_choose && other.index != main.index {
+        let has_the_name_too =
+            other.naming == Naming::Vouches && other.heading_line() != main.heading_line();
+        if other.index != main.index && (is_free_to_choose || has_the_name_too) {
             compare(reading, main, other)?;
         }
     }
@@ -82,13 +99,19 @@ fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
             "only the numbers or words {main} fit the format, and {doubt}"
         ))
     };
+    let should_have_codes =
+        other.naming == Naming::Vouches && (says_code(other.heading_text()) || !other.has_names);
     if is_rival(other, main) {
-        return Err(unclear(format!("it has codes {main}, and also {other}")));
-    } else if has_only_numbers && other.naming == Naming::Vouches && !main.heading.is_empty() {
+        let heading_below = main.heading_below_codes_of(other);
+        return Err(match heading_below.or(other.heading_below_codes_of(main)) {
+            Some(line) => another_table(line),
+            None => unclear(format!("it has codes {main}, and also {other}")),
+        });
+    } else if has_only_numbers && should_have_codes && main.heading.is_some() {
         return Err(only_numbers(&format!(
             "those {other}, which is headed as codes, do not"
         )));
-    } else if has_only_numbers && main.naming == Naming::Silent && reading.searcher.is_mixed {
+    } else if has_only_numbers && main.naming < Naming::Suggests && reading.searcher.is_mixed {
         return Err(only_numbers("they may be ids"));
     } else if other.naming == Naming::Vouches {
         reading.warn(format!("took no codes {other}"));
@@ -96,20 +119,37 @@ fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
     Ok(())
 }
 
+/// Whether it has what may be the codes, and nothing shows them to be ids.
 fn is_rival(other: &Column, main: &Column) -> bool {
-    let has_plain_numbers = other.best < Some(Grade::Retyped) && other.naming == Naming::Silent;
-    let is_weaker = has_plain_numbers || other.count < main.count;
-    let are_ids = other.naming < main.naming && is_weaker;
+    let is_in_title =
+        other.count == 1 && other.heading.is_none() && main.heading_below_codes_of(other).is_some();
+    if other.count == 0 || is_in_title || other.best < main.best.min(Some(Grade::Retyped)) {
+        return false;
+    }
     let has_as_many = other.count * CODES_PER_CHANCE_FIT >= main.count;
-    other.fits_as_well_as(main) && !are_ids && (has_as_many || other.naming > Naming::Silent)
+    // A title may be taken for headings, but seldom reaches as far. pandas heads no first column.
+    let has_heading = other.heading.is_some() || other.index == 0;
+    let has_plain_numbers = other.best < Some(Grade::Retyped) && other.naming <= Naming::Silent;
+    let is_weaker = has_plain_numbers || other.count < main.count;
+    match (main.naming, other.naming) {
+        (_, Naming::Vouches) => true,
+        (Naming::Vouches, _) | (Naming::Suggests, Naming::Denies) if has_heading && is_weaker => {
+            false
+        }
+        (Naming::Suggests, Naming::Mentions) => has_as_many,
+        (_, Naming::Suggests | Naming::Mentions) => true,
+        // Most orders may have no code. Ids that fit by chance stand among those that do not.
+        (_, Naming::Silent) if other.heading.is_some() && other.count == other.values => true,
+        _ => has_as_many,
+    }
 }
 
 /// The columns with no codes so far that may yet have better ones than the `main` one has shown.
 pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usize> {
     let is_in_doubt = main.best < Some(Grade::Retyped) && reading.source.column.is_none();
     let is_late = |other: &&Column| {
-        let is_better_named = other.count == 0 && other.naming > main.naming;
-        let is_awaited = other.is_empty && (other.naming == main.naming || main.is_empty);
+        let is_better_named = other.count == 0 && other.naming > main.naming.max(Naming::Silent);
+        let is_awaited = other.values == 0 && (other.naming >= main.naming || main.values == 0);
         is_in_doubt && (is_better_named || is_awaited)
     };
     columns
@@ -119,35 +159,83 @@ pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usiz
         .collect()
 }
 
-pub fn all(reading: Reading<'_>, rows: &[&Row], headings: Option<&Row>) -> Vec<Column> {
+/// `rows` are those of the `sample` that have the table's shape.
+pub fn all(reading: Reading<'_>, sample: &[Row], rows: &[&Row]) -> Vec<Column> {
     let width = rows.iter().map(|row| row.width).max().unwrap_or_default();
     let number = reading.column_number().filter(|index| *index < width);
-    let below = || {
-        rows.iter()
-            .filter(move |row| headings.is_none_or(|own| own.line < row.line))
+    let fits = fits_by_column(reading, rows);
+    let fullest = fits
+        .values()
+        .max_by_key(|fits| (fits.best, fits.count, fits.first.line));
+    let Some(example) = fullest.map(|fits| fits.first).or(rows.last().copied()) else {
+        return Vec::new();
     };
-    let cells = below().chain(&headings).flat_map(|row| &row.cells);
-    let indexes: BTreeSet<usize> = cells.map(|cell| cell.column).chain(number).collect();
-    // One cell above several columns is a title, unless the user has named it.
-    let is_title =
-        |row: &&Row| !row.has_columns() && indexes.len() > 1 && reading.source.column.is_none();
-    let headings = headings.filter(|row| !is_title(row));
-    let column = |&index: &usize| {
-        let heading = headings.and_then(|row| row.cell(index));
-        let heading = heading.map(|cell| cell.text.clone()).unwrap_or_default();
-        let codes = below().filter_map(|row| row.cell(index).and_then(Cell::code));
+    let headings = Headings::among(reading, sample, example);
+    let column = |index: usize| {
+        let own = fits.get(&index);
+        let data = own.or(fullest).map_or(u64::MAX, |fits| fits.first.line);
+        // The first that fits may be a number in a title.
+        let below_first = || {
+            let heading = headings.over(index, own?.second_line?)?;
+            matches!(heading.naming, Naming::Denies | Naming::Vouches).then_some(heading)
+        };
+        let heading = headings.over(index, data).or_else(below_first);
+        let line = heading.as_ref().map(|heading| heading.line);
+        let below = rows.iter().filter(|row| Some(row.line) > line);
+        let values = Vec::from_iter(below.filter_map(|row| row.cell(index)));
         Column {
             index,
-            naming: match number {
-                Some(number) if number == index => Naming::Vouches,
-                Some(_) => Naming::Silent,
-                None => reading.naming(&heading),
+            naming: match (number, &heading) {
+                (Some(number), _) if number == index => Naming::Vouches,
+                (None, Some(heading)) => heading.naming,
+                _ => Naming::Silent,
             },
             heading,
-            is_empty: below().all(|row| row.cell(index).is_none()),
-            count: codes.clone().count() as u64,
-            best: codes.map(|code| code.grade).max(),
+            count: own.map_or(0, |fits| fits.count),
+            best: own.map(|fits| fits.best),
+            first_code_line: own.map(|fits| fits.first.line),
+            values: values.len() as u64,
+            has_names: !values.is_empty() && values.iter().all(|cell| cell.is_name()),
         }
     };
-    indexes.iter().map(column).collect()
+    let cells = sample.iter().flat_map(|row| &row.cells);
+    let indexes = BTreeSet::from_iter(cells.map(|cell| cell.column).chain(number));
+    indexes.into_iter().map(column).collect()
+}
+
+/// The cells of one column that fit the format.
+struct Fits<'r> {
+    first: &'r Row,
+    second_line: Option<u64>,
+    count: u64,
+    best: Grade,
+}
+
+fn fits_by_column<'r>(reading: Reading<'_>, rows: &[&'r Row]) -> BTreeMap<usize, Fits<'r>> {
+    let mut by_column = BTreeMap::new();
+    for &row in rows {
+        // A heading may be a word that fits, as `Merchant` does.
+        let names_codes = |cell: &Cell| reading.naming(&cell.text) > Naming::Silent;
+        if row.may_be_headings()
+            && !row.has_convincing_code(reading.searcher)
+            && row.cells.iter().any(names_codes)
+        {
+            continue;
+        }
+        for cell in &row.cells {
+            let Some(hit) = cell.code() else { continue };
+            let fits = by_column.entry(cell.column).or_insert(Fits {
+                first: row,
+                second_line: None,
+                count: 0,
+                best: hit.grade,
+            });
+            fits.count += 1;
+            if fits.count == 2 {
+                fits.second_line = Some(row.line);
+            }
+            fits.best = fits.best.max(hit.grade);
+        }
+    }
+    by_column
 }

@@ -2,7 +2,6 @@
 
 use super::SAMPLE_ROWS;
 use super::delimited::Dialect;
-use super::headings;
 use super::row::{Cell, Row};
 use super::spoiled::resembles_a_code;
 use crate::engine::tabular::naming::Naming;
@@ -63,8 +62,8 @@ fn score(reading: Reading<'_>, rows: &[Row], width: usize) -> impl Ord + use<> {
         .flat_map(|row| &row.cells)
         .filter(is_code)
         .count();
-    let named = headings::find(reading, rows).filter(|row| has_a_name(reading, row));
-    let columns = named.map_or(width, |row| row.width.max(width));
+    let named = possible_headings(reading, rows).filter(|row| has_a_name(reading, row));
+    let columns = named.map(|row| row.width).fold(width, usize::max);
     (longest_column, codes, columns, Reverse(ragged.len()))
 }
 
@@ -74,7 +73,15 @@ fn usual_width(reading: Reading<'_>, rows: &[Row]) -> Option<usize> {
     let mut widths = Vec::from_iter(with_codes.map(|row| row.width));
     widths.sort_unstable();
     let median = widths.get(widths.len().saturating_sub(1) / 2).copied();
-    median.or_else(|| Some(headings::find(reading, rows)?.width))
+    let fullest = || possible_headings(reading, rows).min_by_key(|row| Reverse(row.cells.len()));
+    median.or_else(|| Some(fullest()?.width))
+}
+
+fn possible_headings<'r>(reading: Reading<'r>, rows: &'r [Row]) -> impl Iterator<Item = &'r Row> {
+    let above_codes = rows
+        .iter()
+        .take_while(move |row| !row.has_convincing_code(reading.searcher));
+    above_codes.filter(|row| row.may_be_headings())
 }
 
 /// False for text that only happens to have codes between commas or bars.
@@ -89,9 +96,11 @@ fn is_table(reading: Reading<'_>, rows: &[Row], width: usize) -> bool {
             .iter()
             .all(|cell| !cell.has_hit() || cell.is_word())
     };
-    let headings = headings::find(reading, rows)
-        .filter(|row| row.width == width && has_no_code(row) && !row.opens_bracket());
-    let is_named = headings.is_some_and(|row| has_a_name(reading, row));
+    let headings = Vec::from_iter(
+        possible_headings(reading, rows)
+            .filter(|row| row.width == width && has_no_code(row) && !row.opens_bracket()),
+    );
+    let is_named = headings.iter().any(|row| has_a_name(reading, row));
     let is_bad = |row: &&Row| {
         let is_malformed = |cell: &Cell| resembles_a_code(reading.searcher, &cell.text);
         row.width == width && row.cells.iter().any(is_malformed)
@@ -103,7 +112,7 @@ fn is_table(reading: Reading<'_>, rows: &[Row], width: usize) -> bool {
         None => is_named || (with_text.is_empty() && reading.column_number().is_some()),
         Some(_) if is_named => true,
         Some(first) if first.opens_bracket() => false,
-        Some(_) if headings.is_some() && width > 1 => true,
+        Some(_) if !headings.is_empty() && width > 1 => true,
         Some(_) if is_a_list(reading, &with_codes) => false,
         Some(_) => with_codes.len() + others.into_iter().filter(is_bad).count() > with_text.len(),
     }
@@ -114,7 +123,7 @@ fn has_a_name(reading: Reading<'_>, row: &Row) -> bool {
     row.cells.iter().any(|Cell { text, .. }| {
         let is_plain = !text.contains([':', '=', '<', '(', '`']) && text.split(' ').count() <= 2;
         match reading.naming(text) {
-            Naming::Silent => false,
+            Naming::Denies | Naming::Silent => false,
             Naming::Vouches if reading.source.column.is_some() => true,
             _ => is_plain,
         }

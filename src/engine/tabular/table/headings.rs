@@ -1,155 +1,166 @@
-//! Finding the row of headings among a table's first rows.
+//! Telling a column's heading from the titles and remarks that may stand above its codes too.
 
 use super::column::Column;
 use super::row::{Cell, Row, SCHEMA_LINE};
-use crate::engine::tabular::naming::{Naming, says_code};
+use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;
 use crate::text::quoted;
-use std::collections::BTreeSet;
 
-/// In these first rows, a number that fits the format may be part of a title, as `2026-12` is.
-const TITLE_ROWS: usize = 10;
+#[derive(Clone)]
+pub struct Heading {
+    pub line: u64,
+    pub text: String,
+    pub naming: Naming,
+}
 
-/// Of the rows above the codes, the one that is most like headings.
-pub fn find<'r>(reading: Reading<'_>, rows: &'r [Row]) -> Option<&'r Row> {
-    if rows.first()?.line == SCHEMA_LINE {
-        return rows.first().filter(|row| row.may_be_headings());
-    }
-    let has_code = |row: &Row| row.has_convincing_code(reading.searcher);
-    let start = first_named_code(reading, rows).or_else(|| rows.iter().position(has_code));
-    let (above, below) = rows.split_at(start.unwrap_or(rows.len()));
-    let codes = below
-        .iter()
-        .flat_map(|row| &row.cells)
-        .filter(|cell| cell.is_code);
-    let fitting = BTreeSet::from_iter(codes.map(|cell| cell.column));
-    let likeness = |row: &&Row| {
-        let naming = |cell: &Cell| reading.naming(&cell.text);
-        // Totals and stray remarks further down would favour a wide title.
-        let is_over_value = |cell: &&Cell| {
-            below
-                .first()
-                .is_none_or(|row| row.cell(cell.column).is_some())
+/// The rows that may be a table's headings.
+pub struct Headings<'r> {
+    reading: Reading<'r>,
+    candidates: Vec<Candidate<'r>>,
+}
+
+struct Candidate<'r> {
+    row: &'r Row,
+    /// How many of the table's columns it has a cell for. A lone title has none.
+    fullness: usize,
+    has_digit: bool,
+}
+
+impl<'r> Headings<'r> {
+    /// `example` is a row of the table's data.
+    pub fn among(reading: Reading<'r>, rows: &'r [Row], example: &Row) -> Self {
+        let has_columns = rows
+            .iter()
+            .any(|row| row.line >= example.line && row.has_columns());
+        let candidate = |row: &'r Row| {
+            let is_title = has_columns && !row.has_columns();
+            let in_table = row.cells.iter().filter(|cell| cell.column < example.width);
+            Candidate {
+                row,
+                fullness: if is_title { 0 } else { in_table.count() },
+                has_digit: row.has_digit(),
+            }
         };
-        let is_over_code = |cell: &&Cell| fitting.contains(&cell.column);
-        let over_codes = || row.cells.iter().filter(is_over_code);
-        let vouches = |cell: &Cell| naming(cell) == Naming::Vouches;
-        let is_name = |cell: &Cell| naming(cell) > Naming::Silent;
-        (
-            reading.source.column.is_some() && row.cells.iter().any(vouches),
-            !row.has_number(),
-            row.cells.iter().filter(is_over_value).count(),
-            // `Coupon` may as well be a title or a remark.
-            over_codes().any(|cell| vouches(cell) && says_code(&cell.text)),
-            over_codes().any(is_name),
-            row.cells.iter().any(is_name),
-            !row.has_code(),
-        )
+        let has_schema = rows.first().is_some_and(|row| row.line == SCHEMA_LINE);
+        let starts_rows = |pair: &[Row]| has_value_below_name(reading, &pair[0], &pair[1]);
+        let top = match rows.windows(2).position(starts_rows) {
+            _ if has_schema => &rows[..1],
+            Some(last) => &rows[..=last],
+            None => rows,
+        };
+        let candidates = top
+            .iter()
+            .take_while(|row| row.codes().all(|hit| hit.grade < Grade::Retyped))
+            .take_while(|row| !row.is_count_of_rows())
+            .filter(|row| row.may_be_headings())
+            .map(candidate)
+            .collect();
+        Self {
+            reading,
+            candidates,
+        }
+    }
+
+    /// The heading of a column whose codes start on the line `first_code`.
+    pub fn over(&self, column: usize, first_code: u64) -> Option<Heading> {
+        let label = |candidate: &Candidate<'_>| {
+            let cell = candidate.row.cell(column).filter(|cell| !cell.is_code)?;
+            Some(Heading {
+                line: candidate.row.line,
+                text: cell.text.clone(),
+                naming: self.reading.naming(&cell.text),
+            })
+        };
+        let is_above = |candidate: &Candidate<'_>| candidate.row.line < first_code;
+        let (above, below) = self
+            .candidates
+            .split_at(self.candidates.partition_point(is_above));
+        if self.reading.column_name().is_some() {
+            // A number in a title may pass for the first code.
+            let mut labels = above.iter().rev().chain(below).filter_map(label);
+            if let Some(chosen) = labels.find(|label| label.naming == Naming::Vouches) {
+                return Some(chosen);
+            }
+        }
+
+        let headings = fullest(above)?;
+        // Headings may have a second row.
+        let lower = above.iter().filter(|other| other.is_below(headings));
+        let lower = Vec::from_iter(lower.filter_map(label));
+        if let Some(name) = lower.iter().find(|it| self.reading.is_explicit(&it.text)) {
+            return Some(name.clone());
+        }
+        let mut own = label(headings);
+        if let Some(upper) = own.as_mut().filter(|_| !lower.is_empty()) {
+            // It may be a title, with more cells than the headings below it.
+            upper.naming = upper.naming.min(Naming::Suggests);
+        }
+        if own.as_ref().is_some_and(|own| own.naming != Naming::Silent) {
+            return own;
+        }
+
+        let others = above.iter().filter(|other| !other.is_title_of(headings));
+        let mention = others
+            .filter_map(label)
+            .rfind(|label| label.naming > Naming::Silent);
+        let naming = Naming::Mentions;
+        mention.map(|label| Heading { naming, ..label }).or(own)
+    }
+}
+
+impl Candidate<'_> {
+    fn is_below(&self, headings: &Self) -> bool {
+        self.row.line > headings.row.line && self.fullness > 0
+    }
+
+    /// False for a row that may be the real headings, or the first of two.
+    fn is_title_of(&self, headings: &Self) -> bool {
+        let is_next_to_them = self.row.line + 1 == headings.row.line && self.fullness > 0;
+        self.row.line < headings.row.line && self.fullness < headings.fullness && !is_next_to_them
+    }
+}
+
+/// As `K81C2` below `code` is. No row further down is then the headings, even if it has only words.
+fn has_value_below_name(reading: Reading<'_>, upper: &Row, lower: &Row) -> bool {
+    let is_value = |cell: &Cell| {
+        let has = |kind: fn(&u8) -> bool| cell.text.as_bytes().iter().any(kind);
+        has(u8::is_ascii_digit) && has(u8::is_ascii_uppercase) && !cell.is_name()
     };
-    let candidates = above.iter().filter(|row| row.may_be_headings());
-    let best = candidates.max_by_key(likeness)?;
+    let is_name = |cell: &Cell| !cell.is_code && reading.is_explicit(&cell.text);
+    let mut values = lower.cells.iter().filter(|cell| is_value(cell));
+    values.any(|value| upper.cell(value.column).is_some_and(is_name))
+}
+
+/// Of equals it is the last, as titles stand above the headings.
+fn fullest<'c, 'r>(candidates: &'c [Candidate<'r>]) -> Option<&'c Candidate<'r>> {
+    let untitled = candidates.iter().filter(|candidate| candidate.fullness > 0);
+    let last = untitled.max_by_key(|candidate| (candidate.fullness, !candidate.has_digit))?;
     // What stands between repeated headings is rows, and no titles.
-    above.iter().find(|row| row.texts().eq(best.texts()))
-}
-
-/// The first row with a code that has a name of codes above it. A title's number seldom has.
-fn first_named_code(reading: Reading<'_>, rows: &[Row]) -> Option<usize> {
-    let is_name = |cell: &&Cell| match (reading.naming(&cell.text), reading.column_number()) {
-        (Naming::Silent, _) => false,
-        (_, Some(chosen)) => cell.column == chosen,
-        (naming, None) => naming == Naming::Vouches || reading.source.column.is_none(),
-    };
-    let mut named = BTreeSet::new();
-    for (at, row) in rows.iter().enumerate() {
-        let mut codes = row.convincing_cells(reading.searcher);
-        let may_be_title = at < TITLE_ROWS && row.codes().all(|hit| hit.grade < Grade::Retyped);
-        if row.may_be_headings() {
-            named.extend(row.cells.iter().filter(is_name).map(|cell| cell.column));
-        } else if codes.any(|cell| named.contains(&cell.column)) {
-            return Some(at);
-        } else if row.has_convincing_code(reading.searcher) && !may_be_title {
-            break;
-        }
-    }
-    None
-}
-
-/// Whether a row above the codes is more of the `headings`, as `Number` may stand below `Voucher`.
-pub fn go_on_in(reading: Reading<'_>, headings: &Row, row: &Row, column: usize) -> bool {
-    let has_digit = |cell: &Cell| cell.text.contains(char::is_numeric);
-    let is_all_words = row.has_columns() && !row.cells.iter().any(has_digit);
-    let vouches = |cell: &Cell| reading.naming(&cell.text) == Naming::Vouches;
-    let is_repeat = row.texts().eq(headings.texts());
-    (is_all_words && row.line == headings.line + 1)
-        || (!is_repeat && row.cell(column).is_some_and(vouches))
-}
-
-/// A title, the headings and their second row are easily taken for each other. So none of them may
-/// name another column that fits as well as the `main` one.
-pub fn refuse_if_disputed(
-    reading: Reading<'_>,
-    rows: &[Row],
-    headings: &Row,
-    main: &Column,
-    other: &Column,
-) -> Result<()> {
-    if reading.column_number().is_some() || !other.fits_as_well_as(main) {
-        return Ok(());
-    }
-    let is_above_codes = |row: &&Row| row.cell(main.index).is_none_or(|cell| !cell.is_code);
-    let is_clearly_title =
-        |row: &&Row| row.line + 1 < headings.line && row.cells.len() < headings.cells.len();
-    let above = rows.iter().take_while(is_above_codes);
-    for row in above.filter(|row| row.may_be_headings() && !is_clearly_title(row)) {
-        let Some(name) = row.cell(other.index) else {
-            continue;
-        };
-        let naming = reading.naming(&name.text);
-        let own = row.cell(main.index).map_or("", |cell| &cell.text);
-        let may_be_as_good = match own {
-            // Below the headings it is a remark, or a second row beside merged cells.
-            "" => row.line > headings.line && naming >= main.naming,
-            _ => reading.source.column.is_none() || naming == Naming::Vouches,
-        };
-        // `Code` outranks `Spring coupon`, unless it stands below `Store`.
-        let is_outranked = main.naming == Naming::Vouches
-            && says_code(&main.heading)
-            && !says_code(&name.text)
-            && reading.naming(&format!("{own} {}", main.heading)) > Naming::Silent;
-        if naming > other.naming && may_be_as_good && !is_outranked {
-            let (name, number) = (quoted(&name.text), other.index + 1);
-            let fact = format!("the codes may be {main}, or in column {number} ({name})");
-            return Err(unclear(fact));
-        }
-    }
-    Ok(())
+    candidates
+        .iter()
+        .find(|first| first.row.texts().eq(last.row.texts()))
 }
 
 /// R writes no heading over the rows' numbers, so each heading stands left of its column.
-pub fn refuse_if_shifted(reading: Reading<'_>, headings: &Row, rows: &[&Row]) -> Result<()> {
+pub fn refuse_if_shifted(column: &Column, sample: &[Row], rows: &[&Row]) -> Result<()> {
+    let is_headings = |row: &&Row| Some(row.line) == column.heading_line() && row.has_columns();
+    let Some(headings) = sample.iter().find(is_headings) else {
+        return Ok(());
+    };
     let has_one_more =
         |row: &&Row| row.width == headings.width + 1 && row.cell(headings.width).is_some();
-    if !headings.has_columns()
-        || reading.column_number().is_some()
-        || !rows.iter().any(has_one_more)
-    {
+    let has_two_that_fit = |row: &&Row| {
+        let (below, next) = (row.code(column.index), row.cell(column.index + 1));
+        below.is_some_and(|hit| hit.grade == Grade::LookAlike)
+            && next.is_some_and(|cell| cell.is_code || cell.text == "NA")
+    };
+    if !rows.iter().any(has_one_more) || !rows.iter().any(has_two_that_fit) {
         return Ok(());
     }
-    let is_in_doubt = |heading: &&Cell| {
-        let has_two_that_fit = |row: &&Row| {
-            let below = row.cell(heading.column).and_then(Cell::code);
-            let next = row.cell(heading.column + 1);
-            below.is_some_and(|hit| hit.grade == Grade::LookAlike)
-                && next.is_some_and(|cell| cell.is_code || cell.text == "NA")
-        };
-        reading.naming(&heading.text) > Naming::Silent && rows.iter().any(has_two_that_fit)
-    };
-    let Some(Cell { text, column, .. }) = headings.cells.iter().find(is_in_doubt) else {
-        return Ok(());
-    };
-    let (name, left, right) = (quoted(text), column + 1, column + 2);
+    let (name, left) = (quoted(column.heading_text()), column.index + 1);
+    let right = left + 1;
     let fact = format!("it has one heading too few, so {name} may be column {left} or {right}");
     Err(unclear(fact).hint("Choose the column by its number."))
 }

@@ -7,7 +7,7 @@ use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::{Grade, Hit};
 use crate::error::Result;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Fewer rows with no headings may line up by chance.
 const ROWS_OF_A_SURE_TABLE: usize = 20;
@@ -25,12 +25,14 @@ pub enum Part {
 
 pub struct Layout {
     pub column: Column,
+    /// Its heading and the titles above that, which a long table may repeat.
+    pub labels: BTreeSet<String>,
     /// Whether its heading, or its being a bare list, says that even plain numbers are codes.
     pub expects_numbers: bool,
     /// The best that each column has, in rows with a code.
     pub usual_grades: BTreeMap<usize, Grade>,
     /// Those that have none so far, and may yet have better codes than a column of mere numbers.
-    pub late_columns: Vec<usize>,
+    late_columns: Vec<usize>,
     last_title: Option<u64>,
     last_margin: Option<u64>,
     /// Whether it may be other text, whose delimiters happen to line up.
@@ -46,35 +48,46 @@ pub struct Layout {
 impl Layout {
     /// `None` for rows with no column of codes, as on a workbook's cover sheet.
     pub fn find(reading: Reading<'_>, rows: &[Row], width: Option<usize>) -> Result<Option<Self>> {
-        let headings = headings::find(reading, rows);
         let is_in_shape =
             |row: &&Row| !row.is_frame() && width.is_none_or(|width| width == row.width);
         let in_shape = Vec::from_iter(rows.iter().filter(is_in_shape));
-        if let Some(headings) = headings.filter(|_| width.is_some()) {
-            headings::refuse_if_shifted(reading, headings, &in_shape)?;
+        let columns = column::all(reading, rows, &in_shape);
+        if width.is_some() && reading.column_number().is_none() {
+            for column in columns.iter().filter(|it| it.naming >= Naming::Suggests) {
+                headings::refuse_if_shifted(column, rows, &in_shape)?;
+            }
         }
-        let columns = column::all(reading, &in_shape, headings);
         let Some(column) = column::of_codes(reading, &columns, in_shape.last().copied())? else {
             return Ok(None);
         };
-        if let Some(headings) = headings {
-            for other in columns.iter().filter(|other| other.index != column.index) {
-                headings::refuse_if_disputed(reading, rows, headings, &column, other)?;
-            }
-        }
-        let is_named = reading.naming(&column.heading) > Naming::Silent;
+        let headings_line = column.heading_line();
+        let (top, below) =
+            rows.split_at(rows.partition_point(|row| Some(row.line) <= headings_line));
+        let headings = top.last();
+        let is_named = reading.naming(column.heading_text()) > Naming::Silent;
         let are_several = headings.is_some_and(|row| row.cells.len() > 1);
         // More titles may follow a title that speaks of codes. Only a frame follows real headings.
-        let starts_rows = is_named && (are_several || !column.heading.contains(' '));
-        let headings_line = headings.map(|row| row.line);
-        let below = rows.iter().filter(|row| Some(row.line) > headings_line);
-        let above_codes = below.take_while(|row| !row.has_code());
-        let goes_on_with_headings = |row| {
-            headings.is_some_and(|first| headings::go_on_in(reading, first, row, column.index))
-        };
-        let margin =
-            above_codes.filter(|row| !starts_rows || row.is_frame() || goes_on_with_headings(row));
-        let last_margin = margin.last().map(|row| row.line).or(headings_line);
+        let starts_rows = is_named && (are_several || !column.heading_text().contains(' '));
+        // As `Number` may stand below `Voucher`.
+        let second_row = below
+            .iter()
+            .find(|row| !row.cells.is_empty())
+            .filter(|row| {
+                headings.is_some_and(Row::has_columns) && !row.has_digit() && !row.has_code()
+            });
+        let above_codes = below.iter().take_while(|row| !row.has_code());
+        let margin = above_codes.filter(|row| !starts_rows || row.is_frame());
+        let last_margin = headings
+            .into_iter()
+            .chain(second_row)
+            .chain(margin)
+            .map(|row| row.line)
+            .max();
+        let labels = top
+            .iter()
+            .chain(second_row)
+            .filter_map(|row| row.cell(column.index));
+        let labels = labels.map(|cell| cell.text.clone()).collect();
 
         let headings_width = headings.map(|row| row.width);
         let is_headed = headings_width == width && (starts_rows || are_several);
@@ -85,6 +98,7 @@ impl Layout {
             expects_numbers: column.naming == Naming::Vouches || is_bare_list,
             late_columns: column::late(reading, &columns, &column),
             column,
+            labels,
             usual_grades: BTreeMap::new(),
             is_broken: false,
             last_title: headings_line.filter(|_| is_named),
@@ -123,7 +137,12 @@ impl Layout {
     }
 
     pub fn code_of<'r>(&self, row: &'r Row) -> Option<&'r Hit> {
-        row.cell(self.column.index)?.code()
+        row.code(self.column.index)
+    }
+
+    /// Whether it stands in a column that had no codes in the first rows, but may be the one.
+    pub fn is_late(&self, row: &Row, cell: &Cell) -> bool {
+        self.part(row) > Part::Margin && self.late_columns.contains(&cell.column)
     }
 
     /// False if a stray delimiter or line break may have moved its code, and put an id in its place.

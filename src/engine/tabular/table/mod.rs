@@ -152,7 +152,7 @@ impl Table<'_> {
                     || (is_own && hit.grade == Grade::Sure)
                 {
                     findings.add_loose(row.line, hit)?;
-                } else if cell.is_code && layout.late_columns.contains(&cell.column) {
+                } else if cell.is_code && layout.is_late(row, cell) {
                     findings.rivals.add(row.line, cell.place());
                 } else {
                     findings.leave_out(row.line, hit, cell.place());
@@ -178,7 +178,7 @@ impl Table<'_> {
 
     /// Judges a cell of the column of codes that is no code.
     fn check_cell(&mut self, row: &Row, cell: &Cell, part: Part) {
-        let (findings, heading) = (&mut self.findings, &self.layout.column.heading);
+        let (findings, heading) = (&mut self.findings, self.layout.column.heading_text());
         let (searcher, text) = (findings.reading.searcher, &cell.text);
         let is_heading = part <= Part::Margin && findings.reading.naming(text) > Naming::Silent;
         let part = if is_heading { Part::Title } else { part };

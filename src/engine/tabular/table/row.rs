@@ -50,6 +50,10 @@ impl Row {
         self.cells.iter().map(|cell| (cell.column, &*cell.text))
     }
 
+    pub fn code(&self, column: usize) -> Option<&Hit> {
+        self.cell(column)?.code()
+    }
+
     pub fn codes(&self) -> impl Iterator<Item = &Hit> {
         self.cells.iter().filter_map(Cell::code)
     }
@@ -69,10 +73,9 @@ impl Row {
         self.convincing_cells(searcher).next().is_some()
     }
 
-    pub fn has_number(&self) -> bool {
-        self.cells
-            .iter()
-            .any(|cell| cell.text.parse::<u64>().is_ok())
+    pub fn has_digit(&self) -> bool {
+        let mut texts = self.texts();
+        texts.any(|(_, text)| text.contains(char::is_numeric))
     }
 
     pub fn has_hit(&self) -> bool {
@@ -142,6 +145,12 @@ impl Cell {
 
     pub fn is_word(&self) -> bool {
         self.text.chars().all(char::is_alphabetic)
+    }
+
+    /// Whether it is like no format's code, as `Gift`, `20% off` and `满减券` are.
+    pub fn is_name(&self) -> bool {
+        let has_lower_case = self.text.contains(char::is_lowercase);
+        !self.text.is_ascii() || (has_lower_case && (self.is_word() || self.text.contains(' ')))
     }
 
     /// Whether it is a code, or has only what are clearly codes among its words.

@@ -7,7 +7,7 @@ use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::unclear;
 use crate::engine::tabular::search::Searcher;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use std::collections::BTreeMap;
 
 const OTHER_TABLE: &str =
@@ -54,20 +54,29 @@ impl Sections {
         let vouches =
             |cell: &Cell| !cell.has_hit() && reading.naming(&cell.text) == Naming::Vouches;
         let is_heading =
-            |cell: &Cell| cell.text == column.heading || (is_in_footer && vouches(cell));
+            |cell: &Cell| cell.text == column.heading_text() || (is_in_footer && vouches(cell));
         let other_text = row.cell(column.index).filter(|cell| !cell.is_read());
+        let has_own_code = layout.code_of(row).is_some();
         if other_text.is_some_and(is_heading) {
+            self.moved_headings.clear();
+        } else if !has_own_code {
+            let is_odd_row = other_text.is_some() && part > Part::Margin;
+            let heads_codes = |cell: &&Cell| {
+                is_heading(cell)
+                    || (vouches(cell) && (is_odd_row || reading.is_explicit(&cell.text)))
+            };
+            let others = row.cells.iter().filter(|cell| cell.column != column.index);
+            self.moved_headings.extend(
+                others
+                    .filter(heads_codes)
+                    .map(|cell| (cell.column, row.line)),
+            );
+        }
+        if other_text.is_some_and(|cell| is_heading(cell) || layout.labels.contains(&cell.text)) {
             (self.current, self.footer) = (Section::Headings, None);
             return Ok(part.min(Part::Margin));
         }
 
-        let has_own_code = layout.code_of(row).is_some();
-        if !has_own_code && (is_in_footer || part > Part::Margin) {
-            let others = row.cells.iter().filter(|cell| cell.column != column.index);
-            let headings = others.filter(|cell| is_heading(cell) || vouches(cell));
-            self.moved_headings
-                .extend(headings.map(|cell| (cell.column, row.line)));
-        }
         if (has_own_code || row.has_convincing_code(reading.searcher))
             && let Some((line, text)) = self.footer.take()
         {
@@ -91,13 +100,14 @@ impl Sections {
     fn refuse_moved_codes(&self, searcher: &Searcher<'_>, row: &Row) -> Result<()> {
         let mut codes = row.convincing_cells(searcher);
         match codes.find_map(|cell| self.moved_headings.get(&cell.column)) {
-            Some(line) => {
-                let fact = "another table starts here, with its codes in another column";
-                Err(unclear(fact.into())
-                    .at(format!("line {line}"))
-                    .hint("Give each table as a file of its own, unless the first is only titles."))
-            }
+            Some(&line) => Err(another_table(line)),
             None => Ok(()),
         }
     }
+}
+
+pub fn another_table(line: u64) -> Error {
+    unclear("another table starts here, with its codes in another column".into())
+        .at(format!("line {line}"))
+        .hint("Give each table as a file of its own, unless the first is only titles.")
 }

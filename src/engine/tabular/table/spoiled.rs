@@ -40,7 +40,7 @@ pub fn is_long_enough(searcher: &Searcher<'_>, text: &str) -> bool {
 
 /// Whether it is a code gone wrong even where a title may stand.
 pub fn resembles_a_code(searcher: &Searcher<'_>, text: &str) -> bool {
-    let is_one_word = text.is_ascii() && !text.contains([' ', ':', '_']);
+    let is_one_word = text.is_ascii() && !text.contains([' ', ':', '_', ',', ';', '\t']);
     let length = text.bytes().filter(u8::is_ascii_alphanumeric).count();
     let is_short_enough = length <= searcher.lengths.1 + SLIPS;
     let has_digit = text.contains(|c: char| c.is_ascii_digit());
