@@ -33,7 +33,7 @@ fn headings_may_take_two_rows() {
 fn a_number_that_fits_in_a_title_hides_no_headings() {
     let env = TestEnv::new();
     for flags in ["", " --column code"] {
-        let table = "Store,102345\ncode,order_no\n610011158,61201077\n";
+        let table = "Store,102345\ncode,Ref\n610011158,61201077\n";
         env.feed(&format!("import --job short{flags}"), table)
             .exits(0);
     }
@@ -201,7 +201,6 @@ fn a_first_row_with_no_code_lets_no_title_or_remark_pass_for_the_headings() {
     for above in [
         "name,code,note\nAl,,paid by voucher\nDi,,62345678\n",
         "姓名,券码,备注\n张三,,赠券\n王五,,62345678\n",
-        "Type,Gift,Voucher\nname,code,order_no\nDi,,62345678\n",
     ] {
         let table = format!("{above}Bo,610011158,\nCy,610011796,\n");
         env.feed("import --job short", table).exits(0);
@@ -225,7 +224,6 @@ fn a_title_that_is_clearly_one_does_not_dispute_the_column() {
     let env = TestEnv::new();
     for above in [
         "活动,新人券\n\n优惠券,订单号,序号\n",
-        "报表,核销码,全部\n取货码,订单号,序号\n",
         "Campaign,Spring coupon\ncode,order_no,n\n",
     ] {
         let table = format!("{above}610011158,61201077,1\n");
@@ -240,6 +238,8 @@ fn two_rows_that_name_different_columns_of_numbers_ask_which() {
     for (above, choice) in [
         ("No,Voucher,,Buyer\n,Serial,Code,\n", "Code"),
         ("序号,优惠券,,门店\n,订单号,券码,\n", "券码"),
+        ("报表,核销码,全部,朝阳\n序号,订单号,取货码,姓名\n", "取货码"),
+        ("No,Store,Voucher,Buyer\nNo,Code,ID,Name\n", "ID"),
         ("No,order_code,Gift,note\n,,Code,\n", "Code"),
         ("序号,订单编码,赠品,备注\n,,券码,\n", "券码"),
         ("No,Store,Voucher,\nNo,Code,Serial,Buyer\n", "Serial"),
@@ -273,7 +273,8 @@ fn ids_are_not_taken_in_place_of_codes_whose_heading_says_nothing() {
     let few_codes = format!("{rows}{}", ",61203079\n".repeat(20));
     for (above, rows) in [
         ("PIN,order_code\n", rows),
-        ("PIN,订单编码\n", rows),
+        ("PIN,会员编码\n", rows),
+        ("PIN,barcode\n", rows),
         ("Report,Coupon codes\nPIN,Ref\n", rows),
         ("PIN,Ref\n,paid by voucher\n", rows),
         (
@@ -281,7 +282,8 @@ fn ids_are_not_taken_in_place_of_codes_whose_heading_says_nothing() {
             "610011158,61201077,,\n",
         ),
         ("PIN,Ref\n", &few_codes),
-        ("PIN,order_code\n", &few_codes),
+        ("PIN,Ref\n,61203079\nPIN,Ref\n", &few_codes),
+        ("PIN,barcode\n", &few_codes),
     ] {
         let table = format!("{above}{rows}");
         let import = |flags: &str| env.feed(&format!("import --job short {flags}"), &table);
@@ -307,4 +309,75 @@ fn a_title_in_two_cells_leaves_the_column_to_the_headings() {
         }
     }
     assert_eq!(env.archived(), ["610011158", "K81C28XP"]);
+}
+
+#[test]
+fn a_heading_of_customers_codes_chooses_among_full_columns_with_a_warning() {
+    let env = TestEnv::new();
+    for headings in ["No,pickup_code", "Ref,取货码", "order_no,取货码"] {
+        let table = format!("{headings}\n61201077,610011158\n");
+        let output = env.feed("import --job short --quiet", table);
+        output.exits(0).says("left out 1 number");
+    }
+    assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn ids_are_not_taken_where_the_column_that_is_headed_as_codes_has_none_that_fit() {
+    let env = TestEnv::new();
+    for table in [
+        "member,coupon\n,K81C28XP\n710021001,K81C28XQ\n",
+        "id,member,code\n1,,\"610,011,100\"\n2,710021001,\"610,011,101\"\n",
+        "barcode,code\n,pending\n710021001,pending\n",
+        "order_id,Voucher\n710021000,No. 610011100\n",
+        "订单号,优惠券\n710021000,满减券610011100\n",
+    ] {
+        let output = env.feed("import --job short", table);
+        output.exits(2).says("which is headed as codes");
+    }
+}
+
+#[test]
+fn ids_are_not_taken_in_place_of_fewer_or_later_codes() {
+    let env = TestEnv::new();
+    for (above, orders_without) in [
+        ("Store,Voucher\nCode,Number\n", 1),
+        ("Store,Voucher\nCode,ID\n", 1),
+        ("Customer,Voucher,\nCode,Number,Value\n", 1),
+        ("ref,ticket_id\n", 2000),
+    ] {
+        let rows = "710021000,\n".repeat(orders_without);
+        let table = format!("{above}{rows}710021001,610011101\n");
+        let output = env.feed("import --job short --skip-bad", table);
+        output.exits(2).says("--column");
+    }
+}
+
+#[test]
+fn a_number_in_a_second_title_does_not_hide_the_heading_of_few_codes() {
+    let env = TestEnv::new();
+    let rows = "710021000,\n".repeat(9);
+    let table =
+        format!("Report,December\nStore,102345\norder_id,code\n{rows}710021001,610011101\n");
+    let output = env.feed("import --job short", table);
+    output.exits(0).says("above the headings");
+    assert_eq!(env.archived(), ["102345", "610011101"]);
+}
+
+#[test]
+fn a_count_of_rows_may_stand_above_the_headings() {
+    let env = TestEnv::new();
+    let table = "1 record found\norder_id,code\n710021000,610011101\n";
+    for flags in ["", " --column code"] {
+        env.feed(&format!("import --job short{flags}"), table)
+            .exits(0);
+    }
+    assert_eq!(env.archived(), ["610011101"]);
+}
+
+#[test]
+fn a_number_in_a_column_of_remarks_is_only_counted() {
+    let table = "pickup_code,remark\n610011158,\n610011796,61201077\n";
+    let output = TestEnv::new().feed("import --job short --json", table);
+    assert_eq!(output.exits(0).says("left out 1").json()["codes"], 2);
 }

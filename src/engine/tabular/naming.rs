@@ -16,13 +16,16 @@ const TELLING_WORDS: [&str; 9] = [
     "券",
 ];
 
-/// With one of these, it is the code or the number of something else.
-const OTHER_THINGS: [&str; 14] = [
+/// With one of these, it is a remark, or the code or the number of something else.
+const OTHER_THINGS: [&str; 17] = [
     "store", "shop", "zip", "post", "area", "product", "batch", "user", "手机", "电话", "邮政",
-    "门店", "商品", "模板",
+    "门店", "商品", "模板", "note", "remark", "备注",
 ];
-/// Beside `code`, these may still be in the heading of the codes.
 const ID_WORDS: [&str; 5] = ["order", "phone", "mobile", "订单", "序号"];
+/// Unlike those of `barcode` and `会员编码`, these words suggest a code that a customer shows.
+const CUSTOMERS_WORDS: [&str; 8] = [
+    "pickup", "promo", "claim", "gift", "取货", "提货", "取餐", "取件",
+];
 const AMOUNTS: [&str; 6] = ["value", "amount", "面值", "券值", "面额", "金额"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +33,8 @@ pub enum Naming {
     /// It names something else, as `order_no`, `store_code` and `coupon_value` do.
     Denies,
     Silent,
-    /// The heading is silent, but a title or a remark above the column speaks of codes.
+    /// It may name ids as well as codes, as `order_code` does, or only a title or a remark above
+    /// the column speaks of codes.
     Mentions,
     /// It speaks of codes, as `pickup_code` does, but so may that of another column.
     Suggests,
@@ -42,6 +46,8 @@ impl Naming {
     pub fn of(name: &str, chosen: Option<&str>) -> Self {
         let fold = |text| plain(text).to_lowercase();
         let name = fold(name);
+        let speaks_of_codes = has_any(&name, &HEADING_WORDS);
+        let speaks_of_ids = has_any(&name, &ID_WORDS) || name.ends_with("id");
         if chosen.is_some_and(|chosen| name == fold(chosen)) {
             Self::Vouches
         } else if names_an_amount(&name) {
@@ -50,12 +56,13 @@ impl Naming {
             Self::Vouches
         } else if has_any(&name, &OTHER_THINGS) {
             Self::Denies
-        } else if has_any(&name, &HEADING_WORDS) {
-            Self::Suggests
-        } else if has_any(&name, &ID_WORDS) || name.ends_with("id") {
-            Self::Denies
         } else {
-            Self::Silent
+            match (speaks_of_codes, speaks_of_ids) {
+                (true, false) => Self::Suggests,
+                (true, true) => Self::Mentions,
+                (false, false) => Self::Silent,
+                (false, true) => Self::Denies,
+            }
         }
     }
 }
@@ -85,6 +92,10 @@ fn names_an_amount(name: &str) -> bool {
 
 pub fn says_code(name: &str) -> bool {
     has_any(&name.to_lowercase(), &["code", "码"])
+}
+
+pub fn is_for_customers(name: &str) -> bool {
+    has_any(&name.to_lowercase(), &CUSTOMERS_WORDS)
 }
 
 fn has_any(name: &str, words: &[&str]) -> bool {

@@ -4,7 +4,7 @@ use super::headings::{Heading, Headings};
 use super::row::{Cell, Row};
 use super::sections::another_table;
 use super::spoiled::is_code_as_number;
-use crate::engine::tabular::naming::{Naming, says_code};
+use crate::engine::tabular::naming::{Naming, is_for_customers, says_code};
 use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;
@@ -25,7 +25,7 @@ pub struct Column {
     count: u64,
     best: Option<Grade>,
     first_code_line: Option<u64>,
-    /// Its cells below the heading that are not empty.
+    /// Its cells below the heading that are not empty, and do not repeat it.
     values: u64,
     /// Whether it has names, as one headed `Coupon` may have, and so no codes of any format.
     has_names: bool,
@@ -40,6 +40,10 @@ impl Column {
     fn heading_below_codes_of(&self, other: &Self) -> Option<u64> {
         let (line, first_code) = (self.heading_line()?, other.first_code_line?);
         (self.naming >= Naming::Suggests && line > first_code).then_some(line)
+    }
+
+    fn may_be_under_title(&self) -> bool {
+        self.heading.as_ref().is_some_and(|it| it.may_be_title)
     }
 
     pub fn heading_text(&self) -> &str {
@@ -128,18 +132,25 @@ fn is_rival(other: &Column, main: &Column) -> bool {
     }
     let has_as_many = other.count * CODES_PER_CHANCE_FIT >= main.count;
     // A title may be taken for headings, but seldom reaches as far. pandas heads no first column.
-    let has_heading = other.heading.is_some() || other.index == 0;
+    let has_heading = (other.heading.is_some() || other.index == 0)
+        && !(main.may_be_under_title() && other.may_be_under_title());
     let has_plain_numbers = other.best < Some(Grade::Retyped) && other.naming <= Naming::Silent;
-    let is_weaker = has_plain_numbers || other.count < main.count;
+    let is_weaker = has_heading && (has_plain_numbers || other.count < main.count);
+    // Most orders may have no code. Ids that fit by chance stand among those that do not.
+    let may_be_few_codes =
+        other.heading.is_some() && other.count == other.values && other.count < main.count;
     match (main.naming, other.naming) {
         (_, Naming::Vouches) => true,
-        (Naming::Vouches, _) | (Naming::Suggests, Naming::Denies) if has_heading && is_weaker => {
-            false
+        (_, Naming::Mentions) if may_be_few_codes => true,
+        (Naming::Vouches, _) | (Naming::Suggests, Naming::Denies) if is_weaker => false,
+        (_, Naming::Silent) if may_be_few_codes => true,
+        (Naming::Suggests, Naming::Silent)
+            if is_weaker && is_for_customers(main.heading_text()) =>
+        {
+            other.count > main.count
         }
         (Naming::Suggests, Naming::Mentions) => has_as_many,
         (_, Naming::Suggests | Naming::Mentions) => true,
-        // Most orders may have no code. Ids that fit by chance stand among those that do not.
-        (_, Naming::Silent) if other.heading.is_some() && other.count == other.values => true,
         _ => has_as_many,
     }
 }
@@ -149,7 +160,8 @@ pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usiz
     let is_in_doubt = main.best < Some(Grade::Retyped) && reading.source.column.is_none();
     let is_late = |other: &&Column| {
         let is_better_named = other.count == 0 && other.naming > main.naming.max(Naming::Silent);
-        let is_awaited = other.values == 0 && (other.naming >= main.naming || main.values == 0);
+        let is_as_well_named = other.naming.max(Naming::Silent) >= main.naming;
+        let is_awaited = other.values == 0 && (is_as_well_named || main.values == 0);
         is_in_doubt && (is_better_named || is_awaited)
     };
     columns
@@ -174,15 +186,11 @@ pub fn all(reading: Reading<'_>, sample: &[Row], rows: &[&Row]) -> Vec<Column> {
     let column = |index: usize| {
         let own = fits.get(&index);
         let data = own.or(fullest).map_or(u64::MAX, |fits| fits.first.line);
-        // The first that fits may be a number in a title.
-        let below_first = || {
-            let heading = headings.over(index, own?.second_line?)?;
-            matches!(heading.naming, Naming::Denies | Naming::Vouches).then_some(heading)
-        };
-        let heading = headings.over(index, data).or_else(below_first);
+        let heading = headings.over(index, data);
         let line = heading.as_ref().map(|heading| heading.line);
         let below = rows.iter().filter(|row| Some(row.line) > line);
-        let values = Vec::from_iter(below.filter_map(|row| row.cell(index)));
+        let is_value = |cell: &&Cell| heading.as_ref().is_none_or(|it| it.text != cell.text);
+        let values = Vec::from_iter(below.filter_map(|row| row.cell(index)).filter(is_value));
         Column {
             index,
             naming: match (number, &heading) {
@@ -203,17 +211,32 @@ pub fn all(reading: Reading<'_>, sample: &[Row], rows: &[&Row]) -> Vec<Column> {
     indexes.into_iter().map(column).collect()
 }
 
+/// Its line, if the only row that fits above a name of codes is one such as `Store,102345`.
+fn title_with_number(reading: Reading<'_>, rows: &[&Row]) -> Option<u64> {
+    let names_codes = |row: &Row| row.may_be_headings() && row.has_name_of_codes(reading);
+    let has_number = |row: &Row| row.has_code() && !row.may_be_headings();
+    let mut parts = rows.split(|row| has_number(row));
+    let (above, between) = (parts.next()?, parts.next()?);
+    let (title, _codes) = (rows[above.len()], parts.next()?);
+    let is_title = title.codes().all(|hit| hit.grade < Grade::Retyped)
+        && between.iter().any(|row| names_codes(row))
+        && !above
+            .iter()
+            .any(|row| row.has_columns() && names_codes(row));
+    is_title.then_some(title.line)
+}
+
 /// The cells of one column that fit the format.
 struct Fits<'r> {
     first: &'r Row,
-    second_line: Option<u64>,
     count: u64,
     best: Grade,
 }
 
 fn fits_by_column<'r>(reading: Reading<'_>, rows: &[&'r Row]) -> BTreeMap<usize, Fits<'r>> {
     let mut by_column = BTreeMap::new();
-    for &row in rows {
+    let title = title_with_number(reading, rows);
+    for &row in rows.iter().filter(|row| Some(row.line) != title) {
         // A heading may be a word that fits, as `Merchant` does.
         let names_codes = |cell: &Cell| reading.naming(&cell.text) > Naming::Silent;
         if row.may_be_headings()
@@ -226,14 +249,10 @@ fn fits_by_column<'r>(reading: Reading<'_>, rows: &[&'r Row]) -> BTreeMap<usize,
             let Some(hit) = cell.code() else { continue };
             let fits = by_column.entry(cell.column).or_insert(Fits {
                 first: row,
-                second_line: None,
                 count: 0,
                 best: hit.grade,
             });
             fits.count += 1;
-            if fits.count == 2 {
-                fits.second_line = Some(row.line);
-            }
             fits.best = fits.best.max(hit.grade);
         }
     }

@@ -10,9 +10,12 @@ use crate::text::quoted;
 
 #[derive(Clone)]
 pub struct Heading {
+    /// Where it ends, if it has two rows.
     pub line: u64,
     pub text: String,
     pub naming: Naming,
+    /// Whether a row with fewer cells, which may be the real headings, has a word below it.
+    pub may_be_title: bool,
 }
 
 /// The rows that may be a table's headings.
@@ -43,23 +46,11 @@ impl<'r> Headings<'r> {
                 has_digit: row.has_digit(),
             }
         };
-        let has_schema = rows.first().is_some_and(|row| row.line == SCHEMA_LINE);
-        let starts_rows = |pair: &[Row]| has_value_below_name(reading, &pair[0], &pair[1]);
-        let top = match rows.windows(2).position(starts_rows) {
-            _ if has_schema => &rows[..1],
-            Some(last) => &rows[..=last],
-            None => rows,
-        };
-        let candidates = top
-            .iter()
-            .take_while(|row| row.codes().all(|hit| hit.grade < Grade::Retyped))
-            .take_while(|row| !row.is_count_of_rows())
-            .filter(|row| row.may_be_headings())
-            .map(candidate)
-            .collect();
+        let top = top(reading, rows).iter();
+        let candidates = top.filter(|row| row.may_be_headings());
         Self {
             reading,
-            candidates,
+            candidates: candidates.map(candidate).collect(),
         }
     }
 
@@ -71,8 +62,10 @@ impl<'r> Headings<'r> {
                 line: candidate.row.line,
                 text: cell.text.clone(),
                 naming: self.reading.naming(&cell.text),
+                may_be_title: false,
             })
         };
+        let vouches = |label: &Heading| label.naming == Naming::Vouches;
         let is_above = |candidate: &Candidate<'_>| candidate.row.line < first_code;
         let (above, below) = self
             .candidates
@@ -80,33 +73,41 @@ impl<'r> Headings<'r> {
         if self.reading.column_name().is_some() {
             // A number in a title may pass for the first code.
             let mut labels = above.iter().rev().chain(below).filter_map(label);
-            if let Some(chosen) = labels.find(|label| label.naming == Naming::Vouches) {
+            if let Some(chosen) = labels.find(vouches) {
                 return Some(chosen);
             }
         }
 
         let headings = fullest(above)?;
         // Headings may have a second row.
-        let lower = above.iter().filter(|other| other.is_below(headings));
-        let lower = Vec::from_iter(lower.filter_map(label));
-        if let Some(name) = lower.iter().find(|it| self.reading.is_explicit(&it.text)) {
-            return Some(name.clone());
+        let lower = || above.iter().filter(|other| other.is_below(headings));
+        let is_explicit = |label: &Heading| self.reading.is_explicit(&label.text);
+        if let Some(name) = lower().filter_map(label).find(is_explicit) {
+            return Some(name);
         }
-        let mut own = label(headings);
-        if let Some(upper) = own.as_mut().filter(|_| !lower.is_empty()) {
-            // It may be a title, with more cells than the headings below it.
-            upper.naming = upper.naming.min(Naming::Suggests);
-        }
-        if own.as_ref().is_some_and(|own| own.naming != Naming::Silent) {
-            return own;
-        }
+        let own = label(headings).map(|own| Heading {
+            may_be_title: lower().any(|other| !other.has_digit && label(other).is_some()),
+            ..own
+        });
 
         let others = above.iter().filter(|other| !other.is_title_of(headings));
-        let mention = others
-            .filter_map(label)
-            .rfind(|label| label.naming > Naming::Silent);
-        let naming = Naming::Mentions;
-        mention.map(|label| Heading { naming, ..label }).or(own)
+        let mention = match own.as_ref().map_or(Naming::Silent, |own| own.naming) {
+            Naming::Silent => others
+                .filter_map(label)
+                .rfind(|label| label.naming > Naming::Silent),
+            // As `Voucher` may stand above `ID`.
+            Naming::Denies => others
+                .filter(|other| other.fullness == headings.fullness)
+                .filter_map(label)
+                .rfind(vouches),
+            _ => None,
+        };
+        let mention = mention.map(|label| Heading {
+            line: label.line.max(headings.row.line),
+            naming: Naming::Mentions,
+            ..label
+        });
+        mention.or(own)
     }
 }
 
@@ -122,7 +123,27 @@ impl Candidate<'_> {
     }
 }
 
-/// As `K81C2` below `code` is. No row further down is then the headings, even if it has only words.
+/// The rows above the first that shows a table to have begun, or ended.
+fn top<'r>(reading: Reading<'_>, rows: &'r [Row]) -> &'r [Row] {
+    if rows.first().is_some_and(|row| row.line == SCHEMA_LINE) {
+        return &rows[..1];
+    }
+    let mut is_in_table = false;
+    for (index, row) in rows.iter().enumerate() {
+        if row.codes().any(|hit| hit.grade >= Grade::Retyped)
+            || (is_in_table && row.is_count_of_rows())
+            || (index > 0 && has_value_below_name(reading, &rows[index - 1], row))
+        {
+            return &rows[..index];
+        }
+        is_in_table = is_in_table
+            || (row.is_frame() && !row.is_count_of_rows())
+            || (row.has_columns() && row.has_name_of_codes(reading));
+    }
+    rows
+}
+
+/// As `K81C2` below `code` is.
 fn has_value_below_name(reading: Reading<'_>, upper: &Row, lower: &Row) -> bool {
     let is_value = |cell: &Cell| {
         let has = |kind: fn(&u8) -> bool| cell.text.as_bytes().iter().any(kind);

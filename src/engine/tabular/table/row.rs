@@ -1,5 +1,7 @@
 //! A table's rows and cells, with what a search finds in them.
 
+use crate::engine::tabular::naming::Naming;
+use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::{Grade, Hit, Searcher};
 use jiff::civil::DateTime;
 
@@ -102,6 +104,11 @@ impl Row {
         has_text && self.cells.iter().all(is_wordlike) && !self.is_frame()
     }
 
+    pub fn has_name_of_codes(&self, reading: Reading<'_>) -> bool {
+        let mut texts = self.texts();
+        texts.any(|(_, text)| reading.naming(text) == Naming::Vouches)
+    }
+
     /// False for a title, which has nothing after its first cell.
     pub fn has_columns(&self) -> bool {
         self.cells.iter().any(|cell| cell.column > 0)
@@ -150,7 +157,9 @@ impl Cell {
     /// Whether it is like no format's code, as `Gift`, `20% off` and `满减券` are.
     pub fn is_name(&self) -> bool {
         let has_lower_case = self.text.contains(char::is_lowercase);
-        !self.text.is_ascii() || (has_lower_case && (self.is_word() || self.text.contains(' ')))
+        let is_prose = has_lower_case && (self.is_word() || self.text.contains(' '));
+        let has_digit = |hit: &Hit| hit.code.contains(char::is_numeric);
+        (is_prose || !self.text.is_ascii()) && !self.hits.iter().any(has_digit)
     }
 
     /// Whether it is a code, or has only what are clearly codes among its words.
