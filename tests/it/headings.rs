@@ -141,6 +141,7 @@ fn titles_that_speak_of_codes_or_have_numbers_do_not_hide_the_headings() {
             "券批次,20261201\nVoucher,\n",
             "Voucher type,Gift,Value\npickup_code,note\n",
             "Store,102345\n取货码,coupon_name\n",
+            "Store,102345\nBatch,102346\ncode,name\n",
             "门店,朝阳店,电话,62345678\n券码\n",
         ] {
             let line = format!("import --job {job} --dry-run --json");
@@ -275,6 +276,7 @@ fn ids_are_not_taken_in_place_of_codes_whose_heading_says_nothing() {
         ("PIN,order_code\n", rows),
         ("PIN,会员编码\n", rows),
         ("PIN,barcode\n", rows),
+        ("PIN,credit_note_code\n", rows),
         ("Report,Coupon codes\nPIN,Ref\n", rows),
         ("PIN,Ref\n,paid by voucher\n", rows),
         (
@@ -314,7 +316,12 @@ fn a_title_in_two_cells_leaves_the_column_to_the_headings() {
 #[test]
 fn a_heading_of_customers_codes_chooses_among_full_columns_with_a_warning() {
     let env = TestEnv::new();
-    for headings in ["No,pickup_code", "Ref,取货码", "order_no,取货码"] {
+    for headings in [
+        "No,pickup_code",
+        "Ref,取货码",
+        "order_no,取货码",
+        "订单号,订单取货码",
+    ] {
         let table = format!("{headings}\n61201077,610011158\n");
         let output = env.feed("import --job short --quiet", table);
         output.exits(0).says("left out 1 number");
@@ -329,6 +336,11 @@ fn ids_are_not_taken_where_the_column_that_is_headed_as_codes_has_none_that_fit(
         "member,coupon\n,K81C28XP\n710021001,K81C28XQ\n",
         "id,member,code\n1,,\"610,011,100\"\n2,710021001,\"610,011,101\"\n",
         "barcode,code\n,pending\n710021001,pending\n",
+        "order_no,code\nInt,String\n710021000,K81C28XP\n",
+        ",order_no,voucher\n0,5,K81C28XP\n1,710021000,K81C28XQ\n",
+        "序号,优惠券,,日期\n,批次号,券号,\n1,710021000,K81C28XP,x\n",
+        "order_no,coupon,pickup_code\n710021000,Gift,K81C28XP\n",
+        "order_no,Voucher\n710021000,K8AC28AA (used)\n",
         "order_id,Voucher\n710021000,No. 610011100\n",
         "订单号,优惠券\n710021000,满减券610011100\n",
     ] {
@@ -367,7 +379,7 @@ fn a_number_in_a_second_title_does_not_hide_the_heading_of_few_codes() {
 #[test]
 fn a_count_of_rows_may_stand_above_the_headings() {
     let env = TestEnv::new();
-    let table = "1 record found\norder_id,code\n710021000,610011101\n";
+    let table = "Store report\n-----\n1 record found\norder_id,code\n710021000,610011101\n";
     for flags in ["", " --column code"] {
         env.feed(&format!("import --job short{flags}"), table)
             .exits(0);
@@ -380,4 +392,11 @@ fn a_number_in_a_column_of_remarks_is_only_counted() {
     let table = "pickup_code,remark\n610011158,\n610011796,61201077\n";
     let output = TestEnv::new().feed("import --job short --json", table);
     assert_eq!(output.exits(0).says("left out 1").json()["codes"], 2);
+}
+
+#[test]
+fn a_heading_with_another_below_it_does_not_vouch_for_numbers() {
+    let table = "No,Voucher,,Date\n,ID,PIN,\n1,710021000,K81C28XP,x\n";
+    let output = TestEnv::new().feed("import --job short --quiet", table);
+    output.exits(0).says("took 1 number");
 }

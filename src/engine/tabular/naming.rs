@@ -16,12 +16,15 @@ const TELLING_WORDS: [&str; 9] = [
     "券",
 ];
 
-/// With one of these, it is a remark, or the code or the number of something else.
-const OTHER_THINGS: [&str; 17] = [
+/// With one of these, it is the code or the number of something else.
+const OTHER_THINGS: [&str; 14] = [
     "store", "shop", "zip", "post", "area", "product", "batch", "user", "手机", "电话", "邮政",
-    "门店", "商品", "模板", "note", "remark", "备注",
+    "门店", "商品", "模板",
 ];
-const ID_WORDS: [&str; 5] = ["order", "phone", "mobile", "订单", "序号"];
+/// These name ids or remarks, unless the heading speaks of codes too.
+const OTHER_WORDS: [&str; 8] = [
+    "order", "phone", "mobile", "note", "remark", "订单", "序号", "备注",
+];
 /// Unlike those of `barcode` and `会员编码`, these words suggest a code that a customer shows.
 const CUSTOMERS_WORDS: [&str; 8] = [
     "pickup", "promo", "claim", "gift", "取货", "提货", "取餐", "取件",
@@ -47,7 +50,7 @@ impl Naming {
         let fold = |text| plain(text).to_lowercase();
         let name = fold(name);
         let speaks_of_codes = has_any(&name, &HEADING_WORDS);
-        let speaks_of_ids = has_any(&name, &ID_WORDS) || name.ends_with("id");
+        let speaks_of_others = has_any(&name, &OTHER_WORDS) || name.ends_with("id");
         if chosen.is_some_and(|chosen| name == fold(chosen)) {
             Self::Vouches
         } else if names_an_amount(&name) {
@@ -57,7 +60,7 @@ impl Naming {
         } else if has_any(&name, &OTHER_THINGS) {
             Self::Denies
         } else {
-            match (speaks_of_codes, speaks_of_ids) {
+            match (speaks_of_codes, speaks_of_others) {
                 (true, false) => Self::Suggests,
                 (true, true) => Self::Mentions,
                 (false, false) => Self::Silent,

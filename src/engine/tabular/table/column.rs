@@ -14,6 +14,8 @@ use std::fmt;
 
 /// Ids that happen to fit are usually far fewer than the codes.
 pub const CODES_PER_CHANCE_FIT: u64 = 4;
+/// More rows with numbers that fit are a table of their own.
+const MOST_TITLES: usize = 2;
 
 #[derive(Clone)]
 pub struct Column {
@@ -29,6 +31,8 @@ pub struct Column {
     values: u64,
     /// Whether it has names, as one headed `Coupon` may have, and so no codes of any format.
     has_names: bool,
+    /// Whether it may have codes of another format, or spoiled ones.
+    may_have_any_codes: bool,
 }
 
 impl Column {
@@ -40,6 +44,10 @@ impl Column {
     fn heading_below_codes_of(&self, other: &Self) -> Option<u64> {
         let (line, first_code) = (self.heading_line()?, other.first_code_line?);
         (self.naming >= Naming::Suggests && line > first_code).then_some(line)
+    }
+
+    pub fn is_vouched_for(&self) -> bool {
+        self.naming == Naming::Vouches && !self.may_be_under_title()
     }
 
     fn may_be_under_title(&self) -> bool {
@@ -97,21 +105,20 @@ pub fn of_codes(
 
 /// Refuses the table if the other column may as well be the one.
 fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
-    let has_only_numbers = main.best == Some(Grade::LookAlike) && main.naming < Naming::Vouches;
+    let has_only_numbers = main.best == Some(Grade::LookAlike) && !main.is_vouched_for();
     let only_numbers = |doubt: &str| {
         unclear(format!(
             "only the numbers or words {main} fit the format, and {doubt}"
         ))
     };
-    let should_have_codes =
-        other.naming == Naming::Vouches && (says_code(other.heading_text()) || !other.has_names);
     if is_rival(other, main) {
         let heading_below = main.heading_below_codes_of(other);
         return Err(match heading_below.or(other.heading_below_codes_of(main)) {
             Some(line) => another_table(line),
             None => unclear(format!("it has codes {main}, and also {other}")),
         });
-    } else if has_only_numbers && should_have_codes && main.heading.is_some() {
+    } else if has_only_numbers && should_have_codes(reading, other, main) && main.heading.is_some()
+    {
         return Err(only_numbers(&format!(
             "those {other}, which is headed as codes, do not"
         )));
@@ -121,6 +128,17 @@ fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
         reading.warn(format!("took no codes {other}"));
     }
     Ok(())
+}
+
+/// Whether its heading promises codes more than that of the `main` one does.
+fn should_have_codes(reading: Reading<'_>, other: &Column, main: &Column) -> bool {
+    let heading = other.heading_text();
+    if other.naming == Naming::Vouches {
+        return says_code(heading) || !other.has_names;
+    }
+    let is_named = reading.naming(heading) == Naming::Vouches || is_for_customers(heading);
+    let is_as_well_named = other.naming >= main.naming || main.may_be_under_title();
+    is_named && is_as_well_named && other.count == 0 && other.may_have_any_codes
 }
 
 /// Whether it has what may be the codes, and nothing shows them to be ids.
@@ -142,7 +160,11 @@ fn is_rival(other: &Column, main: &Column) -> bool {
     match (main.naming, other.naming) {
         (_, Naming::Vouches) => true,
         (_, Naming::Mentions) if may_be_few_codes => true,
-        (Naming::Vouches, _) | (Naming::Suggests, Naming::Denies) if is_weaker => false,
+        (Naming::Vouches, _) | (Naming::Suggests | Naming::Mentions, Naming::Denies)
+            if is_weaker =>
+        {
+            false
+        }
         (_, Naming::Silent) if may_be_few_codes => true,
         (Naming::Suggests, Naming::Silent)
             if is_weaker && is_for_customers(main.heading_text()) =>
@@ -204,6 +226,7 @@ pub fn all(reading: Reading<'_>, sample: &[Row], rows: &[&Row]) -> Vec<Column> {
             first_code_line: own.map(|fits| fits.first.line),
             values: values.len() as u64,
             has_names: !values.is_empty() && values.iter().all(|cell| cell.is_name()),
+            may_have_any_codes: values.iter().any(|cell| cell.may_have_any_code()),
         }
     };
     let cells = sample.iter().flat_map(|row| &row.cells);
@@ -211,19 +234,21 @@ pub fn all(reading: Reading<'_>, sample: &[Row], rows: &[&Row]) -> Vec<Column> {
     indexes.into_iter().map(column).collect()
 }
 
-/// Its line, if the only row that fits above a name of codes is one such as `Store,102345`.
-fn title_with_number(reading: Reading<'_>, rows: &[&Row]) -> Option<u64> {
-    let names_codes = |row: &Row| row.may_be_headings() && row.has_name_of_codes(reading);
-    let has_number = |row: &Row| row.has_code() && !row.may_be_headings();
-    let mut parts = rows.split(|row| has_number(row));
-    let (above, between) = (parts.next()?, parts.next()?);
-    let (title, _codes) = (rows[above.len()], parts.next()?);
-    let is_title = title.codes().all(|hit| hit.grade < Grade::Retyped)
-        && between.iter().any(|row| names_codes(row))
-        && !above
-            .iter()
-            .any(|row| row.has_columns() && names_codes(row));
-    is_title.then_some(title.line)
+/// The lines of the few rows that fit above a name of codes, as `Store,102345` may.
+fn titles_with_numbers(reading: Reading<'_>, rows: &[&Row]) -> Vec<u64> {
+    let mut lines = Vec::new();
+    for row in rows {
+        if !row.may_be_headings() {
+            lines.extend(row.has_code().then_some(row.line));
+        } else if row.has_name_of_codes(reading) && (row.has_columns() || !lines.is_empty()) {
+            let has_codes_below = rows.iter().any(|it| it.line > row.line && it.has_code());
+            return if has_codes_below { lines } else { Vec::new() };
+        }
+        if lines.len() > MOST_TITLES || row.codes().any(|hit| hit.grade >= Grade::Retyped) {
+            break;
+        }
+    }
+    Vec::new()
 }
 
 /// The cells of one column that fit the format.
@@ -235,8 +260,8 @@ struct Fits<'r> {
 
 fn fits_by_column<'r>(reading: Reading<'_>, rows: &[&'r Row]) -> BTreeMap<usize, Fits<'r>> {
     let mut by_column = BTreeMap::new();
-    let title = title_with_number(reading, rows);
-    for &row in rows.iter().filter(|row| Some(row.line) != title) {
+    let titles = titles_with_numbers(reading, rows);
+    for &row in rows.iter().filter(|row| !titles.contains(&row.line)) {
         // A heading may be a word that fits, as `Merchant` does.
         let names_codes = |cell: &Cell| reading.naming(&cell.text) > Naming::Silent;
         if row.may_be_headings()

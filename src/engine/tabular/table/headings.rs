@@ -26,7 +26,7 @@ pub struct Headings<'r> {
 
 struct Candidate<'r> {
     row: &'r Row,
-    /// How many of the table's columns it has a cell for. A lone title has none.
+    /// How many of the table's columns it has more than a number for. A lone title has none.
     fullness: usize,
     has_digit: bool,
 }
@@ -40,9 +40,10 @@ impl<'r> Headings<'r> {
         let candidate = |row: &'r Row| {
             let is_title = has_columns && !row.has_columns();
             let in_table = row.cells.iter().filter(|cell| cell.column < example.width);
+            let labels = in_table.filter(|cell| !cell.is_number());
             Candidate {
                 row,
-                fullness: if is_title { 0 } else { in_table.count() },
+                fullness: if is_title { 0 } else { labels.count() },
                 has_digit: row.has_digit(),
             }
         };
@@ -128,7 +129,7 @@ fn top<'r>(reading: Reading<'_>, rows: &'r [Row]) -> &'r [Row] {
     if rows.first().is_some_and(|row| row.line == SCHEMA_LINE) {
         return &rows[..1];
     }
-    let mut is_in_table = false;
+    let (mut is_below_name, mut is_in_table) = (false, false);
     for (index, row) in rows.iter().enumerate() {
         if row.codes().any(|hit| hit.grade >= Grade::Retyped)
             || (is_in_table && row.is_count_of_rows())
@@ -136,9 +137,9 @@ fn top<'r>(reading: Reading<'_>, rows: &'r [Row]) -> &'r [Row] {
         {
             return &rows[..index];
         }
-        is_in_table = is_in_table
-            || (row.is_frame() && !row.is_count_of_rows())
-            || (row.has_columns() && row.has_name_of_codes(reading));
+        let has_name = row.has_name_of_codes(reading);
+        is_in_table |= (has_name && row.has_columns()) || (is_below_name && row.is_frame());
+        is_below_name = has_name;
     }
     rows
 }

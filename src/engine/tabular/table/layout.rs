@@ -95,7 +95,7 @@ impl Layout {
         let is_small_text = width.is_some() && rows.len() < ROWS_OF_A_SURE_TABLE;
         let is_bare_list = headings.is_none() && rows.iter().all(|row| row.width <= 1);
         let mut layout = Self {
-            expects_numbers: column.naming == Naming::Vouches || is_bare_list,
+            expects_numbers: column.is_vouched_for() || is_bare_list,
             late_columns: column::late(reading, &columns, &column),
             column,
             labels,

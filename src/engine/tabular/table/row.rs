@@ -8,6 +8,8 @@ use jiff::civil::DateTime;
 /// The line of the headings that a file declares. Other rows count from 1.
 pub const SCHEMA_LINE: u64 = 0;
 
+const SHORTEST_USUAL_CODE: usize = 6;
+
 pub struct Row {
     pub line: u64,
     /// Those that are not empty, from left to right.
@@ -158,8 +160,17 @@ impl Cell {
     pub fn is_name(&self) -> bool {
         let has_lower_case = self.text.contains(char::is_lowercase);
         let is_prose = has_lower_case && (self.is_word() || self.text.contains(' '));
-        let has_digit = |hit: &Hit| hit.code.contains(char::is_numeric);
-        (is_prose || !self.text.is_ascii()) && !self.hits.iter().any(has_digit)
+        (is_prose || !self.text.is_ascii()) && !self.may_have_any_code()
+    }
+
+    /// Whether it may have a code of another format, or a spoiled one.
+    pub fn may_have_any_code(&self) -> bool {
+        let mut words = self.text.split(|c: char| !c.is_ascii_graphic());
+        words.any(|word| word.len() >= SHORTEST_USUAL_CODE && word.contains(char::is_numeric))
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.text.chars().all(char::is_numeric)
     }
 
     /// Whether it is a code, or has only what are clearly codes among its words.
