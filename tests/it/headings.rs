@@ -283,6 +283,10 @@ fn ids_are_not_taken_in_place_of_codes_whose_heading_says_nothing() {
             "报表,核销码,全部,朝阳\nPIN,Ref,,\n",
             "610011158,61201077,,\n",
         ),
+        (
+            "Store,Main,By,Li\nPIN,会员编码,,\n",
+            "610011158,61201077,,\n",
+        ),
         ("PIN,Ref\n", &few_codes),
         ("PIN,Ref\n,61203079\nPIN,Ref\n", &few_codes),
         ("PIN,barcode\n", &few_codes),

@@ -151,7 +151,7 @@ fn is_rival(other: &Column, main: &Column) -> bool {
     let has_as_many = other.count * CODES_PER_CHANCE_FIT >= main.count;
     // A title may be taken for headings, but seldom reaches as far. pandas heads no first column.
     let has_heading = (other.heading.is_some() || other.index == 0)
-        && !(main.may_be_under_title() && other.may_be_under_title());
+        && (main.is_vouched_for() || !other.may_be_under_title());
     let has_plain_numbers = other.best < Some(Grade::Retyped) && other.naming <= Naming::Silent;
     let is_weaker = has_heading && (has_plain_numbers || other.count < main.count);
     // Most orders may have no code. Ids that fit by chance stand among those that do not.
