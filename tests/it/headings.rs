@@ -121,18 +121,6 @@ fn a_heading_that_only_starts_with_the_name_of_codes_does_not_vouch_for_numbers(
 }
 
 #[test]
-fn a_coupons_value_is_not_its_code() {
-    let env = TestEnv::new();
-    let import = |table: String| env.feed("import --job short", table);
-    for amount in ["coupon_value", "Voucher amount", "券面额"] {
-        import(format!("record_no,{amount}\n610011158,15000\n")).exits(2);
-        import(format!("pickup_code,{amount}\n610011158,50\n")).exits(0);
-        import(format!("code,{amount}\n610011158,15000\n")).exits(0);
-    }
-    assert_eq!(env.archived(), ["610011158"]);
-}
-
-#[test]
 fn titles_that_speak_of_codes_or_have_numbers_do_not_hide_the_headings() {
     let env = TestEnv::new();
     for (job, code) in [("short", "610011158"), ("verify", "K81C28XP")] {
@@ -164,16 +152,6 @@ fn a_row_that_speaks_of_codes_does_not_displace_the_heading_that_was_asked_for()
     let table = "name,code\nann,no code\nbob,K81C28XP\n";
     let output = TestEnv::new().feed("import --json --column code --skip-bad", table);
     assert_eq!(output.exits(0).json()["codes"], 1);
-}
-
-#[test]
-fn a_remark_that_speaks_of_codes_does_not_turn_ids_into_codes() {
-    let env = TestEnv::new();
-    for remark in ["Al,,paid by voucher", "Al,,no code", "Al,,赠券"] {
-        let table = format!("name,code,order_no\n{remark}\nBo,610011158,61201077\n");
-        env.feed("import --job short", table).exits(0);
-    }
-    assert_eq!(env.archived(), ["610011158"]);
 }
 
 #[test]
@@ -221,39 +199,6 @@ fn a_remark_further_down_does_not_change_which_row_is_the_headings() {
 }
 
 #[test]
-fn a_title_that_is_clearly_one_does_not_dispute_the_column() {
-    let env = TestEnv::new();
-    for above in [
-        "活动,新人券\n\n优惠券,订单号,序号\n",
-        "Campaign,Spring coupon\ncode,order_no,n\n",
-    ] {
-        let table = format!("{above}610011158,61201077,1\n");
-        env.feed("import --job short", table).exits(0);
-    }
-    assert_eq!(env.archived(), ["610011158"]);
-}
-
-#[test]
-fn two_rows_that_name_different_columns_of_numbers_ask_which() {
-    let env = TestEnv::new();
-    for (above, choice) in [
-        ("No,Voucher,,Buyer\n,Serial,Code,\n", "Code"),
-        ("序号,优惠券,,门店\n,订单号,券码,\n", "券码"),
-        ("报表,核销码,全部,朝阳\n序号,订单号,取货码,姓名\n", "取货码"),
-        ("No,Store,Voucher,Buyer\nNo,Code,ID,Name\n", "ID"),
-        ("No,order_code,Gift,note\n,,Code,\n", "Code"),
-        ("序号,订单编码,赠品,备注\n,,券码,\n", "券码"),
-        ("No,Store,Voucher,\nNo,Code,Serial,Buyer\n", "Serial"),
-    ] {
-        let table = format!("{above}1,61201077,610011158,Bo\n");
-        let import = |flags: &str| env.feed(&format!("import --job short {flags}"), &table);
-        import("--skip-bad").exits(2).says("and also in column");
-        import(&format!("--column {choice}")).exits(0);
-    }
-    assert_eq!(env.archived(), ["610011158"]);
-}
-
-#[test]
 fn a_short_malformed_code_above_what_passes_for_headings_is_not_dropped_silently() {
     for (job, table) in [
         ("verify", "name,PIN\nAl,K81C2\nBo,none\nCy,W81C28XQ\n"),
@@ -265,38 +210,6 @@ fn a_short_malformed_code_above_what_passes_for_headings_is_not_dropped_silently
         let output = TestEnv::new().feed(&format!("import --quiet --job {job}"), table);
         output.exits(0).says("may be a malformed code");
     }
-}
-
-#[test]
-fn ids_are_not_taken_in_place_of_codes_whose_heading_says_nothing() {
-    let env = TestEnv::new();
-    let rows = "610011158,61201077\n610011796,61202078\n";
-    let few_codes = format!("{rows}{}", ",61203079\n".repeat(20));
-    for (above, rows) in [
-        ("PIN,order_code\n", rows),
-        ("PIN,会员编码\n", rows),
-        ("PIN,barcode\n", rows),
-        ("PIN,credit_note_code\n", rows),
-        ("Report,Coupon codes\nPIN,Ref\n", rows),
-        ("PIN,Ref\n,paid by voucher\n", rows),
-        (
-            "报表,核销码,全部,朝阳\nPIN,Ref,,\n",
-            "610011158,61201077,,\n",
-        ),
-        (
-            "Store,Main,By,Li\nPIN,会员编码,,\n",
-            "610011158,61201077,,\n",
-        ),
-        ("PIN,Ref\n", &few_codes),
-        ("PIN,Ref\n,61203079\nPIN,Ref\n", &few_codes),
-        ("PIN,barcode\n", &few_codes),
-    ] {
-        let table = format!("{above}{rows}");
-        let import = |flags: &str| env.feed(&format!("import --job short {flags}"), &table);
-        import("--skip-bad").exits(2).says("--column");
-        import("--column PIN").exits(0);
-    }
-    assert_eq!(env.archived(), ["610011158", "610011796"]);
 }
 
 #[test]
@@ -315,58 +228,6 @@ fn a_title_in_two_cells_leaves_the_column_to_the_headings() {
         }
     }
     assert_eq!(env.archived(), ["610011158", "K81C28XP"]);
-}
-
-#[test]
-fn a_heading_of_customers_codes_chooses_among_full_columns_with_a_warning() {
-    let env = TestEnv::new();
-    for headings in [
-        "No,pickup_code",
-        "Ref,取货码",
-        "order_no,取货码",
-        "订单号,订单取货码",
-    ] {
-        let table = format!("{headings}\n61201077,610011158\n");
-        let output = env.feed("import --job short --quiet", table);
-        output.exits(0).says("left out 1 number");
-    }
-    assert_eq!(env.archived(), ["610011158"]);
-}
-
-#[test]
-fn ids_are_not_taken_where_the_column_that_is_headed_as_codes_has_none_that_fit() {
-    let env = TestEnv::new();
-    for table in [
-        "member,coupon\n,K81C28XP\n710021001,K81C28XQ\n",
-        "id,member,code\n1,,\"610,011,100\"\n2,710021001,\"610,011,101\"\n",
-        "barcode,code\n,pending\n710021001,pending\n",
-        "order_no,code\nInt,String\n710021000,K81C28XP\n",
-        ",order_no,voucher\n0,5,K81C28XP\n1,710021000,K81C28XQ\n",
-        "序号,优惠券,,日期\n,批次号,券号,\n1,710021000,K81C28XP,x\n",
-        "order_no,coupon,pickup_code\n710021000,Gift,K81C28XP\n",
-        "order_no,Voucher\n710021000,K8AC28AA (used)\n",
-        "order_id,Voucher\n710021000,No. 610011100\n",
-        "订单号,优惠券\n710021000,满减券610011100\n",
-    ] {
-        let output = env.feed("import --job short", table);
-        output.exits(2).says("which is headed as codes");
-    }
-}
-
-#[test]
-fn ids_are_not_taken_in_place_of_fewer_or_later_codes() {
-    let env = TestEnv::new();
-    for (above, orders_without) in [
-        ("Store,Voucher\nCode,Number\n", 1),
-        ("Store,Voucher\nCode,ID\n", 1),
-        ("Customer,Voucher,\nCode,Number,Value\n", 1),
-        ("ref,ticket_id\n", 2000),
-    ] {
-        let rows = "710021000,\n".repeat(orders_without);
-        let table = format!("{above}{rows}710021001,610011101\n");
-        let output = env.feed("import --job short --skip-bad", table);
-        output.exits(2).says("--column");
-    }
 }
 
 #[test]
@@ -389,13 +250,6 @@ fn a_count_of_rows_may_stand_above_the_headings() {
             .exits(0);
     }
     assert_eq!(env.archived(), ["610011101"]);
-}
-
-#[test]
-fn a_number_in_a_column_of_remarks_is_only_counted() {
-    let table = "pickup_code,remark\n610011158,\n610011796,61201077\n";
-    let output = TestEnv::new().feed("import --job short --json", table);
-    assert_eq!(output.exits(0).says("left out 1").json()["codes"], 2);
 }
 
 #[test]

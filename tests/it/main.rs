@@ -30,6 +30,7 @@ mod refill;
 mod repeats;
 mod reserve;
 mod revoke;
+mod rival_columns;
 mod s3;
 mod servers;
 mod status;

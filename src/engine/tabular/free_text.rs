@@ -11,7 +11,7 @@ use super::naming::Naming;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::search::{Grade, Hit};
 use super::table::SAMPLE_ROWS;
-use super::table::column::CODES_PER_CHANCE_FIT;
+use super::table::choice::CODES_PER_CHANCE_FIT;
 use crate::error::Result;
 use crate::text::quoted;
 use std::io::Read;

@@ -1,5 +1,6 @@
 //! What a table's first rows show: its headings, its shape and its column of codes.
 
+use super::choice;
 use super::column::{self, Column};
 use super::headings;
 use super::row::{Cell, Row};
@@ -57,7 +58,7 @@ impl Layout {
                 headings::refuse_if_shifted(column, rows, &in_shape)?;
             }
         }
-        let Some(column) = column::of_codes(reading, &columns, in_shape.last().copied())? else {
+        let Some(column) = choice::of_codes(reading, &columns, in_shape.last().copied())? else {
             return Ok(None);
         };
         let headings_line = column.heading_line();
@@ -96,7 +97,7 @@ impl Layout {
         let is_bare_list = headings.is_none() && rows.iter().all(|row| row.width <= 1);
         let mut layout = Self {
             expects_numbers: column.is_vouched_for() || is_bare_list,
-            late_columns: column::late(reading, &columns, &column),
+            late_columns: choice::late(reading, &columns, &column),
             column,
             labels,
             usual_grades: BTreeMap::new(),

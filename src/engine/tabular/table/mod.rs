@@ -3,7 +3,8 @@
 //! The rows come from `workbook`, `parquet`, or `delimited` once `dialect` has judged a text to be a
 //! table. `layout` finds the column in the first of them.
 
-pub mod column;
+pub mod choice;
+mod column;
 mod delimited;
 pub mod dialect;
 mod headings;
