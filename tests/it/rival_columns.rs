@@ -112,6 +112,7 @@ fn ids_are_not_taken_where_the_column_that_is_headed_as_codes_has_none_that_fit(
         "member,coupon\n,K81C28XP\n710021001,K81C28XQ\n",
         "id,member,code\n1,,\"610,011,100\"\n2,710021001,\"610,011,101\"\n",
         "barcode,code\n,pending\n710021001,pending\n",
+        "order_no,Coupon\n710021000,Gift\n",
         "order_no,code\nInt,String\n710021000,K81C28XP\n",
         ",order_no,voucher\n0,5,K81C28XP\n1,710021000,K81C28XQ\n",
         "序号,优惠券,,日期\n,批次号,券号,\n1,710021000,K81C28XP,x\n",
@@ -146,4 +147,26 @@ fn a_number_in_a_column_of_remarks_is_only_counted() {
     let table = "pickup_code,remark\n610011158,\n610011796,61201077\n";
     let output = TestEnv::new().feed("import --job short --json", table);
     assert_eq!(output.exits(0).says("left out 1").json()["codes"], 2);
+}
+
+#[test]
+fn types_times_and_words_beside_the_codes_do_not_dispute_the_column() {
+    let env = TestEnv::new();
+    for table in [
+        "│ order_no │ code │\n│ varchar │ varchar │\n├──┼──┤\n│ 710021000 │ 610011100 │\n",
+        "record_no,claimed_at\n610011100,2026-12-01 10:00:00\n",
+        "PIN,promo_code\n610011100,WELCOME10\n",
+        "pickup_code,类型\n,券码\n610011100,券码\n",
+        "Store,102345\n,\ncoupon_id,\n610011100,\n",
+    ] {
+        env.feed("import --job short", table).exits(0);
+    }
+    assert_eq!(env.archived(), ["610011100"]);
+}
+
+#[test]
+fn a_remark_that_names_codes_makes_no_title_of_the_rows_above_it() {
+    let table = "PIN,member,type\n610011101,,cash\n,,voucher\n,710021001,cash\n";
+    let output = TestEnv::new().feed("import --job short", table);
+    output.exits(2).says("--column");
 }

@@ -77,9 +77,12 @@ fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
 fn should_have_codes(reading: Reading<'_>, other: &Column, main: &Column) -> bool {
     let heading = other.heading_text();
     if other.naming == Naming::Vouches {
-        return says_code(heading) || !other.has_names;
+        return says_code(heading) || !other.has_names || main.naming == Naming::Denies;
     }
-    let is_named = reading.naming(heading) == Naming::Vouches || is_for_customers(heading);
+    let is_named = reading.naming(heading) == Naming::Vouches
+        || (other.naming == Naming::Suggests
+            && main.naming == Naming::Denies
+            && is_for_customers(heading));
     let is_as_well_named = other.naming >= main.naming || main.may_be_under_title();
     is_named && is_as_well_named && other.count == 0 && other.may_have_any_codes
 }

@@ -38,7 +38,7 @@ impl Column {
     /// Its line, if so. It then heads another table.
     pub fn heading_below_codes_of(&self, other: &Self) -> Option<u64> {
         let (line, first_code) = (self.heading_line()?, other.first_code_line?);
-        (self.naming >= Naming::Suggests && line > first_code).then_some(line)
+        (self.naming > Naming::Silent && line > first_code).then_some(line)
     }
 
     pub fn is_vouched_for(&self) -> bool {
@@ -107,11 +107,15 @@ pub fn all(reading: Reading<'_>, sample: &[Row], rows: &[&Row]) -> Vec<Column> {
 
 /// The lines of the few rows that fit above a name of codes, as `Store,102345` may.
 fn titles_with_numbers(reading: Reading<'_>, rows: &[&Row]) -> Vec<u64> {
+    let is_headings = |row: &Row, is_below_number: bool| {
+        let is_lone_name = is_below_number && !row.has_columns();
+        (row.cells.len() > 1 || is_lone_name) && row.has_name_of_codes(reading)
+    };
     let mut lines = Vec::new();
     for row in rows {
         if !row.may_be_headings() {
             lines.extend(row.has_code().then_some(row.line));
-        } else if row.has_name_of_codes(reading) && (row.has_columns() || !lines.is_empty()) {
+        } else if is_headings(row, !lines.is_empty()) {
             let has_codes_below = rows.iter().any(|it| it.line > row.line && it.has_code());
             return if has_codes_below { lines } else { Vec::new() };
         }

@@ -7,6 +7,7 @@ use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;
 use crate::text::quoted;
+use std::collections::BTreeSet;
 
 #[derive(Clone)]
 pub struct Heading {
@@ -22,18 +23,20 @@ pub struct Heading {
 pub struct Headings<'r> {
     reading: Reading<'r>,
     candidates: Vec<Candidate<'r>>,
+    example: &'r Row,
 }
 
 struct Candidate<'r> {
     row: &'r Row,
     /// How many of the table's columns it has more than a number for. A lone title has none.
     fullness: usize,
-    has_digit: bool,
+    /// False if it has a digit, or repeats a word as a row of types does.
+    is_like_headings: bool,
 }
 
 impl<'r> Headings<'r> {
     /// `example` is a row of the table's data.
-    pub fn among(reading: Reading<'r>, rows: &'r [Row], example: &Row) -> Self {
+    pub fn among(reading: Reading<'r>, rows: &'r [Row], example: &'r Row) -> Self {
         let has_columns = rows
             .iter()
             .any(|row| row.line >= example.line && row.has_columns());
@@ -44,7 +47,7 @@ impl<'r> Headings<'r> {
             Candidate {
                 row,
                 fullness: if is_title { 0 } else { labels.count() },
-                has_digit: row.has_digit(),
+                is_like_headings: !row.has_digit() && !repeats_a_word(reading, row),
             }
         };
         let top = top(reading, rows).iter();
@@ -52,6 +55,7 @@ impl<'r> Headings<'r> {
         Self {
             reading,
             candidates: candidates.map(candidate).collect(),
+            example,
         }
     }
 
@@ -82,12 +86,14 @@ impl<'r> Headings<'r> {
         let headings = fullest(above)?;
         // Headings may have a second row.
         let lower = || above.iter().filter(|other| other.is_below(headings));
-        let is_explicit = |label: &Heading| self.reading.is_explicit(&label.text);
+        let value = self.example.cell(column).map(|cell| &cell.text);
+        let is_explicit =
+            |label: &Heading| self.reading.is_explicit(&label.text) && Some(&label.text) != value;
         if let Some(name) = lower().filter_map(label).find(is_explicit) {
             return Some(name);
         }
         let own = label(headings).map(|own| Heading {
-            may_be_title: lower().any(|other| !other.has_digit && label(other).is_some()),
+            may_be_title: lower().any(|other| other.is_like_headings && label(other).is_some()),
             ..own
         });
 
@@ -124,6 +130,13 @@ impl Candidate<'_> {
     }
 }
 
+/// False if any cell names codes or ids, as the headings of joined tables repeat words too.
+fn repeats_a_word(reading: Reading<'_>, row: &Row) -> bool {
+    let words = BTreeSet::from_iter(row.texts().map(|(_, text)| text));
+    let is_silent = |word: &&str| reading.naming(word) == Naming::Silent;
+    words.len() < row.cells.len() && words.iter().all(is_silent)
+}
+
 /// The rows above the first that shows a table to have begun, or ended.
 fn top<'r>(reading: Reading<'_>, rows: &'r [Row]) -> &'r [Row] {
     if rows.first().is_some_and(|row| row.line == SCHEMA_LINE) {
@@ -158,7 +171,7 @@ fn has_value_below_name(reading: Reading<'_>, upper: &Row, lower: &Row) -> bool 
 /// Of equals it is the last, as titles stand above the headings.
 fn fullest<'c, 'r>(candidates: &'c [Candidate<'r>]) -> Option<&'c Candidate<'r>> {
     let untitled = candidates.iter().filter(|candidate| candidate.fullness > 0);
-    let last = untitled.max_by_key(|candidate| (candidate.fullness, !candidate.has_digit))?;
+    let last = untitled.max_by_key(|candidate| (candidate.fullness, candidate.is_like_headings))?;
     // What stands between repeated headings is rows, and no titles.
     candidates
         .iter()

@@ -2,7 +2,7 @@
 
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
-use crate::engine::tabular::search::{Grade, Hit, Searcher};
+use crate::engine::tabular::search::{Grade, Hit, Searcher, is_date};
 use jiff::civil::DateTime;
 
 /// The line of the headings that a file declares. Other rows count from 1.
@@ -166,7 +166,9 @@ impl Cell {
     /// Whether it may have a code of another format, or a spoiled one.
     pub fn may_have_any_code(&self) -> bool {
         let mut words = self.text.split(|c: char| !c.is_ascii_graphic());
-        words.any(|word| word.len() >= SHORTEST_USUAL_CODE && word.contains(char::is_numeric))
+        words.any(|word| {
+            word.len() >= SHORTEST_USUAL_CODE && word.contains(char::is_numeric) && !is_date(word)
+        })
     }
 
     pub fn is_number(&self) -> bool {
