@@ -170,3 +170,17 @@ fn a_remark_that_names_codes_makes_no_title_of_the_rows_above_it() {
     let output = TestEnv::new().feed("import --job short", table);
     output.exits(2).says("--column");
 }
+
+#[test]
+fn a_columns_number_that_overlooks_the_border_takes_no_ids_for_codes() {
+    let env = TestEnv::new();
+    let row = "| 710021001 | 610011101 |\n";
+    let table = format!("+--+--+\n| order_no | code |\n+--+--+\n{row}+--+--+\n");
+    let output = env.feed("import --job short --column 2", &table);
+    output.exits(2).says("left border counts as column 1");
+    env.feed("import --job short --column 3", &table).exits(0);
+    assert_eq!(env.archived(), ["610011101"]);
+
+    let output = env.feed("import --job short --column 2 --dry-run --quiet", row);
+    output.exits(0).says("left border counts as column 1");
+}

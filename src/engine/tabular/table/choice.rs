@@ -8,6 +8,7 @@ use crate::engine::tabular::naming::{Naming, is_for_customers, says_code};
 use crate::engine::tabular::reading::{Reading, unclear};
 use crate::engine::tabular::search::Grade;
 use crate::error::Result;
+use std::cmp::Ordering;
 
 /// Ids that happen to fit are usually far fewer than the codes.
 pub const CODES_PER_CHANCE_FIT: u64 = 4;
@@ -137,4 +138,26 @@ pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usiz
         .filter(is_late)
         .map(|other| other.index)
         .collect()
+}
+
+/// The space left of a drawn table's border is column 1. Scripts rely on that, but people miscount.
+pub fn check_number(reading: Reading<'_>, columns: &[Column], rows: &[&Row]) -> Result<()> {
+    let at = |index: usize| columns.iter().find(|column| column.index == index);
+    let chosen = reading.column_number().and_then(at);
+    let Some((chosen, next)) = chosen.and_then(|it| Some((it, at(it.index + 1)?))) else {
+        return Ok(());
+    };
+    if next.best.is_none() || next.best < chosen.best || !rows.iter().all(|row| row.has_border()) {
+        return Ok(());
+    }
+    let fact = format!(
+        "its left border counts as column 1, so you may mean the codes {next}, not those {chosen}"
+    );
+    let naming = |column: &Column| reading.naming(column.heading_text());
+    match naming(next).cmp(&naming(chosen)) {
+        Ordering::Greater => return Err(unclear(fact).hint("Choose the column by its heading.")),
+        Ordering::Equal => reading.warn(fact),
+        Ordering::Less => {}
+    }
+    Ok(())
 }

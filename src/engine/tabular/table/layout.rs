@@ -57,6 +57,8 @@ impl Layout {
             for column in columns.iter().filter(|it| it.naming >= Naming::Suggests) {
                 headings::refuse_if_shifted(column, rows, &in_shape)?;
             }
+        } else if width.is_some() {
+            choice::check_number(reading, &columns, &in_shape)?;
         }
         let Some(column) = choice::of_codes(reading, &columns, in_shape.last().copied())? else {
             return Ok(None);

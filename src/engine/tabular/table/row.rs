@@ -111,6 +111,11 @@ impl Row {
         texts.any(|(_, text)| reading.naming(text) == Naming::Vouches)
     }
 
+    /// Whether it starts and ends with a delimiter, as `| 1 | K81C28XP |` does.
+    pub fn has_border(&self) -> bool {
+        self.width > 2 && self.cell(0).is_none() && self.cell(self.width - 1).is_none()
+    }
+
     /// False for a title, which has nothing after its first cell.
     pub fn has_columns(&self) -> bool {
         self.cells.iter().any(|cell| cell.column > 0)
