@@ -63,11 +63,9 @@ impl Reading<'_> {
         says_code(name) && self.naming(name) == Naming::Vouches
     }
 
-    /// The heading or key that the user has chosen, unless it is a number.
-    pub fn column_name(&self) -> Option<&str> {
-        self.source
-            .column
-            .filter(|_| self.column_number().is_none())
+    /// Whether the user has chosen a heading or a key, and not a number.
+    pub fn is_column_named(self) -> bool {
+        self.source.column.is_some() && self.column_number().is_none()
     }
 
     /// The column that the user may have chosen by its number, counted from 0.

@@ -141,10 +141,14 @@ pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usiz
 }
 
 /// The space left of a drawn table's border is column 1. Scripts rely on that, but people miscount.
-pub fn check_number(reading: Reading<'_>, columns: &[Column], rows: &[&Row]) -> Result<()> {
+pub fn check_number(
+    reading: Reading<'_>,
+    index: usize,
+    columns: &[Column],
+    rows: &[&Row],
+) -> Result<()> {
     let at = |index: usize| columns.iter().find(|column| column.index == index);
-    let chosen = reading.column_number().and_then(at);
-    let Some((chosen, next)) = chosen.and_then(|it| Some((it, at(it.index + 1)?))) else {
+    let (Some(chosen), Some(next)) = (at(index), at(index + 1)) else {
         return Ok(());
     };
     if next.best.is_none() || next.best < chosen.best || !rows.iter().all(|row| row.has_border()) {

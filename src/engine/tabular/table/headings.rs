@@ -75,7 +75,7 @@ impl<'r> Headings<'r> {
         let (above, below) = self
             .candidates
             .split_at(self.candidates.partition_point(is_above));
-        if self.reading.column_name().is_some() {
+        if self.reading.is_column_named() {
             // A number in a title may pass for the first code.
             let mut labels = above.iter().rev().chain(below).filter_map(label);
             if let Some(chosen) = labels.find(vouches) {
@@ -179,7 +179,12 @@ fn fullest<'c, 'r>(candidates: &'c [Candidate<'r>]) -> Option<&'c Candidate<'r>>
 }
 
 /// R writes no heading over the rows' numbers, so each heading stands left of its column.
-pub fn refuse_if_shifted(column: &Column, sample: &[Row], rows: &[&Row]) -> Result<()> {
+pub fn refuse_if_shifted(columns: &[Column], sample: &[Row], rows: &[&Row]) -> Result<()> {
+    let mut named = columns.iter().filter(|it| it.naming >= Naming::Suggests);
+    named.try_for_each(|column| check_shift(column, sample, rows))
+}
+
+fn check_shift(column: &Column, sample: &[Row], rows: &[&Row]) -> Result<()> {
     let is_headings = |row: &&Row| Some(row.line) == column.heading_line() && row.has_columns();
     let Some(headings) = sample.iter().find(is_headings) else {
         return Ok(());

@@ -53,12 +53,11 @@ impl Layout {
             |row: &&Row| !row.is_frame() && width.is_none_or(|width| width == row.width);
         let in_shape = Vec::from_iter(rows.iter().filter(is_in_shape));
         let columns = column::all(reading, rows, &in_shape);
-        if width.is_some() && reading.column_number().is_none() {
-            for column in columns.iter().filter(|it| it.naming >= Naming::Suggests) {
-                headings::refuse_if_shifted(column, rows, &in_shape)?;
+        if width.is_some() {
+            match reading.column_number() {
+                Some(index) => choice::check_number(reading, index, &columns, &in_shape)?,
+                None => headings::refuse_if_shifted(&columns, rows, &in_shape)?,
             }
-        } else if width.is_some() {
-            choice::check_number(reading, &columns, &in_shape)?;
         }
         let Some(column) = choice::of_codes(reading, &columns, in_shape.last().copied())? else {
             return Ok(None);
