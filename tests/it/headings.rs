@@ -181,10 +181,13 @@ fn a_first_row_with_no_code_lets_no_title_or_remark_pass_for_the_headings() {
         "name,code,note\nAl,,paid by voucher\nDi,,62345678\n",
         "姓名,券码,备注\n张三,,赠券\n王五,,62345678\n",
     ] {
-        let table = format!("{above}Bo,610011158,\nCy,610011796,\n");
+        let table = format!("{above}Bo,610011158,\n");
         env.feed("import --job short", table).exits(0);
     }
-    assert_eq!(env.archived(), ["610011158", "610011796"]);
+    let table = "Type,Gift,Voucher\nname,code,order_no\nDi,,62345678\nBo,610011158,\n";
+    let output = env.feed("import --job short", table);
+    output.exits(2).says("and also in column 3 (\"Voucher\")");
+    assert_eq!(env.archived(), ["610011158"]);
 }
 
 #[test]

@@ -51,7 +51,8 @@ fn two_rows_that_name_different_columns_of_numbers_ask_which() {
     ] {
         let table = format!("{above}1,61201077,610011158,Bo\n");
         let import = |flags: &str| env.feed(&format!("import --job short {flags}"), &table);
-        import("--skip-bad").exits(2).says("and also in column");
+        let output = import("--skip-bad").exits(2).says("and also in column");
+        output.says("in column 2").says("in column 3");
         import(&format!("--column {choice}")).exits(0);
     }
     assert_eq!(env.archived(), ["610011158"]);
