@@ -38,7 +38,7 @@ fn a_lone_column_of_numbers_under_another_name_is_taken_with_a_warning() {
 fn a_heading_that_only_mentions_coupons_does_not_settle_the_column() {
     let env = TestEnv::new();
     let import = |heading| {
-        let text = format!("{heading},pin\n510021000,610011158\n510021001,610011796\n");
+        let text = format!("{heading},serial\n510021000,610011158\n510021001,610011796\n");
         env.feed("import --job short --dry-run", text)
     };
     for heading in ["coupon_batch", "verify_user", "redeem_store_code", "券模板"] {
@@ -280,7 +280,7 @@ fn a_code_with_no_letter_is_no_id_for_standing_apart_from_the_rest() {
 
 #[test]
 fn a_heading_that_speaks_of_codes_wins_over_ids_and_that_is_said() {
-    let table = "id,pickup_code\n18301822,610011158\n18301823,610011796\n";
+    let table = "id,ticket_code\n18301822,610011158\n18301823,610011796\n";
     let env = TestEnv::new();
     let output = env.feed("import --job short", table);
     output.exits(0).says("took 2 number").says("left out 2");
@@ -291,8 +291,8 @@ fn a_heading_that_speaks_of_codes_wins_over_ids_and_that_is_said() {
 fn a_piece_of_a_broken_row_that_has_the_usual_width_keeps_its_code() {
     let table = "id|note|code|more\n1|ok|K81C28XP|\n2|a|b|W81C28XQ\nknock|\n3|ok|K81C28XR|\n";
     let env = TestEnv::new();
-    env.feed("import", table).exits(2).says("1 bad row");
-    let output = env.feed("import --json --skip-bad", table);
+    env.feed("import", table).exits(2).says("also in column 4");
+    let output = env.feed("import --json --column code --skip-bad", table);
     assert_eq!(output.exits(0).json()["codes"], 3);
 }
 

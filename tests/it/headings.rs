@@ -41,12 +41,12 @@ fn a_number_that_fits_in_a_title_hides_no_headings() {
 }
 
 #[test]
-fn a_number_that_fits_above_the_heading_of_codes_is_taken_with_a_warning() {
+fn a_number_that_fits_above_the_heading_of_codes_is_not_taken_unannounced() {
     let (env, table) = (TestEnv::new(), "Store,102345\nid,code\n1,610011158\n");
-    for flags in ["", " --column code"] {
-        let output = env.feed(&format!("import --job short --quiet{flags}"), table);
-        output.exits(0).says("above the headings");
-    }
+    let output = env.feed("import --job short", table);
+    output.exits(2).says("line 2").says("delete any titles");
+    let output = env.feed("import --job short --quiet --column code", table);
+    output.exits(0).says("above the headings");
     assert_eq!(env.archived(), ["102345", "610011158"]);
 }
 
@@ -84,15 +84,18 @@ fn a_value_that_is_like_the_heading_starts_no_other_table() {
 fn headings_that_lack_the_first_as_r_writes_them_name_no_column() {
     let env = TestEnv::new();
     for table in [
-        "id,code\n1,610011796,NA\n",
+        "id,code\n1,610011796,NA\n2,610011797,610011158\n",
         "id,code,sum\n1,610011796,610011158,5\n",
         "\"id\"\t\"code\"\n\"1\"\t610011796\t610011158\n",
     ] {
-        for flags in ["", " --column code"] {
-            let output = env.feed(&format!("import --job short{flags}"), table);
-            output.exits(2).says("column 2 or 3");
-        }
+        let output = env.feed("import --job short", table);
+        output.exits(2).says("in column 2").says("in column 3");
+        let output = env.feed("import --job short --column code", table);
+        output.exits(2).says("column 2 or 3");
     }
+    let only_ids = "id,code\n1,610011796,NA\n";
+    let output = env.feed("import --job short --dry-run", only_ids);
+    output.exits(0).says("took 1 number");
     let table = "id,code\n1,610011796,610011158\n";
     env.feed("import --job short --column 3", table).exits(0);
     assert_eq!(env.archived(), ["610011158"]);
@@ -144,7 +147,7 @@ fn a_name_of_codes_does_not_make_a_title_of_the_table_above_it() {
     let first = "610011158,Spring\n".repeat(10);
     let tables = format!("No,coupon_name\n{first}\ncoupon_name,No\nSpring,610011796\n");
     let output = TestEnv::new().feed("import --job short --skip-bad", tables);
-    output.exits(2).says("line 13: another table");
+    output.exits(2).says("and also in column");
 }
 
 #[test]
@@ -156,11 +159,15 @@ fn a_row_that_speaks_of_codes_does_not_displace_the_heading_that_was_asked_for()
 
 #[test]
 fn a_row_that_is_like_headings_hides_no_malformed_code_above_it() {
+    let import = |code, row| {
+        let table = format!("name,code\nAl,{code}\n{row}\nCy,W81C28XQ\n");
+        TestEnv::new().feed("import --quiet", table)
+    };
     for row in ["Bo,no code", "name,code"] {
-        let table = format!("name,code\nAl,K81C2\n{row}\nCy,W81C28XQ\n");
-        let output = TestEnv::new().feed("import", table);
-        output.exits(2).says("line 2");
+        let output = import("K81C2", row);
+        output.exits(0).says("line 2 on").says("malformed");
     }
+    import("K81C28X", "name,code").exits(2).says("line 2");
 }
 
 #[test]
@@ -182,7 +189,9 @@ fn a_first_row_with_no_code_lets_no_title_or_remark_pass_for_the_headings() {
         "姓名,券码,备注\n张三,,赠券\n王五,,62345678\n",
     ] {
         let table = format!("{above}Bo,610011158,\n");
-        env.feed("import --job short", table).exits(0);
+        let output = env.feed("import --job short", &table);
+        output.exits(2).says("--column");
+        env.feed("import --job short --column 2", table).exits(0);
     }
     let table = "Type,Gift,Voucher\nname,code,order_no\nDi,,62345678\nBo,610011158,\n";
     let output = env.feed("import --job short", table);
@@ -234,12 +243,14 @@ fn a_title_in_two_cells_leaves_the_column_to_the_headings() {
 }
 
 #[test]
-fn a_number_in_a_second_title_does_not_hide_the_heading_of_few_codes() {
+fn a_number_in_a_second_title_lets_no_ids_pass_for_few_codes() {
     let env = TestEnv::new();
     let rows = "710021000,\n".repeat(9);
     let table =
         format!("Report,December\nStore,102345\norder_id,code\n{rows}710021001,610011101\n");
-    let output = env.feed("import --job short", table);
+    let output = env.feed("import --job short", &table);
+    output.exits(2).says("--column");
+    let output = env.feed("import --job short --column code", table);
     output.exits(0).says("above the headings");
     assert_eq!(env.archived(), ["102345", "610011101"]);
 }

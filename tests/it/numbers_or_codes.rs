@@ -3,10 +3,11 @@
 use crate::support::*;
 
 #[test]
-fn two_full_columns_or_keys_that_speak_of_codes_are_refused() {
+fn two_columns_or_keys_that_speak_of_codes_are_refused() {
     let env = TestEnv::new();
     for file in [
         "code,old_code\n610011158,610011796\n",
+        "code,old_code\n610011158,\n610011796,610011134\n",
         "code,code2\n610011158,610011796\n",
         r#"{"pickup_code":610011158,"store":{"code":"610011796"}}"#,
     ] {
@@ -18,7 +19,7 @@ fn two_full_columns_or_keys_that_speak_of_codes_are_refused() {
 #[test]
 fn what_is_left_out_is_given_with_its_place() {
     let env = TestEnv::new();
-    let sparse = "code,old_code\n610011158,\n610011796,610011134\n";
+    let sparse = "code,ref\n610011158,\n610011796,610011134\n";
     let keyed = "{\"code\":610011158}\n{\"code\":610011796,\"id\":610011134}\n";
     for (file, place) in [
         (sparse, "in column 2, from line 3"),
@@ -54,7 +55,7 @@ fn a_placeholder_does_not_make_a_late_column_of_codes_lose_to_ids() {
     let env = TestEnv::new();
     for placeholder in ["N/A", "0"] {
         let unpaid = format!("18301822,{placeholder}\n").repeat(2100);
-        let table = format!("id,pickup_code\n{unpaid}18301822,610011158\n");
+        let table = format!("id,ticket_code\n{unpaid}18301822,610011158\n");
         let output = env.feed("import --job short", table);
         output.exits(2).says("in column 2, from line 2102");
     }

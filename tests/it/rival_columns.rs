@@ -19,20 +19,25 @@ fn a_remark_that_speaks_of_codes_does_not_turn_ids_into_codes() {
     let env = TestEnv::new();
     for remark in ["Al,,paid by voucher", "Al,,no code", "Al,,赠券"] {
         let table = format!("name,code,order_no\n{remark}\nBo,610011158,61201077\n");
-        env.feed("import --job short", table).exits(0);
+        env.feed("import --job short", &table).exits(2);
+        env.feed("import --job short --column code", table).exits(0);
     }
     assert_eq!(env.archived(), ["610011158"]);
 }
 
 #[test]
-fn a_title_that_is_clearly_one_does_not_dispute_the_column() {
+fn a_title_disputes_the_column_only_if_it_speaks_of_codes_above_another() {
     let env = TestEnv::new();
-    for above in [
-        "活动,新人券\n\n优惠券,订单号,序号\n",
-        "Campaign,Spring coupon\ncode,order_no,n\n",
-    ] {
-        let table = format!("{above}610011158,61201077,1\n");
-        env.feed("import --job short", table).exits(0);
+    let import = |title: &str, flags: &str| {
+        let table = format!("{title}\n\ncode,order_no,n\n610011158,61201077,1\n");
+        env.feed(&format!("import --job short{flags}"), table)
+    };
+    for title in ["Coupon codes", "Coupon,Spring", "Store,North"] {
+        import(title, "").exits(0);
+    }
+    for title in ["活动,新人券", "Campaign,Spring coupon"] {
+        import(title, "").exits(2).says("--column");
+        import(title, " --column code").exits(0);
     }
     assert_eq!(env.archived(), ["610011158"]);
 }
@@ -67,6 +72,10 @@ fn ids_are_not_taken_in_place_of_codes_whose_heading_says_nothing() {
         ("PIN,order_code\n", rows),
         ("PIN,会员编码\n", rows),
         ("PIN,barcode\n", rows),
+        ("PIN,code\n", rows),
+        ("PIN,pickup_code\n", rows),
+        ("PIN,code\n", &few_codes),
+        ("PIN,order_no\nvarchar,varchar\n", rows),
         ("PIN,credit_note_code\n", rows),
         ("Report,Coupon codes\nPIN,Ref\n", rows),
         ("PIN,Ref\n,paid by voucher\n", rows),
@@ -98,6 +107,7 @@ fn a_heading_of_customers_codes_chooses_among_full_columns_with_a_warning() {
         "Ref,取货码",
         "order_no,取货码",
         "订单号,订单取货码",
+        "order_no,ticket_code",
     ] {
         let table = format!("{headings}\n61201077,610011158\n");
         let output = env.feed("import --job short --quiet", table);
@@ -154,7 +164,7 @@ fn a_number_in_a_column_of_remarks_is_only_counted() {
 fn types_times_and_words_beside_the_codes_do_not_dispute_the_column() {
     let env = TestEnv::new();
     for table in [
-        "│ order_no │ code │\n│ varchar │ varchar │\n├──┼──┤\n│ 710021000 │ 610011100 │\n",
+        "│ id │ code │\n│ int32 │ varchar │\n├──┼──┤\n│ 1 │ 610011100 │\n",
         "record_no,claimed_at\n610011100,2026-12-01 10:00:00\n",
         "PIN,promo_code\n610011100,WELCOME10\n",
         "pickup_code,类型\n,券码\n610011100,券码\n",
@@ -184,4 +194,29 @@ fn a_columns_number_that_overlooks_the_border_takes_no_ids_for_codes() {
 
     let output = env.feed("import --job short --column 2 --dry-run --quiet", row);
     output.exits(0).says("left border counts as column 1");
+}
+
+#[test]
+fn a_heading_that_may_name_ids_as_well_as_codes_chooses_no_column() {
+    let env = TestEnv::new();
+    for heading in ["order_code", "订单编码", "PIN"] {
+        let table = format!("{heading},ticket_id\n61201077,610011158\n");
+        let output = env.feed("import --job short", table);
+        output.exits(2).says("and also in column 2");
+    }
+}
+
+#[test]
+fn few_codes_among_placeholders_are_not_taken_for_ids_that_fit_by_chance() {
+    let env = TestEnv::new();
+    let import = |value: fn(u32) -> String| {
+        let rows = String::from_iter((10..40).map(|n| format!("612010{n},{}\n", value(n))));
+        let table = format!("Ref,Serial\n{rows}61201077,610011158\n");
+        env.feed("import --job short --dry-run", table)
+    };
+    import(|_| "N/A".into()).exits(2).says("also in column 2");
+    import(|_| "0".into()).exits(2).says("also in column 2");
+    import(|n| format!("9999999{n}"))
+        .exits(0)
+        .says("left out 1");
 }

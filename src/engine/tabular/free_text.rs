@@ -11,13 +11,14 @@ use super::naming::Naming;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::search::{Grade, Hit};
 use super::table::SAMPLE_ROWS;
-use super::table::choice::CODES_PER_CHANCE_FIT;
 use crate::error::Result;
 use crate::text::quoted;
 use std::io::Read;
 
 /// With this many keys, and one code after each, it is a map from customers to codes.
 const FEWEST_KEYS_OF_A_MAP: usize = 4;
+/// Ids that happen to fit are usually far fewer than the codes.
+const CODES_PER_CHANCE_FIT: u64 = 4;
 
 struct Text<'a> {
     /// Its codes in place are those after a key that vouches for them.

@@ -25,10 +25,8 @@ const OTHER_THINGS: [&str; 14] = [
 const OTHER_WORDS: [&str; 8] = [
     "order", "phone", "mobile", "note", "remark", "订单", "序号", "备注",
 ];
-/// Unlike those of `barcode` and `会员编码`, these words suggest a code that a customer shows.
-const CUSTOMERS_WORDS: [&str; 8] = [
-    "pickup", "promo", "claim", "gift", "取货", "提货", "取餐", "取件",
-];
+/// Unlike `barcode` and `会员编码`, these name a code that a customer shows.
+const CUSTOMERS_CODES: [&str; 5] = ["pickupcode", "取货码", "提货码", "取餐码", "取件码"];
 const AMOUNTS: [&str; 6] = ["value", "amount", "面值", "券值", "面额", "金额"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,10 +34,10 @@ pub enum Naming {
     /// It names something else, as `order_no`, `store_code` and `coupon_value` do.
     Denies,
     Silent,
-    /// It may name ids as well as codes, as `order_code` does, or only a title or a remark above
+    /// It may name ids as well as codes, as `order_code` and `PIN` do, or only a title or a remark above
     /// the column speaks of codes.
     Mentions,
-    /// It speaks of codes, as `pickup_code` does, but so may that of another column.
+    /// It speaks of codes, as `ticket_code` does, but so may that of another column.
     Suggests,
     /// It leaves no doubt, or is the name that the user chose.
     Vouches,
@@ -59,6 +57,8 @@ impl Naming {
             Self::Vouches
         } else if has_any(&name, &OTHER_THINGS) {
             Self::Denies
+        } else if name.ends_with("pin") {
+            Self::Mentions
         } else {
             match (speaks_of_codes, speaks_of_others) {
                 (true, false) => Self::Suggests,
@@ -85,7 +85,10 @@ fn names_our_codes(name: &str) -> bool {
     let mut endings = TELLING_WORDS
         .iter()
         .filter_map(|word| name.rsplit_once(word));
-    matches!(name, "code" | "codes" | "码") || endings.any(|(_, rest)| names_the_code(rest))
+    let letters = name.replace(|c: char| !c.is_alphanumeric(), "");
+    matches!(name, "code" | "codes" | "码")
+        || CUSTOMERS_CODES.iter().any(|end| letters.ends_with(end))
+        || endings.any(|(_, rest)| names_the_code(rest))
 }
 
 /// Such as `coupon_value`, but not `coupon_code_value`.
@@ -95,10 +98,6 @@ fn names_an_amount(name: &str) -> bool {
 
 pub fn says_code(name: &str) -> bool {
     has_any(&name.to_lowercase(), &["code", "码"])
-}
-
-pub fn is_for_customers(name: &str) -> bool {
-    has_any(&name.to_lowercase(), &CUSTOMERS_WORDS)
 }
 
 fn has_any(name: &str, words: &[&str]) -> bool {

@@ -378,7 +378,7 @@ fn numbers_that_start_below_the_sample_do_not_lose_to_a_column_of_ids() {
             format!("id,{heading}\n{unpaid}{id},610011158\n"),
         )
     };
-    for heading in ["pickup_code", "pin"] {
+    for heading in ["ticket_code", "pin", "serial"] {
         import("18301822", heading)
             .exits(2)
             .says("in column 2, from line 2102");

@@ -1,167 +1,188 @@
-//! Choosing the column of codes, or refusing a table in which another may as well be the one.
+//! Choosing the column of codes. It must outrank each other one that fits, or the user is asked.
 
 use super::column::Column;
-use super::row::Row;
 use super::sections::another_table;
 use super::spoiled::is_code_as_number;
-use crate::engine::tabular::naming::{Naming, is_for_customers, says_code};
+use crate::engine::tabular::naming::{Naming, says_code};
 use crate::engine::tabular::reading::{Reading, unclear};
-use crate::engine::tabular::search::Grade;
 use crate::error::Result;
-use std::cmp::Ordering;
 
-/// Ids that happen to fit are usually far fewer than the codes.
-pub const CODES_PER_CHANCE_FIT: u64 = 4;
+/// Ids that happen to fit are usually far fewer than the codes, and than the ids that do not.
+const VALUES_PER_CHANCE_FIT: usize = 4;
 
 /// `None` where there is none, as on a workbook's cover sheet.
-pub fn of_codes(
+pub fn of_codes<'c, 'r>(
     reading: Reading<'_>,
-    columns: &[Column],
-    last_row: Option<&Row>,
-) -> Result<Option<Column>> {
-    let evidence = |column: &&Column| {
-        let is_promised = column.naming == Naming::Vouches && column.count > 0;
-        (is_promised, column.best, column.count, column.naming)
-    };
-    // A list whose codes are all spoiled is still worth explaining.
-    let last = last_row.and_then(|row| row.cells.first());
-    let is_spoiled = columns.len() == 1
-        && last.is_some_and(|cell| is_code_as_number(reading.searcher, &cell.text));
-    let is_free_to_choose = reading.source.column.is_none();
-    let is_candidate = |column: &&Column| {
-        let is_awaited = column.values == 0 && column.naming >= Naming::Suggests;
-        column.naming == Naming::Vouches
-            || (is_free_to_choose && (column.count > 0 || is_awaited || is_spoiled))
-    };
-    let candidates = columns.iter().rev().filter(is_candidate);
-    let Some(main) = candidates.max_by_key(evidence) else {
-        return Ok(None);
-    };
-    for other in columns {
-        let has_the_name_too =
-            other.naming == Naming::Vouches && other.heading_line() != main.heading_line();
-        if other.index != main.index && (is_free_to_choose || has_the_name_too) {
-            compare(reading, main, other)?;
-        }
+    columns: &'c [Column<'r>],
+) -> Result<Option<&'c Column<'r>>> {
+    if let Some(index) = reading.column_number() {
+        return Ok(columns.iter().find(|column| column.index == index));
     }
-    Ok(Some(main.clone()))
+    let mut named = Vec::from_iter(columns);
+    named.retain(|column| {
+        column
+            .heading
+            .is_some_and(|it| it.naming == Naming::Vouches)
+    });
+    refuse_second_table(&named)?;
+    if reading.is_column_named() {
+        // A title or a remark may have the same text as the heading.
+        let rank = |it: &&Column<'_>| {
+            let row = it.heading.map(|heading| (heading.words, heading.row.line));
+            (!it.fits.is_empty(), row, it.fits.len())
+        };
+        return Ok(named.into_iter().rev().max_by_key(rank));
+    }
+
+    let fitting = Vec::from_iter(columns.iter().filter(|column| !column.fits.is_empty()));
+    let rival_of = |main: &Column<'_>| {
+        let mut others = fitting.iter().filter(|other| other.index != main.index);
+        others.find(|other| !outranks(main, other))
+    };
+    let rank = |it: &&&Column<'_>| (rival_of(it).is_none(), it.is_clear, it.naming());
+    let Some(main) = fitting.iter().rev().max_by_key(rank) else {
+        return Ok(without_codes(reading, columns));
+    };
+    if let Some(rival) = rival_of(main) {
+        return Err(unclear(format!("it has codes {main}, and also {rival}")));
+    }
+    refuse_ids(reading, main, columns)?;
+    Ok(Some(main))
 }
 
-/// Refuses the table if the other column may as well be the one.
-fn compare(reading: Reading<'_>, main: &Column, other: &Column) -> Result<()> {
-    let has_only_numbers = main.best == Some(Grade::LookAlike) && !main.is_vouched_for();
-    let only_numbers = |doubt: &str| {
-        unclear(format!(
-            "only the numbers or words {main} fit the format, and {doubt}"
-        ))
+/// Whether something shows that the `other` column has ids or words, and the `main` one codes.
+fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
+    if other.naming() == Naming::Vouches && main.naming() != Naming::Vouches {
+        false
+    } else if main.is_clear != other.is_clear {
+        main.is_clear
+    } else {
+        fits_by_chance(other, main) || is_in_title(other, main) || is_better_headed(main, other)
+    }
+}
+
+fn fits_by_chance(other: &Column<'_>, main: &Column<'_>) -> bool {
+    let are_far_more = |values: usize| values > other.fits.len() * VALUES_PER_CHANCE_FIT;
+    are_far_more(main.fits.len())
+        && (are_far_more(other.other_values.len()) || other.naming() == Naming::Denies)
+}
+
+/// As the number in `Store,102345` is.
+fn is_in_title(other: &Column<'_>, main: &Column<'_>) -> bool {
+    let titles_end = match other.heading {
+        None => main.heading.and(main.fits.first()).map(|row| row.line),
+        Some(_) => main.heading_line(),
     };
-    if is_rival(other, main) {
-        let heading_below = main.heading_below_codes_of(other);
-        return Err(match heading_below.or(other.heading_below_codes_of(main)) {
-            Some(line) => another_table(line),
-            None => unclear(format!("it has codes {main}, and also {other}")),
-        });
-    } else if has_only_numbers && should_have_codes(reading, other, main) && main.heading.is_some()
-    {
-        return Err(only_numbers(&format!(
-            "those {other}, which is headed as codes, do not"
-        )));
-    } else if has_only_numbers && main.naming < Naming::Suggests && reading.searcher.is_mixed {
-        return Err(only_numbers("they may be ids"));
-    } else if other.naming == Naming::Vouches {
-        reading.warn(format!("took no codes {other}"));
-    }
-    Ok(())
+    matches!(other.fits[..], [only] if Some(only.line) < titles_end)
 }
 
-/// Whether its heading promises codes more than that of the `main` one does.
-fn should_have_codes(reading: Reading<'_>, other: &Column, main: &Column) -> bool {
-    let heading = other.heading_text();
-    if other.naming == Naming::Vouches {
-        return says_code(heading) || !other.has_names || main.naming == Naming::Denies;
-    }
-    let is_named = reading.naming(heading) == Naming::Vouches
-        || (other.naming == Naming::Suggests
-            && main.naming == Naming::Denies
-            && is_for_customers(heading));
-    let is_as_well_named = other.naming >= main.naming || main.may_be_under_title();
-    is_named && is_as_well_named && other.count == 0 && other.may_have_any_codes
+fn is_better_headed(main: &Column<'_>, other: &Column<'_>) -> bool {
+    let has_ids = other.has_misfits() && other.fits.len() < main.fits.len();
+    let is_better = match (main.naming(), other.naming()) {
+        (Naming::Vouches, Naming::Silent)
+        | (Naming::Vouches | Naming::Suggests, Naming::Denies) => has_ids || !other.is_clear,
+        (Naming::Vouches, Naming::Mentions | Naming::Suggests) => has_ids,
+        _ => false,
+    };
+    // A heading above that of the other column may be a title.
+    is_better && main.heading_line() >= other.heading_line()
 }
 
-/// Whether it has what may be the codes, and nothing shows them to be ids.
-fn is_rival(other: &Column, main: &Column) -> bool {
-    let is_in_title =
-        other.count == 1 && other.heading.is_none() && main.heading_below_codes_of(other).is_some();
-    if other.count == 0 || is_in_title || other.best < main.best.min(Some(Grade::Retyped)) {
-        return false;
+/// Of the columns that are `named` as codes, one may have its heading below the codes of another.
+fn refuse_second_table(named: &[&Column<'_>]) -> Result<()> {
+    let starts = named
+        .iter()
+        .filter_map(|it| Some((it.fits.first()?.line, it)));
+    let Some((first_code, first)) = starts.clone().min_by_key(|(line, _)| *line) else {
+        return Ok(());
+    };
+    let others = starts.filter(|(_, other)| other.index != first.index);
+    let mut lines = others.filter_map(|(_, other)| other.heading_line());
+    match lines.find(|&line| line > first_code) {
+        Some(line) => Err(another_table(line)),
+        None => Ok(()),
     }
-    let has_as_many = other.count * CODES_PER_CHANCE_FIT >= main.count;
-    // A title may be taken for headings, but seldom reaches as far. pandas heads no first column.
-    let has_heading = (other.heading.is_some() || other.index == 0)
-        && (main.is_vouched_for() || !other.may_be_under_title());
-    let has_plain_numbers = other.best < Some(Grade::Retyped) && other.naming <= Naming::Silent;
-    let is_weaker = has_heading && (has_plain_numbers || other.count < main.count);
-    // Most orders may have no code. Ids that fit by chance stand among those that do not.
-    let may_be_few_codes =
-        other.heading.is_some() && other.count == other.values && other.count < main.count;
-    match (main.naming, other.naming) {
-        (_, Naming::Vouches) => true,
-        (_, Naming::Mentions) if may_be_few_codes => true,
-        (Naming::Vouches, _) | (Naming::Suggests | Naming::Mentions, Naming::Denies)
-            if is_weaker =>
-        {
-            false
+}
+
+/// Refuses a column of mere numbers or words where there is reason to think that they are ids.
+fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Result<()> {
+    let may_be_ids = !main.is_clear && main.naming() < Naming::Vouches;
+    let fact = format!("only the numbers or words {main} fit the format");
+    let is_headed = |other: &&Column<'_>| {
+        other.index != main.index && reading.naming(other.heading_text()) == Naming::Vouches
+    };
+    for other in columns.iter().filter(is_headed) {
+        let is_sure = other.naming() == Naming::Vouches;
+        let is_title = other.heading.map(|it| it.words) < main.heading.map(|it| it.words);
+        // A column headed `Coupon` may have the names of coupons.
+        let should_have_codes = main.naming() == Naming::Denies
+            || (is_sure && says_code(other.heading_text()))
+            || (other.has_misfits() && (is_sure || !is_title));
+        if may_be_ids && should_have_codes {
+            let doubt = format!("those {other}, which is headed as codes, do not");
+            return Err(unclear(format!("{fact}, and {doubt}")));
+        } else if is_sure {
+            reading.warn(format!("took no codes {other}"));
         }
-        (_, Naming::Silent) if may_be_few_codes => true,
-        (Naming::Suggests, Naming::Silent)
-            if is_weaker && is_for_customers(main.heading_text()) =>
-        {
-            other.count > main.count
-        }
-        (Naming::Suggests, Naming::Mentions) => has_as_many,
-        (_, Naming::Suggests | Naming::Mentions) => true,
-        _ => has_as_many,
     }
+    let is_unnamed = main.naming() < Naming::Suggests && columns.len() > 1;
+    match may_be_ids && is_unnamed && reading.searcher.is_mixed {
+        true => Err(unclear(format!("{fact}, and they may be ids"))),
+        false => Ok(()),
+    }
+}
+
+/// Its codes may start further down, or all be spoiled, which is worth explaining.
+fn without_codes<'c, 'r>(
+    reading: Reading<'_>,
+    columns: &'c [Column<'r>],
+) -> Option<&'c Column<'r>> {
+    let is_spoiled = |column: &Column<'_>| {
+        let mut texts = column.other_values.iter().copied();
+        let is_number = |text| is_code_as_number(reading.searcher, text);
+        columns.len() == 1 && (is_number(column.heading_text()) || texts.any(is_number))
+    };
+    let is_likely = |column: &&Column<'_>| {
+        let is_awaited = column.naming() == Naming::Suggests && column.other_values.is_empty();
+        reading.naming(column.heading_text()) == Naming::Vouches || is_awaited || is_spoiled(column)
+    };
+    let likely = columns.iter().rev().filter(is_likely);
+    likely.max_by_key(|column| column.naming())
 }
 
 /// The columns with no codes so far that may yet have better ones than the `main` one has shown.
-pub fn late(reading: Reading<'_>, columns: &[Column], main: &Column) -> Vec<usize> {
-    let is_in_doubt = main.best < Some(Grade::Retyped) && reading.source.column.is_none();
-    let is_late = |other: &&Column| {
-        let is_better_named = other.count == 0 && other.naming > main.naming.max(Naming::Silent);
-        let is_as_well_named = other.naming.max(Naming::Silent) >= main.naming;
-        let is_awaited = other.values == 0 && (is_as_well_named || main.values == 0);
-        is_in_doubt && (is_better_named || is_awaited)
+pub fn late(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Vec<usize> {
+    let is_late = |other: &&Column<'_>| {
+        let naming = other.naming().max(Naming::Silent);
+        let is_awaited = match other.other_values.is_empty() {
+            true => naming >= main.naming() || main.fits.is_empty(),
+            false => naming > main.naming().max(Naming::Silent),
+        };
+        other.fits.is_empty() && is_awaited && !main.is_clear && reading.source.column.is_none()
     };
-    columns
-        .iter()
-        .filter(is_late)
-        .map(|other| other.index)
-        .collect()
+    let late = columns.iter().filter(is_late);
+    late.map(|other| other.index).collect()
 }
 
-/// The space left of a drawn table's border is column 1. Scripts rely on that, but people miscount.
-pub fn check_number(
-    reading: Reading<'_>,
-    index: usize,
-    columns: &[Column],
-    rows: &[&Row],
-) -> Result<()> {
-    let at = |index: usize| columns.iter().find(|column| column.index == index);
-    let (Some(chosen), Some(next)) = (at(index), at(index + 1)) else {
+/// The user may mean the next column, where the headings are shifted or a border counts as one.
+pub fn check_next(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Result<()> {
+    let is_next = |next: &&Column<'_>| next.index == main.index + 1 && !next.fits.is_empty();
+    let Some(next) = columns.iter().find(is_next).filter(|_| !main.is_clear) else {
         return Ok(());
     };
-    if next.best.is_none() || next.best < chosen.best || !rows.iter().all(|row| row.has_border()) {
-        return Ok(());
-    }
-    let fact = format!(
-        "its left border counts as column 1, so you may mean the codes {next}, not those {chosen}"
-    );
-    let naming = |column: &Column| reading.naming(column.heading_text());
-    match naming(next).cmp(&naming(chosen)) {
-        Ordering::Greater => return Err(unclear(fact).hint("Choose the column by its heading.")),
-        Ordering::Equal => reading.warn(fact),
-        Ordering::Less => {}
+    if reading.is_column_named() && main.may_be_shifted() {
+        let (left, right) = (main.index + 1, next.index + 1);
+        let fact = format!("it has too few headings, so you may mean column {left} or {right}");
+        return Err(unclear(fact).hint("Choose the column by its number."));
+    } else if reading.column_number().is_some() && next.fits.iter().all(|row| row.has_border()) {
+        let fact = format!(
+            "its left border counts as column 1, so you may mean the codes {next}, not those {main}"
+        );
+        if main.naming() == Naming::Denies && next.naming() >= Naming::Suggests {
+            return Err(unclear(fact).hint("Choose the column by its heading."));
+        } else if next.naming() >= main.naming() {
+            reading.warn(fact);
+        }
     }
     Ok(())
 }

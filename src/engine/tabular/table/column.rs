@@ -1,160 +1,108 @@
 //! What a table's first rows show of each column.
 
-use super::headings::{Heading, Headings};
-use super::row::{Cell, Row};
+use super::headings::{self, Candidate, Heading};
+use super::row::{Row, may_have_any_code};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::Grade;
 use crate::text::quoted;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
-/// More rows with numbers that fit are a table of their own.
-const MOST_TITLES: usize = 2;
-
-#[derive(Clone)]
-pub struct Column {
+pub struct Column<'r> {
     /// Counted from 0.
     pub index: usize,
-    pub heading: Option<Heading>,
-    pub naming: Naming,
-    /// Its cells that fit the format.
-    pub count: u64,
-    pub best: Option<Grade>,
-    first_code_line: Option<u64>,
-    /// Its cells below the heading that are not empty, and do not repeat it.
-    pub values: u64,
-    /// Whether it has names, as one headed `Coupon` may have, and so no codes of any format.
-    pub has_names: bool,
-    /// Whether it may have codes of another format, or spoiled ones.
-    pub may_have_any_codes: bool,
+    pub heading: Option<Heading<'r>>,
+    /// The rows in which it has a cell that fits the format.
+    pub fits: Vec<&'r Row>,
+    /// Whether one of those cells is like no number or word.
+    pub is_clear: bool,
+    /// Its other texts below the heading, once each.
+    pub other_values: BTreeSet<&'r str>,
+    /// Whether text stands between its heading and its first code, and may be the real heading.
+    has_second_heading: bool,
 }
 
-impl Column {
+impl Column<'_> {
     pub fn heading_line(&self) -> Option<u64> {
-        self.heading.as_ref().map(|heading| heading.line)
-    }
-
-    /// Its line, if so. It then heads another table.
-    pub fn heading_below_codes_of(&self, other: &Self) -> Option<u64> {
-        let (line, first_code) = (self.heading_line()?, other.first_code_line?);
-        (self.naming > Naming::Silent && line > first_code).then_some(line)
-    }
-
-    pub fn is_vouched_for(&self) -> bool {
-        self.naming == Naming::Vouches && !self.may_be_under_title()
-    }
-
-    pub fn may_be_under_title(&self) -> bool {
-        self.heading.as_ref().is_some_and(|it| it.may_be_title)
+        self.heading.map(|heading| heading.row.line)
     }
 
     pub fn heading_text(&self) -> &str {
-        self.heading.as_ref().map_or("", |heading| &heading.text)
+        self.heading.map_or("", |heading| heading.text)
+    }
+
+    /// What its heading says of it. One that may not be its own is only a mention.
+    pub fn naming(&self) -> Naming {
+        let naming = self.heading.map_or(Naming::Silent, |it| it.naming);
+        match self.has_second_heading || self.may_be_shifted() {
+            true => naming.min(Naming::Mentions),
+            false => naming,
+        }
+    }
+
+    /// Whether it has what may be ids that do not fit, codes of another format, or spoiled ones.
+    pub fn has_misfits(&self) -> bool {
+        self.other_values.iter().any(|text| may_have_any_code(text))
+    }
+
+    /// R writes no heading over the numbers of the rows, so each stands left of its column.
+    pub fn may_be_shifted(&self) -> bool {
+        let last_cell = self.fits.first().and_then(|row| row.cells.last());
+        let both = self.heading.zip(last_cell);
+        both.is_some_and(|(heading, last)| heading.row.width <= last.column)
     }
 }
 
-impl fmt::Display for Column {
+impl fmt::Display for Column<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let number = self.index + 1;
-        match &self.heading {
+        match self.heading {
             None => write!(f, "in column {number}"),
-            Some(heading) => write!(f, "in column {number} ({})", quoted(&heading.text)),
+            Some(heading) => write!(f, "in column {number} ({})", quoted(heading.text)),
         }
     }
 }
 
-/// `rows` are those of the `sample` that have the table's shape.
-pub fn all(reading: Reading<'_>, sample: &[Row], rows: &[&Row]) -> Vec<Column> {
-    let width = rows.iter().map(|row| row.width).max().unwrap_or_default();
-    let number = reading.column_number().filter(|index| *index < width);
-    let fits = fits_by_column(reading, rows);
-    let fullest = fits
-        .values()
-        .max_by_key(|fits| (fits.best, fits.count, fits.first.line));
-    let Some(example) = fullest.map(|fits| fits.first).or(rows.last().copied()) else {
-        return Vec::new();
-    };
-    let headings = Headings::among(reading, sample, example);
+/// `width` is the cells that a row should have, unless the file's format says where its cells are.
+pub fn all<'r>(reading: Reading<'_>, sample: &'r [Row], width: Option<usize>) -> Vec<Column<'r>> {
+    let rows = Vec::from_iter(sample.iter().filter(|row| !row.is_frame()));
+    let mut in_shape = rows.clone();
+    in_shape.retain(|row| width.is_none_or(|width| width == row.width));
+    let mut data = in_shape.clone();
+    data.retain(|row| row.has_code());
+    let data_columns = columns_of(if data.is_empty() { &in_shape } else { &data });
+    let candidates = Vec::from_iter(rows.iter().map(|row| Candidate::new(row, &data_columns)));
+    let first_data = data.iter().find(|row| !row.may_be_headings());
+
     let column = |index: usize| {
-        let own = fits.get(&index);
-        let data = own.or(fullest).map_or(u64::MAX, |fits| fits.first.line);
-        let heading = headings.over(index, data);
-        let line = heading.as_ref().map(|heading| heading.line);
-        let below = rows.iter().filter(|row| Some(row.line) > line);
-        let is_value = |cell: &&Cell| heading.as_ref().is_none_or(|it| it.text != cell.text);
-        let values = Vec::from_iter(below.filter_map(|row| row.cell(index)).filter(is_value));
+        let mut fits = data.clone();
+        fits.retain(|row| row.code(index).is_some());
+        let start = fits.first().or(first_data).map_or(u64::MAX, |row| row.line);
+        let heading = headings::over(reading, &candidates, index, start);
+        let line = heading.map(|heading| heading.row.line);
+        let below = in_shape.iter().filter(|row| Some(row.line) > line);
+        let mut cells = Vec::from_iter(below.filter_map(|row| row.cell(index)));
+        cells.retain(|cell| heading.is_none_or(|heading| heading.text != cell.text));
+        let others = cells.iter().filter(|cell| !cell.is_code);
         Column {
             index,
-            naming: match (number, &heading) {
-                (Some(number), _) if number == index => Naming::Vouches,
-                (None, Some(heading)) => heading.naming,
-                _ => Naming::Silent,
-            },
             heading,
-            count: own.map_or(0, |fits| fits.count),
-            best: own.map(|fits| fits.best),
-            first_code_line: own.map(|fits| fits.first.line),
-            values: values.len() as u64,
-            has_names: !values.is_empty() && values.iter().all(|cell| cell.is_name()),
-            may_have_any_codes: values.iter().any(|cell| cell.may_have_any_code()),
+            is_clear: cells
+                .iter()
+                .any(|cell| cell.code().is_some_and(|hit| hit.grade >= Grade::Retyped)),
+            other_values: others.map(|cell| cell.text.as_str()).collect(),
+            has_second_heading: !fits.is_empty() && cells.first().is_some_and(|it| !it.is_code),
+            fits,
         }
     };
-    let cells = sample.iter().flat_map(|row| &row.cells);
-    let indexes = BTreeSet::from_iter(cells.map(|cell| cell.column).chain(number));
+    let widest = in_shape.iter().map(|row| row.width).max();
+    let mut indexes = columns_of(&rows);
+    indexes.extend(reading.column_number().filter(|&it| Some(it) < widest));
     indexes.into_iter().map(column).collect()
 }
 
-/// The lines of the few rows that fit above a name of codes, as `Store,102345` may.
-fn titles_with_numbers(reading: Reading<'_>, rows: &[&Row]) -> Vec<u64> {
-    let is_headings = |row: &Row, is_below_number: bool| {
-        let is_lone_name = is_below_number && !row.has_columns();
-        (row.cells.len() > 1 || is_lone_name) && row.has_name_of_codes(reading)
-    };
-    let mut lines = Vec::new();
-    for row in rows {
-        if !row.may_be_headings() {
-            lines.extend(row.has_code().then_some(row.line));
-        } else if is_headings(row, !lines.is_empty()) {
-            let has_codes_below = rows.iter().any(|it| it.line > row.line && it.has_code());
-            return if has_codes_below { lines } else { Vec::new() };
-        }
-        if lines.len() > MOST_TITLES || row.codes().any(|hit| hit.grade >= Grade::Retyped) {
-            break;
-        }
-    }
-    Vec::new()
-}
-
-/// The cells of one column that fit the format.
-struct Fits<'r> {
-    first: &'r Row,
-    count: u64,
-    best: Grade,
-}
-
-fn fits_by_column<'r>(reading: Reading<'_>, rows: &[&'r Row]) -> BTreeMap<usize, Fits<'r>> {
-    let mut by_column = BTreeMap::new();
-    let titles = titles_with_numbers(reading, rows);
-    for &row in rows.iter().filter(|row| !titles.contains(&row.line)) {
-        // A heading may be a word that fits, as `Merchant` does.
-        let names_codes = |cell: &Cell| reading.naming(&cell.text) > Naming::Silent;
-        if row.may_be_headings()
-            && !row.has_convincing_code(reading.searcher)
-            && row.cells.iter().any(names_codes)
-        {
-            continue;
-        }
-        for cell in &row.cells {
-            let Some(hit) = cell.code() else { continue };
-            let fits = by_column.entry(cell.column).or_insert(Fits {
-                first: row,
-                count: 0,
-                best: hit.grade,
-            });
-            fits.count += 1;
-            fits.best = fits.best.max(hit.grade);
-        }
-    }
-    by_column
+fn columns_of(rows: &[&Row]) -> BTreeSet<usize> {
+    let cells = rows.iter().flat_map(|row| &row.cells);
+    cells.map(|cell| cell.column).collect()
 }

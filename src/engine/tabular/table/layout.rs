@@ -1,8 +1,7 @@
-//! What a table's first rows show: its headings, its shape and its column of codes.
+//! What a table's first rows show: its column of codes, where its rows start, and their shape.
 
 use super::choice;
-use super::column::{self, Column};
-use super::headings;
+use super::column;
 use super::row::{Cell, Row};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
@@ -25,8 +24,12 @@ pub enum Part {
 }
 
 pub struct Layout {
-    pub column: Column,
-    /// Its heading and the titles above that, which a long table may repeat.
+    /// That of the codes, counted from 0.
+    pub column: usize,
+    pub heading: String,
+    /// Such as `in column 2 ("code")`.
+    pub place: String,
+    /// The column's heading and titles, which a long table may repeat.
     pub labels: BTreeSet<String>,
     /// Whether its heading, or its being a bare list, says that even plain numbers are codes.
     pub expects_numbers: bool,
@@ -49,63 +52,45 @@ pub struct Layout {
 impl Layout {
     /// `None` for rows with no column of codes, as on a workbook's cover sheet.
     pub fn find(reading: Reading<'_>, rows: &[Row], width: Option<usize>) -> Result<Option<Self>> {
-        let is_in_shape =
-            |row: &&Row| !row.is_frame() && width.is_none_or(|width| width == row.width);
-        let in_shape = Vec::from_iter(rows.iter().filter(is_in_shape));
-        let columns = column::all(reading, rows, &in_shape);
-        if width.is_some() {
-            match reading.column_number() {
-                Some(index) => choice::check_number(reading, index, &columns, &in_shape)?,
-                None => headings::refuse_if_shifted(&columns, rows, &in_shape)?,
-            }
-        }
-        let Some(column) = choice::of_codes(reading, &columns, in_shape.last().copied())? else {
+        let columns = column::all(reading, rows, width);
+        let Some(column) = choice::of_codes(reading, &columns)? else {
             return Ok(None);
         };
+        choice::check_next(reading, column, &columns)?;
+
+        let headings = column.heading.map(|heading| heading.row);
         let headings_line = column.heading_line();
-        let (top, below) =
-            rows.split_at(rows.partition_point(|row| Some(row.line) <= headings_line));
-        let headings = top.last();
-        let is_named = reading.naming(column.heading_text()) > Naming::Silent;
+        let is_named = column.naming() > Naming::Silent;
         let are_several = headings.is_some_and(|row| row.cells.len() > 1);
-        // More titles may follow a title that speaks of codes. Only a frame follows real headings.
+        // More titles may follow a title that speaks of codes. Only words follow real headings.
         let starts_rows = is_named && (are_several || !column.heading_text().contains(' '));
-        // As `Number` may stand below `Voucher`.
-        let second_row = below
-            .iter()
-            .find(|row| !row.cells.is_empty())
-            .filter(|row| {
-                headings.is_some_and(Row::has_columns) && !row.has_digit() && !row.has_code()
-            });
-        let above_codes = below.iter().take_while(|row| !row.has_code());
-        let margin = above_codes.filter(|row| !starts_rows || row.is_frame());
-        let last_margin = headings
-            .into_iter()
-            .chain(second_row)
-            .chain(margin)
-            .map(|row| row.line)
-            .max();
-        let labels = top
-            .iter()
-            .chain(second_row)
-            .filter_map(|row| row.cell(column.index));
-        let labels = labels.map(|cell| cell.text.clone()).collect();
+        let below = rows.iter().filter(|row| Some(row.line) > headings_line);
+        let is_above_codes = |row: &&Row| {
+            row.code(column.index).is_none() && !(starts_rows && row.is_count_of_rows())
+        };
+        let margin = below.take_while(is_above_codes);
+        let margin = margin.filter(|row| !starts_rows || row.is_frame() || !row.has_digit());
+        let last_margin = margin.last().map(|row| row.line).or(headings_line);
+        let top = rows.iter().take_while(|row| Some(row.line) <= last_margin);
+        let labels = top.filter_map(|row| row.cell(column.index));
 
         let headings_width = headings.map(|row| row.width);
         let is_headed = headings_width == width && (starts_rows || are_several);
-        let is_declared = is_headed || reading.source.column.is_some();
+        let is_chosen = reading.source.column.is_some();
         let is_small_text = width.is_some() && rows.len() < ROWS_OF_A_SURE_TABLE;
         let is_bare_list = headings.is_none() && rows.iter().all(|row| row.width <= 1);
         let mut layout = Self {
-            expects_numbers: column.is_vouched_for() || is_bare_list,
-            late_columns: choice::late(reading, &columns, &column),
-            column,
-            labels,
+            column: column.index,
+            heading: column.heading_text().to_owned(),
+            place: column.to_string(),
+            labels: labels.map(|cell| cell.text.clone()).collect(),
+            expects_numbers: column.naming() == Naming::Vouches || is_chosen || is_bare_list,
+            late_columns: choice::late(reading, column, &columns),
             usual_grades: BTreeMap::new(),
             is_broken: false,
             last_title: headings_line.filter(|_| is_named),
             last_margin,
-            is_guess: is_small_text && !is_declared && reading.searcher.is_mixed,
+            is_guess: is_small_text && !is_headed && !is_chosen && reading.searcher.is_mixed,
             width,
             full_width: width.max(headings_width).unwrap_or_default(),
         };
@@ -139,7 +124,7 @@ impl Layout {
     }
 
     pub fn code_of<'r>(&self, row: &'r Row) -> Option<&'r Hit> {
-        row.code(self.column.index)
+        row.code(self.column)
     }
 
     /// Whether it stands in a column that had no codes in the first rows, but may be the one.
@@ -163,7 +148,7 @@ impl Layout {
 
     /// Whether a hit in another column may be a code that has moved there, and no id or remark.
     pub fn may_have_moved(&self, row: &Row, cell: &Cell, hit: &Hit) -> bool {
-        let (own, column) = (self.column.index, cell.column);
+        let (own, column) = (self.column, cell.column);
         let is_number = hit.code.bytes().all(|byte| byte.is_ascii_digit());
         let mut words = cell
             .text

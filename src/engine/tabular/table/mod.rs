@@ -34,6 +34,8 @@ const RAGGED: &str =
 const CROWDED: &str = "some cells have more than a code, so a malformed one may go unnoticed";
 const ABOVE: &str = "took a code from above the headings, but it may be part of a title";
 const TITLE: &str = "took some text for a title, but it may be a malformed code";
+const LATE_HEADING: &str =
+    "may be the heading, but what is above it fits the format: delete any titles";
 
 struct Table<'a> {
     layout: Layout,
@@ -55,7 +57,7 @@ pub fn read(
         return read_without_column(reading, rows);
     };
     let mut findings = Findings::new(reading);
-    findings.place = Some(layout.column.to_string());
+    findings.place = Some(layout.place.clone());
     findings.expects_numbers = layout.expects_numbers;
     let mut table = Table {
         layout,
@@ -126,7 +128,7 @@ impl Table<'_> {
             self.findings.caution(row.line, RAGGED);
             self.check_seam(row);
         }
-        match row.cell(self.layout.column.index) {
+        match row.cell(self.layout.column) {
             Some(cell) if !cell.is_read() => self.check_cell(row, cell, part),
             Some(_) if part == Part::Title => self.findings.caution(row.line, ABOVE),
             Some(cell) if !cell.is_code => self.findings.caution(row.line, CROWDED),
@@ -141,7 +143,7 @@ impl Table<'_> {
         let own = layout.code_of(row);
         for cell in &row.cells {
             findings.check_text(row.line, &cell.text)?;
-            let is_own = cell.column == layout.column.index;
+            let is_own = cell.column == layout.column;
             for hit in &cell.hits {
                 if is_own && cell.is_read() {
                     findings.add_in_place(row.line, hit)?;
@@ -179,7 +181,7 @@ impl Table<'_> {
 
     /// Judges a cell of the column of codes that is no code.
     fn check_cell(&mut self, row: &Row, cell: &Cell, part: Part) {
-        let (findings, heading) = (&mut self.findings, self.layout.column.heading_text());
+        let (findings, heading) = (&mut self.findings, &self.layout.heading);
         let (searcher, text) = (findings.reading.searcher, &cell.text);
         let is_heading = part <= Part::Margin && findings.reading.naming(text) > Naming::Silent;
         let part = if is_heading { Part::Title } else { part };
@@ -195,7 +197,10 @@ impl Table<'_> {
         if let Some(cause) = cause {
             findings.bad_rows.add(row.line, text, cause, true);
         } else if part == Part::Row || (part != Part::Title && resembles_a_code(searcher, text)) {
-            let fault = spoiled::fault(searcher, cell);
+            let fault = match findings.reading.is_explicit(text) && heading.is_empty() {
+                true => LATE_HEADING.into(),
+                false => spoiled::fault(searcher, cell),
+            };
             findings
                 .bad_rows
                 .add(row.line, text, &fault, cell.has_hit());

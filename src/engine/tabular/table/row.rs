@@ -1,7 +1,5 @@
 //! A table's rows and cells, with what a search finds in them.
 
-use crate::engine::tabular::naming::Naming;
-use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::{Grade, Hit, Searcher, is_date};
 use jiff::civil::DateTime;
 
@@ -50,10 +48,6 @@ impl Row {
         found.ok().map(|at| &self.cells[at])
     }
 
-    pub fn texts(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.cells.iter().map(|cell| (cell.column, &*cell.text))
-    }
-
     pub fn code(&self, column: usize) -> Option<&Hit> {
         self.cell(column)?.code()
     }
@@ -78,8 +72,7 @@ impl Row {
     }
 
     pub fn has_digit(&self) -> bool {
-        let mut texts = self.texts();
-        texts.any(|(_, text)| text.contains(char::is_numeric))
+        self.cells.iter().any(Cell::has_digit)
     }
 
     pub fn has_hit(&self) -> bool {
@@ -104,11 +97,6 @@ impl Row {
         let is_wordlike = |cell: &Cell| !cell.is_code || cell.is_word();
         let has_text = self.cells.iter().any(|cell| !cell.is_code);
         has_text && self.cells.iter().all(is_wordlike) && !self.is_frame()
-    }
-
-    pub fn has_name_of_codes(&self, reading: Reading<'_>) -> bool {
-        let mut texts = self.texts();
-        texts.any(|(_, text)| reading.naming(text) == Naming::Vouches)
     }
 
     /// Whether it starts and ends with a delimiter, as `| 1 | K81C28XP |` does.
@@ -161,23 +149,8 @@ impl Cell {
         self.text.chars().all(char::is_alphabetic)
     }
 
-    /// Whether it is like no format's code, as `Gift`, `20% off` and `满减券` are.
-    pub fn is_name(&self) -> bool {
-        let has_lower_case = self.text.contains(char::is_lowercase);
-        let is_prose = has_lower_case && (self.is_word() || self.text.contains(' '));
-        (is_prose || !self.text.is_ascii()) && !self.may_have_any_code()
-    }
-
-    /// Whether it may have a code of another format, or a spoiled one.
-    pub fn may_have_any_code(&self) -> bool {
-        let mut words = self.text.split(|c: char| !c.is_ascii_graphic());
-        words.any(|word| {
-            word.len() >= SHORTEST_USUAL_CODE && word.contains(char::is_numeric) && !is_date(word)
-        })
-    }
-
-    pub fn is_number(&self) -> bool {
-        self.text.chars().all(char::is_numeric)
+    pub fn has_digit(&self) -> bool {
+        self.text.contains(char::is_numeric)
     }
 
     /// Whether it is a code, or has only what are clearly codes among its words.
@@ -208,6 +181,14 @@ impl Cell {
     pub fn has_hit(&self) -> bool {
         self.hits.iter().any(Hit::may_be_code)
     }
+}
+
+/// Whether it may have a code of another format, or a spoiled one.
+pub fn may_have_any_code(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_ascii_graphic());
+    words.any(|word| {
+        word.len() >= SHORTEST_USUAL_CODE && word.contains(char::is_numeric) && !is_date(word)
+    })
 }
 
 /// Parts of most would fit a format of digits. A comma may start a fraction, or the next cell.

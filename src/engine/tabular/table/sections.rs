@@ -49,13 +49,13 @@ impl Sections {
         row: &Row,
     ) -> Result<Part> {
         self.refuse_moved_codes(findings.reading.searcher, row)?;
-        let (reading, column, part) = (findings.reading, &layout.column, layout.part(row));
+        let (reading, column, part) = (findings.reading, layout.column, layout.part(row));
         let is_in_footer = self.current == Section::Footer;
         let vouches =
             |cell: &Cell| !cell.has_hit() && reading.naming(&cell.text) == Naming::Vouches;
         let is_heading =
-            |cell: &Cell| cell.text == column.heading_text() || (is_in_footer && vouches(cell));
-        let other_text = row.cell(column.index).filter(|cell| !cell.is_read());
+            |cell: &Cell| cell.text == layout.heading || (is_in_footer && vouches(cell));
+        let other_text = row.cell(column).filter(|cell| !cell.is_read());
         let has_own_code = layout.code_of(row).is_some();
         if other_text.is_some_and(is_heading) {
             self.moved_headings.clear();
@@ -65,7 +65,7 @@ impl Sections {
                 is_heading(cell)
                     || (vouches(cell) && (is_odd_row || reading.is_explicit(&cell.text)))
             };
-            let others = row.cells.iter().filter(|cell| cell.column != column.index);
+            let others = row.cells.iter().filter(|cell| cell.column != column);
             self.moved_headings.extend(
                 others
                     .filter(heads_codes)
