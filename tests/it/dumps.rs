@@ -96,6 +96,7 @@ fn other_clients_forms_need_no_flags_either() {
             "│ {n} │ {c} │\n",
             "├───┴───┤\n│ 6 rows  2 columns │\n└───────┘",
         ),
+        ("   code   \n----------\n", " {c}\n", "(6 Zeilen)\n"),
         ("| id | code |\n|---|:--|\n", "| {n} | {c} |\n", ""),
         (
             "",

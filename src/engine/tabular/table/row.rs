@@ -158,7 +158,7 @@ impl Cell {
         self.is_code || (self.has_hit() && self.hits.iter().all(|hit| hit.grade == Grade::Sure))
     }
 
-    /// Such as `(6 rows)`, `6 rows in set` or `(6 行记录)`. The count itself may fit the format.
+    /// Such as `6 rows in set`, or `(6 rows)` in any language. The count itself may fit the format.
     fn is_count_of_rows(&self) -> bool {
         let mut words = self
             .text
@@ -169,7 +169,7 @@ impl Cell {
             words.next().unwrap_or_default(),
         );
         let is_unit = matches!(unit, "row" | "rows" | "record" | "records")
-            || (self.text.starts_with('(') && unit.starts_with('行'));
+            || (self.text.starts_with('(') && unit.starts_with(char::is_alphabetic));
         let is_no_code = |hit: &Hit| hit.code == count || hit.grade == Grade::Faint;
         is_unit && count.parse::<u64>().is_ok() && self.hits.iter().all(is_no_code)
     }
