@@ -343,7 +343,9 @@ fn a_row_that_starts_as_a_count_of_rows_does_keeps_its_codes() {
         assert_takes_all(&env, file, 2);
     }
     let import = |last| env.feed("import --job short", format!("code\n610011158\n{last}\n"));
-    import("610011796 行政部").exits(2).says("line 3");
+    for row in ["610011796 行政部", "(1 spare: 6100 11796)"] {
+        import(row).exits(2).says("line 3");
+    }
     import("610011796 records").exits(0).says("left out 1");
     let cut_off = env.feed("import", "code\nK81C28XP\n-\nX89C2\n");
     cut_off.exits(2).says("line 4");

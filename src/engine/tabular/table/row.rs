@@ -168,8 +168,9 @@ impl Cell {
             words.next().unwrap_or_default(),
             words.next().unwrap_or_default(),
         );
+        let is_in_brackets = self.text.starts_with('(') && words.next().is_none();
         let is_unit = matches!(unit, "row" | "rows" | "record" | "records")
-            || (self.text.starts_with('(') && unit.starts_with(char::is_alphabetic));
+            || (is_in_brackets && unit.chars().all(char::is_alphabetic) && !unit.is_empty());
         let is_no_code = |hit: &Hit| hit.code == count || hit.grade == Grade::Faint;
         is_unit && count.parse::<u64>().is_ok() && self.hits.iter().all(is_no_code)
     }
