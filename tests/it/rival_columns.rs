@@ -220,3 +220,26 @@ fn few_codes_among_placeholders_are_not_taken_for_ids_that_fit_by_chance() {
         .exits(0)
         .says("left out 1");
 }
+
+#[test]
+fn codes_below_those_of_an_older_format_do_not_lose_to_ids() {
+    let env = TestEnv::new();
+    let old = String::from_iter((10..20).map(|n| format!("612010{n},A000{n}\n")));
+    let import = |headings| {
+        let table = format!("{headings}\n{old}61201077,610011158\n");
+        env.feed("import --job short --skip-bad", table)
+    };
+    for headings in ["order_no,Serial", "voucher_no,code"] {
+        import(headings).exits(2).says("and also in column");
+    }
+    import("order_no,ticket_code").exits(0);
+    assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn a_placeholder_in_the_first_row_is_no_second_heading() {
+    let env = TestEnv::new();
+    let table = "Ref,code\n61201077,N/A\n61201078,610011158\n";
+    env.feed("import --job short --skip-bad", table).exits(0);
+    assert_eq!(env.archived(), ["610011158"]);
+}

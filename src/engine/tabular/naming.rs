@@ -4,7 +4,7 @@ use crate::text::plain;
 
 const HEADING_WORDS: [&str; 6] = ["code", "coupon", "voucher", "verify", "码", "券"];
 /// Unlike `code` and `码`, these are in no heading of a store's or a phone's number.
-const TELLING_WORDS: [&str; 9] = [
+const TELLING_WORDS: [&str; 10] = [
     "verify",
     "verification",
     "coupon",
@@ -13,6 +13,7 @@ const TELLING_WORDS: [&str; 9] = [
     "redemption",
     "核销",
     "兑换",
+    "验证",
     "券",
 ];
 

@@ -19,11 +19,7 @@ pub fn of_codes<'c, 'r>(
         return Ok(columns.iter().find(|column| column.index == index));
     }
     let mut named = Vec::from_iter(columns);
-    named.retain(|column| {
-        column
-            .heading
-            .is_some_and(|it| it.naming == Naming::Vouches)
-    });
+    named.retain(|column| column.is_headed_as_codes());
     refuse_second_table(&named)?;
     if reading.is_column_named() {
         // A title or a remark may have the same text as the heading.
@@ -52,7 +48,7 @@ pub fn of_codes<'c, 'r>(
 
 /// Whether something shows that the `other` column has ids or words, and the `main` one codes.
 fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
-    if other.naming() == Naming::Vouches && main.naming() != Naming::Vouches {
+    if other.is_headed_as_codes() && !main.is_headed_as_codes() {
         false
     } else if main.is_clear != other.is_clear {
         main.is_clear
@@ -64,6 +60,7 @@ fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
 fn fits_by_chance(other: &Column<'_>, main: &Column<'_>) -> bool {
     let are_far_more = |values: usize| values > other.fits.len() * VALUES_PER_CHANCE_FIT;
     are_far_more(main.fits.len())
+        && other.naming() <= main.naming().min(Naming::Suggests)
         && (are_far_more(other.other_values.len()) || other.naming() == Naming::Denies)
 }
 
@@ -170,7 +167,7 @@ pub fn check_next(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>
     let Some(next) = columns.iter().find(is_next).filter(|_| !main.is_clear) else {
         return Ok(());
     };
-    if reading.is_column_named() && main.may_be_shifted() {
+    if reading.is_column_named() && main.may_be_shifted {
         let (left, right) = (main.index + 1, next.index + 1);
         let fact = format!("it has too few headings, so you may mean column {left} or {right}");
         return Err(unclear(fact).hint("Choose the column by its number."));

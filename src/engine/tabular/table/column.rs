@@ -1,7 +1,7 @@
 //! What a table's first rows show of each column.
 
 use super::headings::{self, Candidate, Heading};
-use super::row::{Row, may_have_any_code};
+use super::row::{Cell, Row, may_have_any_code};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::Grade;
@@ -21,6 +21,9 @@ pub struct Column<'r> {
     pub other_values: BTreeSet<&'r str>,
     /// Whether text stands between its heading and its first code, and may be the real heading.
     has_second_heading: bool,
+    /// Whether there are too few headings. R writes none over the numbers of the rows, so each
+    /// stands left of its column.
+    pub may_be_shifted: bool,
 }
 
 impl Column<'_> {
@@ -32,10 +35,15 @@ impl Column<'_> {
         self.heading.map_or("", |heading| heading.text)
     }
 
+    /// Whether its heading names codes, even if it may not be its own.
+    pub fn is_headed_as_codes(&self) -> bool {
+        self.heading.is_some_and(|it| it.naming == Naming::Vouches)
+    }
+
     /// What its heading says of it. One that may not be its own is only a mention.
     pub fn naming(&self) -> Naming {
         let naming = self.heading.map_or(Naming::Silent, |it| it.naming);
-        match self.has_second_heading || self.may_be_shifted() {
+        match self.has_second_heading || self.may_be_shifted {
             true => naming.min(Naming::Mentions),
             false => naming,
         }
@@ -44,13 +52,6 @@ impl Column<'_> {
     /// Whether it has what may be ids that do not fit, codes of another format, or spoiled ones.
     pub fn has_misfits(&self) -> bool {
         self.other_values.iter().any(|text| may_have_any_code(text))
-    }
-
-    /// R writes no heading over the numbers of the rows, so each stands left of its column.
-    pub fn may_be_shifted(&self) -> bool {
-        let last_cell = self.fits.first().and_then(|row| row.cells.last());
-        let both = self.heading.zip(last_cell);
-        both.is_some_and(|(heading, last)| heading.row.width <= last.column)
     }
 }
 
@@ -73,6 +74,8 @@ pub fn all<'r>(reading: Reading<'_>, sample: &'r [Row], width: Option<usize>) ->
     data.retain(|row| row.has_code());
     let data_columns = columns_of(if data.is_empty() { &in_shape } else { &data });
     let candidates = Vec::from_iter(rows.iter().map(|row| Candidate::new(row, &data_columns)));
+    // Some programs end each row with a delimiter, which adds no column.
+    let full_width = width.and(data_columns.last()).map_or(0, |last| last + 1);
     let first_data = data.iter().find(|row| !row.may_be_headings());
 
     let column = |index: usize| {
@@ -81,18 +84,22 @@ pub fn all<'r>(reading: Reading<'_>, sample: &'r [Row], width: Option<usize>) ->
         let start = fits.first().or(first_data).map_or(u64::MAX, |row| row.line);
         let heading = headings::over(reading, &candidates, index, start);
         let line = heading.map(|heading| heading.row.line);
+        let is_value = |cell: &&Cell| heading.is_none_or(|heading| heading.text != cell.text);
         let below = in_shape.iter().filter(|row| Some(row.line) > line);
-        let mut cells = Vec::from_iter(below.filter_map(|row| row.cell(index)));
-        cells.retain(|cell| heading.is_none_or(|heading| heading.text != cell.text));
-        let others = cells.iter().filter(|cell| !cell.is_code);
+        let values = below.filter_map(|row| Some((row, row.cell(index).filter(is_value)?)));
+        let starts_with_text = values
+            .clone()
+            .next()
+            .is_some_and(|(row, _)| !row.has_code());
+        let others = values.map(|(_, cell)| cell).filter(|cell| !cell.is_code);
+        let mut codes = fits.iter().filter_map(|row| row.code(index));
         Column {
             index,
             heading,
-            is_clear: cells
-                .iter()
-                .any(|cell| cell.code().is_some_and(|hit| hit.grade >= Grade::Retyped)),
+            is_clear: codes.any(|hit| hit.grade >= Grade::Retyped),
             other_values: others.map(|cell| cell.text.as_str()).collect(),
-            has_second_heading: !fits.is_empty() && cells.first().is_some_and(|it| !it.is_code),
+            has_second_heading: !fits.is_empty() && starts_with_text,
+            may_be_shifted: heading.is_some_and(|heading| heading.row.width < full_width),
             fits,
         }
     };
