@@ -123,10 +123,7 @@ impl<'a> Searcher<'a> {
         let seen = hashbrown::HashSet::<_>::from_iter(hits.iter().map(|hit| hit.code.clone()));
         let is_lost = |hit: &Hit| hit.grade > Grade::Fragment && !seen.contains(&hit.code);
         let lost = as_written.into_iter().filter(is_lost);
-        hits.extend(lost.map(|hit| Hit {
-            grade: Grade::Fragment,
-            ..hit
-        }));
+        hits.extend(lost.map(Hit::into_fragment));
         hits
     }
 
@@ -241,6 +238,14 @@ impl Hit {
     /// False for a fragment, or for words that merely fit.
     pub fn may_be_code(&self) -> bool {
         self.grade >= Grade::LookAlike
+    }
+
+    /// It is then only counted.
+    pub fn into_fragment(self) -> Self {
+        Self {
+            grade: Grade::Fragment,
+            ..self
+        }
     }
 
     fn new(text: &str, span: Range<usize>, code: String, grade: Grade) -> Self {
