@@ -14,16 +14,17 @@ use crate::text::{commas, quoted};
 const CODES_PER_LOOK_ALIKE: u64 = 3;
 
 /// Each hit is added to `read`, or is counted in a warning, or refuses the file.
-pub fn harvest(findings: Findings<'_>, read: &mut CodesRead) -> Result<()> {
+pub fn harvest(mut findings: Findings<'_>, read: &mut CodesRead) -> Result<()> {
     let (reading, searcher) = (findings.reading, findings.reading.searcher);
     let place = findings.place.clone().unwrap_or("in its text".into());
+    findings.count_strays();
     read.left_out += settle_rivals(&findings, &place)?;
     let (in_place, mut loose) = (findings.in_place, findings.loose);
     read.bad_rows += findings
         .bad_rows
         .settle(reading, &place, in_place.count() + loose.count())?;
 
-    let strays = if in_place.count() > 0 {
+    let apart = if in_place.count() > 0 {
         loose.clear.count
     } else {
         0
@@ -41,7 +42,7 @@ pub fn harvest(findings: Findings<'_>, read: &mut CodesRead) -> Result<()> {
     taken.merge(loose.doubtful);
 
     for (count, things) in [
-        (strays, "code(s) that stand elsewhere than the rest"),
+        (apart, "code(s) that stand elsewhere than the rest"),
         (numbers, "number(s) or word(s) for codes"),
     ] {
         if count > 0 {

@@ -13,6 +13,7 @@ use super::search::{Grade, Hit};
 use super::table::spoiled::is_rounded_number;
 use crate::error::Result;
 use bad_rows::BadRows;
+use hashbrown::HashSet;
 use pile::Pile;
 use std::collections::BTreeMap;
 use tally::Tally;
@@ -21,6 +22,14 @@ const ROUNDED: &str = "left out what may be a code that a spreadsheet turned int
 pub const NO_COLUMN: &str =
     "there are codes in no column that the first rows show, so a malformed one may go unnoticed";
 const NOT_TEXT: &str = "some bytes are not in its encoding, and may hide a code: save it as UTF-8";
+/// More codes outside their place are no mere remarks, and are only counted.
+const MAX_STRAYS: usize = 10_000;
+
+struct Stray {
+    code: String,
+    line: u64,
+    place: String,
+}
 
 pub struct Findings<'a> {
     pub reading: Reading<'a>,
@@ -33,6 +42,8 @@ pub struct Findings<'a> {
     pub loose: Pile,
     /// Codes that stand in other columns, or after other keys.
     pub rivals: Tally,
+    /// The first of those, until it is known whether they stand in the codes' own place too.
+    strays: Vec<Stray>,
     /// The other hits.
     pub look_alikes: Tally,
     pub bad_rows: BadRows,
@@ -49,6 +60,7 @@ impl<'a> Findings<'a> {
             in_place: Pile::default(),
             loose: Pile::default(),
             rivals: Tally::default(),
+            strays: Vec::new(),
             look_alikes: Tally::default(),
             bad_rows: BadRows::default(),
             cautions: BTreeMap::new(),
@@ -66,8 +78,25 @@ impl<'a> Findings<'a> {
     /// For a hit that is known to stand elsewhere than the codes.
     pub fn leave_out(&mut self, line: u64, hit: &Hit, place: String) {
         match hit.grade {
+            Grade::Sure if self.strays.len() < MAX_STRAYS => self.strays.push(Stray {
+                code: hit.code.clone(),
+                line,
+                place,
+            }),
             Grade::Sure => self.rivals.add(line, place),
             _ => self.look_alikes.add(line, place),
+        }
+    }
+
+    /// A remark may quote the code of another row, which loses nothing.
+    fn count_strays(&mut self) {
+        let mut missing = HashSet::<_>::from_iter(self.strays.iter().map(|it| it.code.as_bytes()));
+        let taken = self.in_place.clear.by_date.values();
+        let codes = taken.flat_map(|found| found.codes.iter());
+        codes.for_each(|code| _ = missing.remove(code));
+        let is_missing = |stray: &&Stray| missing.contains(stray.code.as_bytes());
+        for stray in self.strays.iter().filter(is_missing) {
+            self.rivals.add(stray.line, stray.place.clone());
         }
     }
 

@@ -30,7 +30,9 @@ impl Tally {
             count: 0,
             first_line,
         };
-        self.places.entry(place).or_insert(first).count += count;
+        let seen = self.places.entry(place).or_insert(first);
+        seen.count += count;
+        seen.first_line = seen.first_line.min(first_line);
     }
 
     pub fn count(&self) -> u64 {
