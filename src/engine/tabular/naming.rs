@@ -23,11 +23,18 @@ const OTHER_THINGS: [&str; 14] = [
     "门店", "商品", "模板",
 ];
 /// These name ids or remarks, unless the heading speaks of codes too.
-const OTHER_WORDS: [&str; 8] = [
-    "order", "phone", "mobile", "note", "remark", "订单", "序号", "备注",
+const OTHER_WORDS: [&str; 11] = [
+    "order", "member", "phone", "mobile", "note", "remark", "订单", "会员", "日期", "序号", "备注",
 ];
 /// Unlike `barcode` and `会员编码`, these name a code that a customer shows.
-const CUSTOMERS_CODES: [&str; 5] = ["pickupcode", "取货码", "提货码", "取餐码", "取件码"];
+const CUSTOMERS_CODES: [&str; 6] = [
+    "pickupcode",
+    "消费码",
+    "取货码",
+    "提货码",
+    "取餐码",
+    "取件码",
+];
 const AMOUNTS: [&str; 6] = ["value", "amount", "面值", "券值", "面额", "金额"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
