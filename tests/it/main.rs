@@ -12,6 +12,7 @@ mod dumps;
 mod encodings;
 mod export;
 mod faults;
+mod first_release_files;
 mod formats;
 mod headings;
 mod import;

@@ -122,7 +122,6 @@ fn ids_are_not_taken_where_the_column_that_is_headed_as_codes_has_none_that_fit(
     for table in [
         "member,coupon\n,K81C28XP\n710021001,K81C28XQ\n",
         "id,member,code\n1,,\"610,011,100\"\n2,710021001,\"610,011,101\"\n",
-        "barcode,code\n,pending\n710021001,pending\n",
         "order_no,Coupon\n710021000,Gift\n",
         "order_no,code\nInt,String\n710021000,K81C28XP\n",
         ",order_no,voucher\n0,5,K81C28XP\n1,710021000,K81C28XQ\n",
@@ -135,6 +134,9 @@ fn ids_are_not_taken_where_the_column_that_is_headed_as_codes_has_none_that_fit(
         let output = env.feed("import --job short", table);
         output.exits(2).says("which is headed as codes");
     }
+    let no_codes_yet = "barcode,code\n,pending\n710021001,pending\n";
+    let output = env.feed("import --job short --quiet", no_codes_yet);
+    output.exits(0).says("took no codes in column 2");
 }
 
 #[test]

@@ -1,14 +1,17 @@
 //! Choosing the column of codes. It must outrank each other one that fits, or the user is asked.
 
 use super::column::Column;
+use super::row::Row;
 use super::sections::another_table;
 use super::spoiled::is_code_as_number;
-use crate::engine::tabular::naming::{Naming, says_code};
+use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::{Reading, unclear};
 use crate::error::Result;
 
 /// Ids that happen to fit are usually far fewer than the codes, and than the ids that do not.
 const VALUES_PER_CHANCE_FIT: usize = 4;
+/// More rows with numbers that fit are a table of their own.
+const MOST_TITLES: usize = 3;
 
 /// `None` where there is none, as on a workbook's cover sheet.
 pub fn of_codes<'c, 'r>(
@@ -20,7 +23,7 @@ pub fn of_codes<'c, 'r>(
     }
     let mut named = Vec::from_iter(columns);
     named.retain(|column| column.is_headed_as_codes());
-    refuse_second_table(&named)?;
+    refuse_second_table(reading, &named)?;
     if reading.is_column_named() {
         // A title or a remark may have the same text as the heading.
         let rank = |it: &&Column<'_>| {
@@ -70,7 +73,8 @@ fn is_in_title(other: &Column<'_>, main: &Column<'_>) -> bool {
         None => main.heading.and(main.fits.first()).map(|row| row.line),
         Some(_) => main.heading_line(),
     };
-    matches!(other.fits[..], [only] if Some(only.line) < titles_end)
+    let is_above = |row: &&Row| Some(row.line) < titles_end;
+    other.fits.len() <= MOST_TITLES && other.fits.iter().all(is_above)
 }
 
 fn is_better_headed(main: &Column<'_>, other: &Column<'_>) -> bool {
@@ -86,10 +90,11 @@ fn is_better_headed(main: &Column<'_>, other: &Column<'_>) -> bool {
 }
 
 /// Of the columns that are `named` as codes, one may have its heading below the codes of another.
-fn refuse_second_table(named: &[&Column<'_>]) -> Result<()> {
-    let starts = named
+fn refuse_second_table(reading: Reading<'_>, named: &[&Column<'_>]) -> Result<()> {
+    let convincing = named
         .iter()
-        .filter_map(|it| Some((it.fits.first()?.line, it)));
+        .filter(|it| it.is_clear || !reading.searcher.is_mixed);
+    let starts = convincing.filter_map(|it| Some((it.fits.first()?.line, it)));
     let Some((first_code, first)) = starts.clone().min_by_key(|(line, _)| *line) else {
         return Ok(());
     };
@@ -104,6 +109,7 @@ fn refuse_second_table(named: &[&Column<'_>]) -> Result<()> {
 /// Refuses a column of mere numbers or words where there is reason to think that they are ids.
 fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Result<()> {
     let may_be_ids = !main.is_clear && main.naming() < Naming::Vouches;
+    let is_unnamed = main.naming() < Naming::Suggests && columns.len() > 1;
     let fact = format!("only the numbers or words {main} fit the format");
     let is_headed = |other: &&Column<'_>| {
         other.index != main.index && reading.naming(other.heading_text()) == Naming::Vouches
@@ -111,18 +117,15 @@ fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -
     for other in columns.iter().filter(is_headed) {
         let is_sure = other.naming() == Naming::Vouches;
         let is_title = other.heading.map(|it| it.words) < main.heading.map(|it| it.words);
-        // A column headed `Coupon` may have the names of coupons.
-        let should_have_codes = main.naming() == Naming::Denies
-            || (is_sure && says_code(other.heading_text()))
-            || (other.has_misfits() && (is_sure || !is_title));
-        if may_be_ids && should_have_codes {
+        // A column headed `Coupon` may have the names of coupons, or none.
+        let has_other_codes = other.has_misfits() && (is_sure || !is_title);
+        if may_be_ids && (main.naming() == Naming::Denies || (is_unnamed && has_other_codes)) {
             let doubt = format!("those {other}, which is headed as codes, do not");
             return Err(unclear(format!("{fact}, and {doubt}")));
         } else if is_sure {
             reading.warn(format!("took no codes {other}"));
         }
     }
-    let is_unnamed = main.naming() < Naming::Suggests && columns.len() > 1;
     match may_be_ids && is_unnamed && reading.searcher.is_mixed {
         true => Err(unclear(format!("{fact}, and they may be ids"))),
         false => Ok(()),

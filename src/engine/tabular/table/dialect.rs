@@ -69,7 +69,12 @@ fn score(reading: Reading<'_>, rows: &[Row], width: usize) -> impl Ord + use<> {
 
 /// The median of the rows that have codes, or else that of the headings.
 fn usual_width(reading: Reading<'_>, rows: &[Row]) -> Option<usize> {
-    let with_codes = rows.iter().filter(|row| row.has_code());
+    // A title may have a number that fits.
+    let is_convincing = |row: &Row| row.has_convincing_code(reading.searcher);
+    let has_convincing = rows.iter().any(is_convincing);
+    let with_codes = rows
+        .iter()
+        .filter(|row| is_convincing(row) || (!has_convincing && row.has_code()));
     let mut widths = Vec::from_iter(with_codes.map(|row| row.width));
     widths.sort_unstable();
     let median = widths.get(widths.len().saturating_sub(1) / 2).copied();

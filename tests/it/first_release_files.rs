@@ -1,0 +1,67 @@
+//! Files that the first release read rightly, and that scripts may therefore give.
+
+use crate::support::*;
+
+const SHORT: [&str; 2] = ["610011158", "610011796"];
+const VERIFY: [&str; 2] = ["K81C28XP", "W81C28XQ"];
+
+/// `{1}` and `{2}` in the table stand for the two codes.
+#[track_caller]
+fn assert_takes(codes: [&str; 2], flags: &str, table: &str) {
+    let env = TestEnv::new();
+    let table = table.replace("{1}", codes[0]).replace("{2}", codes[1]);
+    env.feed(&format!("import {flags}"), &table).exits(0);
+    assert_eq!(env.archived(), codes, "{table}");
+}
+
+#[test]
+fn a_total_whose_whole_part_fits_can_be_skipped() {
+    for table in [
+        "id,code\n1,{1}\n2,{2}\nTotal,61001.50\n",
+        "id,code,sum\n1,{1},5\n2,{2},5\nTotal,61001.5\n",
+    ] {
+        assert_takes(SHORT, "--job short --skip-bad", table);
+    }
+}
+
+#[test]
+fn a_column_of_promotions_does_not_dispute_the_only_one_that_fits() {
+    for table in [
+        "ticket_code,Coupon\n{1},WELCOME10\n{2},\n",
+        "消费码,优惠券\n{1},NEW2026\n{2},\n",
+        "order_id,coupon_code,record_no\n1,,{1}\n2,,{2}\n",
+        "Report,Coupon codes\nDiscount Code,Order\n{1},SO-2026-00001\n{2},SO-2026-00002\n",
+    ] {
+        assert_takes(SHORT, "--job short", table);
+    }
+}
+
+#[test]
+fn titles_with_dates_and_account_numbers_are_passed_over() {
+    let dates = "开始日期,20261115\n结束日期,20261215\n消费码,金额\n{1},1\n{2},1\n";
+    assert_takes(SHORT, "--job short", dates);
+    for titles in [
+        "Campaign,SPRING26,\nAccount ID,48213377,\n",
+        "Report,Coupon codes,\nAccount ID,48213377,\n",
+        "Account ID,48213377\nShop ID,48213378\n",
+    ] {
+        let table = titles.to_owned() + "coupon,name,sum\n{1},Al,5\n{2},Bo,5\n";
+        assert_takes(VERIFY, "--job verify", &table);
+    }
+}
+
+#[test]
+fn dates_and_members_numbers_that_fit_are_no_codes() {
+    for headings in ["验证码,会员号", "优惠码,日期", "Claim code,member_no"] {
+        let table = headings.to_owned() + "\n{1},20261115\n{2},20261116\n";
+        assert_takes(SHORT, "--job short", &table);
+    }
+}
+
+#[test]
+fn a_remark_may_quote_the_code_of_another_row_but_no_other() {
+    let table = |code| format!("id,code,note\n1,K81C28XP,replaced by {code}\n2,W81C28XQ,\n");
+    assert_takes(VERIFY, "--job verify", &table("W81C28XQ"));
+    let output = TestEnv::new().feed("import", table("W81C28XR"));
+    output.exits(2).says("1 code(s) in column 3, from line 2");
+}
