@@ -122,6 +122,9 @@ fn ids_are_not_taken_where_the_column_that_is_headed_as_codes_has_none_that_fit(
     for table in [
         "member,coupon\n,K81C28XP\n710021001,K81C28XQ\n",
         "id,member,code\n1,,\"610,011,100\"\n2,710021001,\"610,011,101\"\n",
+        "barcode,code\n710021001,610011158;610011796\n",
+        "barcode,code\n710021001,610011158.00\n",
+        "barcode,code\n710021001,\"610,011,158\"\n",
         "order_no,Coupon\n710021000,Gift\n",
         "order_no,code\nInt,String\n710021000,K81C28XP\n",
         ",order_no,voucher\n0,5,K81C28XP\n1,710021000,K81C28XQ\n",
@@ -244,4 +247,11 @@ fn a_placeholder_in_the_first_row_is_no_second_heading() {
     let table = "Ref,code\n61201077,N/A\n61201078,610011158\n";
     env.feed("import --job short --skip-bad", table).exits(0);
     assert_eq!(env.archived(), ["610011158"]);
+}
+
+#[test]
+fn a_small_table_with_headings_of_its_own_is_no_title() {
+    let tables = "Serial,name\n610011158,Al\n\nname,order_no\nAl,710021001\n";
+    let output = TestEnv::new().feed("import --job short --skip-bad", tables);
+    output.exits(2).says("and also in column");
 }

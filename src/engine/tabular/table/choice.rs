@@ -69,12 +69,12 @@ fn fits_by_chance(other: &Column<'_>, main: &Column<'_>) -> bool {
 
 /// As the number in `Store,102345` is.
 fn is_in_title(other: &Column<'_>, main: &Column<'_>) -> bool {
-    let titles_end = match other.heading {
-        None => main.heading.and(main.fits.first()).map(|row| row.line),
-        Some(_) => main.heading_line(),
-    };
+    let first_code = main.fits.first().map(|row| row.line);
+    let titles_end = other.heading.map_or(first_code, |_| main.heading_line());
     let is_above = |row: &&Row| Some(row.line) < titles_end;
-    other.fits.len() <= MOST_TITLES && other.fits.iter().all(is_above)
+    other.has_lesser_heading_than(main)
+        && other.fits.len() <= MOST_TITLES
+        && other.fits.iter().all(is_above)
 }
 
 fn is_better_headed(main: &Column<'_>, other: &Column<'_>) -> bool {
@@ -116,10 +116,14 @@ fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -
     };
     for other in columns.iter().filter(is_headed) {
         let is_sure = other.naming() == Naming::Vouches;
-        let is_title = other.heading.map(|it| it.words) < main.heading.map(|it| it.words);
         // A column headed `Coupon` may have the names of coupons, or none.
-        let has_other_codes = other.has_misfits() && (is_sure || !is_title);
-        if may_be_ids && (main.naming() == Naming::Denies || (is_unnamed && has_other_codes)) {
+        let has_other_codes =
+            other.has_misfits() && (is_sure || !other.has_lesser_heading_than(main));
+        let hides_a_code = |text: &&str| !reading.searcher.hits(&text.replace(',', "")).is_empty();
+        let is_likelier = main.naming() == Naming::Denies
+            || (is_unnamed && has_other_codes)
+            || (is_sure && other.other_values.iter().any(hides_a_code));
+        if may_be_ids && is_likelier {
             let doubt = format!("those {other}, which is headed as codes, do not");
             return Err(unclear(format!("{fact}, and {doubt}")));
         } else if is_sure {

@@ -35,6 +35,11 @@ impl Column<'_> {
         self.heading.map_or("", |heading| heading.text)
     }
 
+    /// Whether its heading is in a row with fewer words than that of the `other`, as a title is.
+    pub fn has_lesser_heading_than(&self, other: &Self) -> bool {
+        self.heading.map(|it| it.words) < other.heading.map(|it| it.words)
+    }
+
     /// Whether its heading names codes, even if it may not be its own.
     pub fn is_headed_as_codes(&self) -> bool {
         self.heading.is_some_and(|it| it.naming == Naming::Vouches)
