@@ -68,3 +68,9 @@ fn a_remark_may_quote_the_code_of_another_row_but_no_other() {
     let output = TestEnv::new().feed("import", table("W81C28XR"));
     output.exits(2).says("1 code(s) in column 3, from line 2");
 }
+
+#[test]
+fn a_heading_below_a_title_may_have_a_digit() {
+    let table = "活动名称,双十二优惠券\n姓名,核销码（8位）\n张三,{1}\n李四,{2}\n";
+    assert_takes(VERIFY, "--job verify", table);
+}

@@ -3,7 +3,7 @@
 //! The headings are the last row that has words for the most columns. That may be a wrong guess, so
 //! any other text above a column that speaks of codes counts too, but only as a mention.
 
-use super::row::{Cell, Row};
+use super::row::{Cell, Row, may_have_any_code};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use std::collections::BTreeSet;
@@ -27,7 +27,10 @@ pub struct Candidate<'r> {
 impl<'r> Candidate<'r> {
     /// `columns` are those that the table's data is in.
     pub fn new(row: &'r Row, columns: &BTreeSet<usize>) -> Self {
-        let is_word = |cell: &&Cell| columns.contains(&cell.column) && !cell.has_digit();
+        let is_word = |cell: &&Cell| {
+            let has_letter = cell.text.contains(char::is_alphabetic);
+            columns.contains(&cell.column) && has_letter && !may_have_any_code(&cell.text)
+        };
         let is_title = !row.has_columns() && columns.last() > Some(&0);
         let words = (!is_title).then(|| row.cells.iter().filter(is_word).count());
         Self { row, words }
