@@ -160,15 +160,13 @@ fn a_row_that_speaks_of_codes_does_not_displace_the_heading_that_was_asked_for()
 
 #[test]
 fn a_row_that_is_like_headings_hides_no_malformed_code_above_it() {
-    let import = |code, row| {
-        let table = format!("name,code\nAl,{code}\n{row}\nCy,W81C28XQ\n");
+    let import = |row| {
+        let table = format!("name,code\nAl,K81C2\n{row}\nCy,W81C28XQ\n");
         TestEnv::new().feed("import --quiet", table)
     };
-    for row in ["Bo,no code", "name,code"] {
-        let output = import("K81C2", row);
-        output.exits(0).says("line 2 on").says("malformed");
-    }
-    import("K81C28X", "name,code").exits(2).says("line 2");
+    import("name,code").exits(2).says("line 2");
+    let output = import("Bo,no code");
+    output.exits(0).says("line 2 on").says("malformed");
 }
 
 #[test]
@@ -214,7 +212,7 @@ fn a_remark_further_down_does_not_change_which_row_is_the_headings() {
 #[test]
 fn a_short_malformed_code_above_what_passes_for_headings_is_not_dropped_silently() {
     for (job, table) in [
-        ("verify", "name,PIN\nAl,K81C2\nBo,none\nCy,W81C28XQ\n"),
+        ("verify", "name,Serial\nAl,K81C2\nBo,none\nCy,W81C28XQ\n"),
         (
             "coupon",
             "name,Voucher\nAl,8T9U-ZAJQ\nBo,no code\nCy,SALE-F84F-CENG\n",

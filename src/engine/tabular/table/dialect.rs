@@ -96,14 +96,9 @@ fn is_table(reading: Reading<'_>, rows: &[Row], width: usize) -> bool {
     let (with_text, others): (Vec<_>, Vec<_>) = others
         .into_iter()
         .partition(|row| row.has_hit() && !lacks_a_code(row));
-    let has_no_code = |row: &Row| {
-        row.cells
-            .iter()
-            .all(|cell| !cell.has_hit() || cell.is_word())
-    };
     let headings = Vec::from_iter(
         possible_headings(reading, rows)
-            .filter(|row| row.width == width && has_no_code(row) && !row.opens_bracket()),
+            .filter(|row| row.width == width && row.fits_only_in_words() && !row.opens_bracket()),
     );
     let is_named = headings.iter().any(|row| has_a_name(reading, row));
     let is_bad = |row: &&Row| {

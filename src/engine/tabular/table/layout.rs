@@ -58,9 +58,11 @@ impl Layout {
         };
         choice::check_next(reading, column, &columns)?;
 
-        let headings = column.heading.map(|heading| heading.row);
-        let headings_line = column.heading_line();
         let is_named = column.naming() > Naming::Silent;
+        // Text beside a number that fits may as well be a row whose code has moved.
+        let headings = column.heading.map(|heading| heading.row);
+        let headings = headings.filter(|row| is_named || row.fits_only_in_words());
+        let headings_line = headings.map(|row| row.line);
         let are_several = headings.is_some_and(|row| row.cells.len() > 1);
         // More titles may follow a title that speaks of codes. Only words follow real headings.
         let starts_rows = is_named && (are_several || !column.heading_text().contains(' '));
@@ -68,9 +70,12 @@ impl Layout {
         let is_above_codes = |row: &&Row| {
             row.code(column.index).is_none() && !(starts_rows && row.is_count_of_rows())
         };
-        let margin = below.take_while(is_above_codes);
-        let margin = margin.filter(|row| !starts_rows || row.is_frame() || !row.has_digit());
-        let last_margin = margin.last().map(|row| row.line).or(headings_line);
+        let above_codes = below.take_while(is_above_codes);
+        let words = above_codes
+            .clone()
+            .take_while(|row| !starts_rows || !row.has_digit());
+        let margin = words.chain(above_codes.filter(|row| row.is_frame()));
+        let last_margin = margin.map(|row| row.line).max().or(headings_line);
         let top = rows.iter().take_while(|row| Some(row.line) <= last_margin);
         let labels = top.filter_map(|row| row.cell(column.index));
 

@@ -99,6 +99,13 @@ impl Row {
         has_text && self.cells.iter().all(is_wordlike) && !self.is_frame()
     }
 
+    /// Whether nothing in it may be a code, but for a word such as `Merchant`.
+    pub fn fits_only_in_words(&self) -> bool {
+        self.cells
+            .iter()
+            .all(|cell| !cell.has_hit() || cell.is_word())
+    }
+
     /// Whether it starts and ends with a delimiter, as `| 1 | K81C28XP |` does.
     pub fn has_border(&self) -> bool {
         self.width > 2 && self.cell(0).is_none() && self.cell(self.width - 1).is_none()
@@ -154,7 +161,7 @@ impl Cell {
         self.text.chars().all(char::is_alphabetic)
     }
 
-    pub fn has_digit(&self) -> bool {
+    fn has_digit(&self) -> bool {
         self.text.contains(char::is_numeric)
     }
 
