@@ -266,6 +266,7 @@ fn a_code_with_no_letter_is_no_id_for_standing_apart_from_the_rest() {
         ",18111211,%21381234567,\n,,A811A211,\n",
         "a|code|b\n||18111211|\n\n|A81BA211|\n",
         " 18111211 &amp;x\n&amp; A81BA211\n&amp; A81BA212\n",
+        "18111211\nsent;to\nAl;A81BA211\n",
         "a|code|b\n|A81BA211|\n|A81BA212|12345671\n||18111211|\n",
     ] {
         let output = env.feed("import --dry-run --json", text);

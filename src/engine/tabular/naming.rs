@@ -42,8 +42,8 @@ pub enum Naming {
     /// It names something else, as `order_no`, `store_code` and `coupon_value` do.
     Denies,
     Silent,
-    /// It may name ids as well as codes, as `order_code` and `PIN` do, or only a title or a remark above
-    /// the column speaks of codes.
+    /// It may name ids as well as codes, as `order_code` and `PIN` do, or only a title or a remark
+    /// above the column speaks of codes.
     Mentions,
     /// It speaks of codes, as `ticket_code` does, but so may that of another column.
     Suggests,

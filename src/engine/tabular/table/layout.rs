@@ -139,8 +139,10 @@ impl Layout {
 
     /// False if a stray delimiter or line break may have moved its code, and put an id in its place.
     fn is_settled(&self, row: &Row) -> bool {
+        let is_lone_number = row.width == 1 && row.has_code() && !row.fits_only_in_words();
         match self.code_of(row) {
             Some(code) if code.grade >= Grade::Retyped => !self.may_be_two_rows(row),
+            None if is_lone_number && self.part(row) == Part::Margin => false,
             None if self.is_broken => self.part(row) <= Part::Margin,
             _ => self.part(row) != Part::RaggedRow,
         }
