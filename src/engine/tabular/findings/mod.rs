@@ -90,6 +90,9 @@ impl<'a> Findings<'a> {
 
     /// A remark may quote the code of another row, which loses nothing.
     fn count_strays(&mut self) {
+        if self.strays.is_empty() {
+            return;
+        }
         let mut missing = HashSet::<_>::from_iter(self.strays.iter().map(|it| it.code.as_bytes()));
         let taken = self.in_place.clear.by_date.values();
         let codes = taken.flat_map(|found| found.codes.iter());

@@ -197,7 +197,7 @@ impl Table<'_> {
         if let Some(cause) = cause {
             findings.bad_rows.add(row.line, text, cause, true);
         } else if part == Part::Row || (part != Part::Title && resembles_a_code(searcher, text)) {
-            let fault = match findings.reading.is_explicit(text) && heading.is_empty() {
+            let fault = match heading.is_empty() && findings.reading.is_explicit(text) {
                 true => LATE_HEADING.into(),
                 false => spoiled::fault(searcher, cell),
             };
