@@ -11,14 +11,13 @@ use super::naming::Naming;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::search::{Grade, Hit};
 use super::table::SAMPLE_ROWS;
+use super::table::choice::VALUES_PER_CHANCE_FIT;
 use crate::error::Result;
 use crate::text::quoted;
 use std::io::Read;
 
 /// With this many keys, and one code after each, it is a map from customers to codes.
 const FEWEST_KEYS_OF_A_MAP: usize = 4;
-/// Ids that happen to fit are usually far fewer than the codes.
-const CODES_PER_CHANCE_FIT: u64 = 4;
 
 struct Text<'a> {
     /// Its codes in place are those after a key that vouches for them.
@@ -113,10 +112,11 @@ impl<'a> Text<'a> {
         let (named, quoted) = (&self.findings.in_place, &mut self.quoted);
         let (unquoted, look_alikes) = (&mut self.unquoted, &mut self.findings.look_alikes);
         let others = quoted.count() + unquoted.count();
-        if named.clear.count > 0 || named.count() * CODES_PER_CHANCE_FIT >= others {
+        if named.clear.count > 0 || named.count() * VALUES_PER_CHANCE_FIT >= others {
             quoted.drop_doubtful(look_alikes);
             unquoted.drop_doubtful(look_alikes);
-        } else if quoted.clear.count > 0 || quoted.count() > unquoted.count() * CODES_PER_CHANCE_FIT
+        } else if quoted.clear.count > 0
+            || quoted.count() > unquoted.count() * VALUES_PER_CHANCE_FIT
         {
             unquoted.drop_doubtful(look_alikes);
         }

@@ -9,7 +9,7 @@ use crate::engine::tabular::reading::{Reading, unclear};
 use crate::error::Result;
 
 /// Ids that happen to fit are usually far fewer than the codes, and than the ids that do not.
-const VALUES_PER_CHANCE_FIT: usize = 4;
+pub const VALUES_PER_CHANCE_FIT: u64 = 4;
 /// More rows with numbers that fit are a table of their own.
 const MOST_TITLES: usize = 3;
 
@@ -61,7 +61,8 @@ fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
 }
 
 fn fits_by_chance(other: &Column<'_>, main: &Column<'_>) -> bool {
-    let are_far_more = |values: usize| values > other.fits.len() * VALUES_PER_CHANCE_FIT;
+    let are_far_more =
+        |values: usize| values as u64 > other.fits.len() as u64 * VALUES_PER_CHANCE_FIT;
     are_far_more(main.fits.len())
         && other.naming() <= main.naming().min(Naming::Suggests)
         && (are_far_more(other.other_values.len()) || other.naming() == Naming::Denies)
