@@ -70,12 +70,17 @@ fn score(reading: Reading<'_>, rows: &[Row], width: usize) -> impl Ord + use<> {
 /// The median of the rows that have codes, or else that of the headings.
 fn usual_width(reading: Reading<'_>, rows: &[Row]) -> Option<usize> {
     // A title may have a number that fits.
-    let is_convincing = |row: &Row| row.has_convincing_code(reading.searcher);
-    let has_convincing = rows.iter().any(is_convincing);
-    let with_codes = rows
+    let convincing = rows
         .iter()
-        .filter(|row| is_convincing(row) || (!has_convincing && row.has_code()));
-    let mut widths = Vec::from_iter(with_codes.map(|row| row.width));
+        .filter(|row| row.has_convincing_code(reading.searcher));
+    let mut widths = Vec::from_iter(convincing.map(|row| row.width));
+    if widths.is_empty() {
+        widths.extend(
+            rows.iter()
+                .filter(|row| row.has_code())
+                .map(|row| row.width),
+        );
+    }
     widths.sort_unstable();
     let median = widths.get(widths.len().saturating_sub(1) / 2).copied();
     let fullest = || possible_headings(reading, rows).min_by_key(|row| Reverse(row.cells.len()));

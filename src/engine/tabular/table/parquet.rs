@@ -1,6 +1,6 @@
 //! The rows of a Parquet file.
 
-use super::row::{Row, SCHEMA_LINE};
+use super::row::Row;
 use super::spoiled::number_as_text;
 use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::input::unreadable;
@@ -22,6 +22,8 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
+/// The line of the headings that a file declares. Other rows count from 1.
+const SCHEMA_LINE: u64 = 0;
 /// A column whose values are longer on average is no column of codes, and is not read.
 const LONGEST_AVERAGE: i64 = 512;
 /// In a column that is read, a longer value is not searched.

@@ -3,9 +3,6 @@
 use crate::engine::tabular::search::{Grade, Hit, Searcher, is_date};
 use jiff::civil::DateTime;
 
-/// The line of the headings that a file declares. Other rows count from 1.
-pub const SCHEMA_LINE: u64 = 0;
-
 const SHORTEST_USUAL_CODE: usize = 6;
 
 pub struct Row {
@@ -72,7 +69,9 @@ impl Row {
     }
 
     pub fn has_digit(&self) -> bool {
-        self.cells.iter().any(Cell::has_digit)
+        self.cells
+            .iter()
+            .any(|cell| cell.text.contains(char::is_numeric))
     }
 
     pub fn has_hit(&self) -> bool {
@@ -159,10 +158,6 @@ impl Cell {
 
     pub fn is_word(&self) -> bool {
         self.text.chars().all(char::is_alphabetic)
-    }
-
-    fn has_digit(&self) -> bool {
-        self.text.contains(char::is_numeric)
     }
 
     /// Whether it is a code, or has only what are clearly codes among its words.
