@@ -148,7 +148,10 @@ fn a_name_of_codes_does_not_make_a_title_of_the_table_above_it() {
     let first = "610011158,Spring\n".repeat(10);
     let tables = format!("No,coupon_name\n{first}\ncoupon_name,No\nSpring,610011796\n");
     let output = TestEnv::new().feed("import --job short --skip-bad", tables);
-    output.exits(2).says("and also in column");
+    output
+        .exits(2)
+        .says("in column 2")
+        .says("and also in column 1");
 }
 
 #[test]
