@@ -255,3 +255,16 @@ fn a_small_table_with_headings_of_its_own_is_no_title() {
     let output = TestEnv::new().feed("import --job short --skip-bad", tables);
     output.exits(2).says("and also in column");
 }
+
+#[test]
+fn an_id_with_a_letter_that_reads_as_a_digit_does_not_beat_codes_of_digits() {
+    let env = TestEnv::new();
+    for id in ["1L0011158", "L01115", "61OO11159"] {
+        let table = format!("sku,serial\n{id},610011158\nA7,610011796\n");
+        let output = env.feed("import --job short --skip-bad", table);
+        output.exits(2).says("--column");
+    }
+    let retyped = "sku,code\n1L0011158,61OO11158\nA7,610011796\n";
+    env.feed("import --job short", retyped).exits(0);
+    assert_eq!(env.archived(), ["610011158", "610011796"]);
+}

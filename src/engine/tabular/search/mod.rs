@@ -226,7 +226,7 @@ impl<'a> Searcher<'a> {
             && !self.characters.iter().all(char::is_ascii_hexdigit);
         if !is_like_no_word || is_a_phrase {
             Grade::Faint
-        } else if may_be_hash {
+        } else if may_be_hash || !self.is_mixed {
             Grade::LookAlike
         } else {
             Grade::Retyped
