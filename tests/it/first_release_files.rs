@@ -74,3 +74,15 @@ fn a_heading_below_a_title_may_have_a_digit() {
     let table = "活动名称,双十二优惠券\n姓名,核销码（8位）\n张三,{1}\n李四,{2}\n";
     assert_takes(VERIFY, "--job verify", table);
 }
+
+#[test]
+fn a_promotions_name_that_fits_only_when_misread_is_no_rival() {
+    for table in [
+        "serial,Campaign\n{1},SPRING26\n{2},SPRING26\n",
+        "verify_code,Coupon\n{1},SPRING26\n{2},\n",
+        "ticket_code,Coupon\n{1},SPRING26\n{2},WELCOME10\n",
+        "Report,Coupon codes\nCampaign,SPRING26\ncode,name,sum\n{1},Al,5\n{2},Bo,5\n",
+    ] {
+        assert_takes(VERIFY, "--job verify", table);
+    }
+}

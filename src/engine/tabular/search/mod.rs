@@ -226,7 +226,7 @@ impl<'a> Searcher<'a> {
             && !self.characters.iter().all(char::is_ascii_hexdigit);
         if !is_like_no_word || is_a_phrase {
             Grade::Faint
-        } else if may_be_hash || !self.is_mixed {
+        } else if may_be_hash || !self.is_mixed || is_numbered_word(typed, code) {
             Grade::LookAlike
         } else {
             Grade::Retyped
@@ -272,6 +272,13 @@ fn push_unless_beaten(hits: &mut Vec<Hit>, hit: Hit) {
     }
 }
 
+/// Such as `SPRING26`, which fits only if one of its letters is read as a digit.
+fn is_numbered_word(typed: &str, code: &str) -> bool {
+    let word = typed.trim_end_matches(|c: char| c.is_ascii_digit());
+    let letters = code.chars().filter(char::is_ascii_alphabetic).count();
+    word.chars().all(|c| c.is_ascii_alphabetic()) && word.len() > letters
+}
+
 /// Whether a dash and more of an id follow.
 fn goes_on(mut rest: impl Iterator<Item = char>) -> bool {
     rest.next() == Some('-') && rest.next().is_some_and(|c| c.is_ascii_alphanumeric())
@@ -308,7 +315,7 @@ mod tests {
             ("k8lc 28xp", &[Retyped]),
             ("核销码：ｋ８１ｃ－２８ｘｐ。", &[Retyped]),
             ("got\x1B[32mk81c28xp", &[Retyped]),
-            ("12345678, a3f5c2d1", &[LookAlike; 2]),
+            ("12345678, a3f5c2d1, SPRING26", &[LookAlike; 3]),
             ("order-K81C28XP, use K81C 28XP today", &[LookAlike; 2]),
             ("Delivery was DECLINED (Debian 15)", &[Faint; 3]),
             ("a3f5c2d1-0000-4000-8000-000000000000", &[Fragment]),
