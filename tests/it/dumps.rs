@@ -397,3 +397,34 @@ fn whole_numbers_stored_as_decimals_are_codes() {
         .exits(0);
     assert_eq!(env.archived(), ["610011150"]);
 }
+
+#[test]
+fn a_parquet_column_of_uuids_is_not_blamed_on_the_encoding() {
+    use parquet::data_type::{ByteArrayType, FixedLenByteArrayType};
+    use parquet::file::writer::SerializedFileWriter;
+    let schema = "message orders {
+        required fixed_len_byte_array(16) id (UUID);
+        required binary code (STRING);
+    }";
+    let schema = parquet::schema::parser::parse_message_type(schema).unwrap();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), <_>::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    let mut ids = group.next_column().unwrap().unwrap();
+    let writer = ids.typed::<FixedLenByteArrayType>();
+    writer
+        .write_batch(&[vec![0xFF; 16].into()], None, None)
+        .unwrap();
+    ids.close().unwrap();
+    let mut codes = group.next_column().unwrap().unwrap();
+    let writer = codes.typed::<ByteArrayType>();
+    writer
+        .write_batch(&["K81C28XP".into()], None, None)
+        .unwrap();
+    codes.close().unwrap();
+    group.close().unwrap();
+
+    let env = TestEnv::new();
+    let output = env.feed("import --quiet", file.into_inner().unwrap());
+    assert_eq!(output.exits(0).err, "");
+    assert_eq!(env.archived(), ["K81C28XP"]);
+}

@@ -17,7 +17,9 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
+use parquet::basic::LogicalType;
 use parquet::file::metadata::ParquetMetaData;
+use parquet::schema::types::Type;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -42,8 +44,11 @@ pub fn read(reading: Reading<'_>, file: File) -> Result<Findings<'_>> {
     let headings: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
 
     let mut not_searched = long_columns(metadata.metadata());
+    // The bytes of a UUID would pass for text in the wrong encoding.
+    let types = metadata.parquet_schema().root_schema().get_fields();
+    let is_uuid = |it: &Type| it.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid);
     let wanted: Vec<_> = (0..fields.len())
-        .filter(|column| !not_searched.contains(column))
+        .filter(|&column| !not_searched.contains(&column) && !is_uuid(&types[column]))
         .collect();
     let projection = ProjectionMask::roots(metadata.parquet_schema(), wanted.clone());
     let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata);
