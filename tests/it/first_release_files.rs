@@ -87,3 +87,9 @@ fn a_promotions_name_that_fits_only_when_misread_is_no_rival() {
         assert_takes(VERIFY, "--job verify", table);
     }
 }
+
+#[test]
+fn bars_in_the_cells_of_a_tsv_do_not_part_them() {
+    let table = "note\tcode\tmore\n│\t{1}\t││\n│\t{2}\t││\n";
+    assert_takes(["18111211", "18111212"], "--job verify", table);
+}

@@ -63,8 +63,11 @@ fn score(reading: Reading<'_>, rows: &[Row], width: usize) -> impl Ord + use<> {
         .filter(is_code)
         .count();
     let named = possible_headings(reading, rows).filter(|row| has_a_name(reading, row));
-    let columns = named.map(|row| row.width).fold(width, usize::max);
-    (longest_column, codes, columns, Reverse(ragged.len()))
+    let named_width = named.map(|row| row.width).max();
+    let is_headed = width > 1 && named_width == Some(width);
+    let columns = named_width.unwrap_or_default().max(width);
+    let shape = (is_headed, columns, Reverse(ragged.len()));
+    (longest_column, codes, shape)
 }
 
 /// The median of the rows that have codes, or else that of the headings.
