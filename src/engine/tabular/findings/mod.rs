@@ -94,7 +94,8 @@ impl<'a> Findings<'a> {
             return;
         }
         let mut missing = HashSet::<_>::from_iter(self.strays.iter().map(|it| it.code.as_bytes()));
-        let taken = self.in_place.clear.by_date.values();
+        let hauls = [&self.in_place.clear, &self.in_place.doubtful];
+        let taken = hauls.into_iter().flat_map(|haul| haul.by_date.values());
         let codes = taken.flat_map(|found| found.codes.iter());
         codes.for_each(|code| _ = missing.remove(code));
         let is_missing = |stray: &&Stray| missing.contains(stray.code.as_bytes());
