@@ -56,7 +56,14 @@ fn titles_with_dates_and_account_numbers_are_passed_over() {
 
 #[test]
 fn dates_and_members_numbers_that_fit_are_no_codes() {
-    for headings in ["验证码,会员号", "优惠码,日期", "Claim code,member_no"] {
+    for headings in [
+        "验证码,会员号",
+        "优惠码,日期",
+        "Claim code,member_no",
+        "short_code,Created at",
+        "ticket_code,pay_date",
+        "优惠码,邮编",
+    ] {
         let table = headings.to_owned() + "\n{1},20261115\n{2},20261116\n";
         assert_takes(SHORT, "--job short", &table);
     }

@@ -18,14 +18,16 @@ const TELLING_WORDS: [&str; 10] = [
 ];
 
 /// With one of these, it is the code or the number of something else.
-const OTHER_THINGS: [&str; 14] = [
+const OTHER_THINGS: [&str; 15] = [
     "store", "shop", "zip", "post", "area", "product", "batch", "user", "手机", "电话", "邮政",
-    "门店", "商品", "模板",
+    "邮编", "门店", "商品", "模板",
 ];
 /// These name ids or remarks, unless the heading speaks of codes too.
 const OTHER_WORDS: [&str; 11] = [
     "order", "member", "phone", "mobile", "note", "remark", "订单", "会员", "日期", "序号", "备注",
 ];
+/// These end the headings of ids and times.
+const OTHER_ENDINGS: [&str; 6] = ["id", "date", "time", "_at", " at", "时间"];
 /// Unlike `barcode` and `会员编码`, these name a code that a customer shows.
 const CUSTOMERS_CODES: [&str; 6] = [
     "pickupcode",
@@ -56,7 +58,8 @@ impl Naming {
         let fold = |text| plain(text).to_lowercase();
         let name = fold(name);
         let speaks_of_codes = has_any(&name, &HEADING_WORDS);
-        let speaks_of_others = has_any(&name, &OTHER_WORDS) || name.ends_with("id");
+        let speaks_of_others =
+            has_any(&name, &OTHER_WORDS) || OTHER_ENDINGS.iter().any(|end| name.ends_with(end));
         if chosen.is_some_and(|chosen| name == fold(chosen)) {
             Self::Vouches
         } else if names_an_amount(&name) {
