@@ -428,3 +428,15 @@ fn a_stray_quote_swallows_no_code_that_has_spaces_for_dashes() {
     let output = TestEnv::new().feed("import --job coupon --json", rows);
     assert_eq!(output.exits(0).json()["codes"], 3);
 }
+
+#[test]
+fn a_code_before_a_full_stop_and_a_digit_is_no_amount() {
+    for log in [
+        "sms: 您的核销码是610011158.5分钟内有效\nsms: 您的核销码是610011796, 谢谢\n",
+        "sent code=610011158.1\nsent code=610011796\n",
+    ] {
+        let env = TestEnv::new();
+        env.feed("import --job short", log).exits(0);
+        assert_eq!(env.archived(), ["610011158", "610011796"], "{log}");
+    }
+}

@@ -123,10 +123,7 @@ impl<'a> Searcher<'a> {
         let seen = hashbrown::HashSet::<_>::from_iter(hits.iter().map(|hit| hit.code.clone()));
         let is_lost = |hit: &Hit| hit.grade > Grade::Fragment && !seen.contains(&hit.code);
         let lost = as_written.into_iter().filter(is_lost);
-        hits.extend(lost.map(|hit| Hit {
-            grade: Grade::Fragment,
-            ..hit
-        }));
+        hits.extend(lost.map(Hit::into_fragment));
         hits
     }
 
@@ -177,7 +174,6 @@ impl<'a> Searcher<'a> {
             };
             let is_in_an_id = goes_on(before.chars().rev()) || goes_on(after.chars());
             let grade = match self.grade(typed, &code) {
-                _ if is_amount(typed, after) => Grade::Fragment,
                 grade if !is_in_an_id => grade,
                 _ if typed == code => Grade::LookAlike,
                 _ => Grade::Fragment,
@@ -244,6 +240,14 @@ impl Hit {
         self.grade >= Grade::LookAlike
     }
 
+    /// It is then only counted.
+    pub fn into_fragment(self) -> Self {
+        Self {
+            grade: Grade::Fragment,
+            ..self
+        }
+    }
+
     fn new(text: &str, span: Range<usize>, code: String, grade: Grade) -> Self {
         Self {
             code,
@@ -273,15 +277,6 @@ fn is_numbered_word(typed: &str, code: &str) -> bool {
     let word = typed.trim_end_matches(|c: char| c.is_ascii_digit());
     let letters = code.chars().filter(char::is_ascii_alphabetic).count();
     word.chars().all(|c| c.is_ascii_alphabetic()) && word.len() > letters
-}
-
-/// Such as `12345.50`, whose `whole` part may fit. A spreadsheet may put `.0` or `.00` after a code.
-fn is_amount(whole: &str, after: &str) -> bool {
-    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let mut words = after.split(|c: char| !c.is_ascii_alphanumeric() && c != '.');
-    let cents = words.next().and_then(|word| word.strip_prefix('.'));
-    let are_cents = |cents: &str| cents.len() <= 2 && cents.contains(|c| c != '0');
-    is_number(whole) && cents.is_some_and(|cents| is_number(cents) && are_cents(cents))
 }
 
 /// Whether a dash and more of an id follow.

@@ -142,6 +142,11 @@ impl Cell {
             hits: match whole {
                 Some(hit) => vec![hit],
                 None if is_timestamp(text) => Vec::new(),
+                None if is_amount(text) => searcher
+                    .hits(text)
+                    .into_iter()
+                    .map(Hit::into_fragment)
+                    .collect(),
                 None => searcher.hits(text),
             },
         })
@@ -192,6 +197,14 @@ pub fn may_have_any_code(text: &str) -> bool {
     words.any(|word| {
         word.len() >= SHORTEST_USUAL_CODE && word.contains(char::is_numeric) && !is_date(word)
     })
+}
+
+/// Such as `12345.50`, whose whole part may fit a format of digits. A spreadsheet may put
+/// `.00` after a code.
+fn is_amount(text: &str) -> bool {
+    let cents = text.split_once('.').map(|(_, cents)| cents);
+    cents.is_some_and(|cents| matches!(cents.len(), 1 | 2) && cents != "00")
+        && text.parse::<f64>().is_ok()
 }
 
 /// Parts of most would fit a format of digits. A comma may start a fraction, or the next cell.
