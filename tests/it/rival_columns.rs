@@ -268,3 +268,15 @@ fn an_id_with_a_letter_that_reads_as_a_digit_does_not_beat_codes_of_digits() {
     env.feed("import --job short", retyped).exits(0);
     assert_eq!(env.archived(), ["610011158", "610011796"]);
 }
+
+#[test]
+fn a_column_headed_as_codes_does_not_lose_to_a_word_for_having_a_misfit() {
+    for table in [
+        "verify_code,note\n22597620,\n28312456,anna1987\n",
+        "verify_code,ticket_code\n22597620,\n28312456,A7BC1234\n",
+        "verify_code,note\nf89c1ef,\nf89c1efd,anna1987\n",
+    ] {
+        let output = TestEnv::new().feed("import --skip-bad", table);
+        output.exits(2).says("--column");
+    }
+}

@@ -52,8 +52,7 @@ pub fn of_codes<'c, 'r>(
 /// Whether something shows that the `other` column has ids or words, and the `main` one codes.
 fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
     if other.is_headed_as_codes() && !main.is_headed_as_codes() {
-        // One of the names in a column `Coupon` may fit, as `SPRING26` does.
-        main.is_clear && !other.is_clear && other.has_misfits()
+        main.is_clear && main.naming() == Naming::Suggests && other.has_only_names()
     } else if main.is_clear != other.is_clear {
         main.is_clear
     } else {

@@ -58,6 +58,13 @@ impl Column<'_> {
     pub fn has_misfits(&self) -> bool {
         self.other_values.iter().any(|text| may_have_any_code(text))
     }
+
+    /// Whether it seems to have names of promotions, of which `SPRING26` fits and `WELCOME10` does not.
+    pub fn has_only_names(&self) -> bool {
+        let mut cells = self.fits.iter().filter_map(|row| row.cell(self.index));
+        let has_letters = cells.all(|cell| cell.text.contains(char::is_alphabetic));
+        has_letters && !self.is_clear && self.has_misfits()
+    }
 }
 
 impl fmt::Display for Column<'_> {
