@@ -102,3 +102,11 @@ fn bars_in_the_cells_of_a_tsv_do_not_part_them() {
     let table = "note\tcode\tmore\n│\t{1}\t││\n│\t{2}\t││\n";
     assert_takes(["18111211", "18111212"], "--job verify", table);
 }
+
+#[test]
+fn a_heading_of_codes_may_have_a_word_for_dates_or_postcodes_inside_it() {
+    for heading in ["code_to_validate", "code_onetime", "包邮编码"] {
+        let table = format!("order_no,{heading}\n") + "61201077,{1}\n61202078,{2}\n";
+        assert_takes(SHORT, "--job short", &table);
+    }
+}

@@ -18,16 +18,16 @@ const TELLING_WORDS: [&str; 10] = [
 ];
 
 /// With one of these, it is the code or the number of something else.
-const OTHER_THINGS: [&str; 15] = [
+const OTHER_THINGS: [&str; 14] = [
     "store", "shop", "zip", "post", "area", "product", "batch", "user", "手机", "电话", "邮政",
-    "邮编", "门店", "商品", "模板",
+    "门店", "商品", "模板",
 ];
 /// These name ids or remarks, unless the heading speaks of codes too.
 const OTHER_WORDS: [&str; 11] = [
     "order", "member", "phone", "mobile", "note", "remark", "订单", "会员", "日期", "序号", "备注",
 ];
-/// These end the headings of ids and times.
-const OTHER_ENDINGS: [&str; 6] = ["id", "date", "time", "_at", " at", "时间"];
+/// These end the headings of ids, times and postcodes. `_` is the start of a word.
+const OTHER_ENDINGS: [&str; 6] = ["id", "_date", "_time", "_at", "时间", "邮编"];
 /// Unlike `barcode` and `会员编码`, these name a code that a customer shows.
 const CUSTOMERS_CODES: [&str; 6] = [
     "pickupcode",
@@ -57,9 +57,10 @@ impl Naming {
     pub fn of(name: &str, chosen: Option<&str>) -> Self {
         let fold = |text| plain(text).to_lowercase();
         let name = fold(name);
+        let words = format!("_{}", name.replace(' ', "_"));
         let speaks_of_codes = has_any(&name, &HEADING_WORDS);
         let speaks_of_others =
-            has_any(&name, &OTHER_WORDS) || OTHER_ENDINGS.iter().any(|end| name.ends_with(end));
+            has_any(&name, &OTHER_WORDS) || OTHER_ENDINGS.iter().any(|end| words.ends_with(end));
         if chosen.is_some_and(|chosen| name == fold(chosen)) {
             Self::Vouches
         } else if names_an_amount(&name) {
