@@ -399,11 +399,11 @@ fn whole_numbers_stored_as_decimals_are_codes() {
 }
 
 #[test]
-fn a_parquet_column_of_uuids_is_not_blamed_on_the_encoding() {
+fn a_parquet_column_of_uuids_is_read_as_hex_digits() {
     use parquet::data_type::{ByteArrayType, FixedLenByteArrayType};
     use parquet::file::writer::SerializedFileWriter;
     let schema = "message orders {
-        required fixed_len_byte_array(16) id (UUID);
+        required fixed_len_byte_array(16) token (UUID);
         required binary code (STRING);
     }";
     let schema = parquet::schema::parser::parse_message_type(schema).unwrap();
@@ -423,8 +423,14 @@ fn a_parquet_column_of_uuids_is_not_blamed_on_the_encoding() {
     codes.close().unwrap();
     group.close().unwrap();
 
-    let env = TestEnv::new();
-    let output = env.feed("import --quiet", file.into_inner().unwrap());
-    assert_eq!(output.exits(0).err, "");
+    let (env, file) = (TestEnv::new(), file.into_inner().unwrap());
+    assert_eq!(env.feed("import --quiet", &file).exits(0).err, "");
     assert_eq!(env.archived(), ["K81C28XP"]);
+
+    let (env, pattern) = (TestEnv::new(), "#".repeat(32));
+    let format = format!("name = 'hex'\npattern = '{pattern}'\nalphabet = '0123456789abcdef'");
+    env.job("hex", &format!("[format]\n{format}"));
+    env.feed("import --job hex.toml --column token", &file)
+        .exits(0);
+    assert_eq!(env.archived(), ["f".repeat(32)]);
 }

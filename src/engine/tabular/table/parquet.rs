@@ -44,11 +44,13 @@ pub fn read(reading: Reading<'_>, file: File) -> Result<Findings<'_>> {
     let headings: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
 
     let mut not_searched = long_columns(metadata.metadata());
-    // The bytes of a UUID would pass for text in the wrong encoding.
-    let types = metadata.parquet_schema().root_schema().get_fields();
-    let is_uuid = |it: &Type| it.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid);
+    let types = metadata
+        .parquet_schema()
+        .root_schema()
+        .get_fields()
+        .to_vec();
     let wanted: Vec<_> = (0..fields.len())
-        .filter(|&column| !not_searched.contains(&column) && !is_uuid(&types[column]))
+        .filter(|column| !not_searched.contains(column))
         .collect();
     let projection = ProjectionMask::roots(metadata.parquet_schema(), wanted.clone());
     let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata);
@@ -63,7 +65,7 @@ pub fn read(reading: Reading<'_>, file: File) -> Result<Findings<'_>> {
         let mut rows = Vec::from_iter(lines.map(|line| Row::new(reading.searcher, line, &[])));
         line += rows.len() as u64;
         for (&column, values) in wanted.iter().zip(group.columns()) {
-            for (row, text) in rows.iter_mut().zip(texts_of(values)?) {
+            for (row, text) in rows.iter_mut().zip(texts_of(values, &types[column])?) {
                 match text {
                     Some(text) => row.put(reading.searcher, column, &text),
                     None => _ = not_searched.insert(column),
@@ -125,7 +127,8 @@ fn long_columns(metadata: &ParquetMetaData) -> BTreeSet<usize> {
 }
 
 /// `None` for a value that is too long, or can't be shown.
-fn texts_of(column: &ArrayRef) -> Result<Vec<Option<String>>, ArrowError> {
+fn texts_of(column: &ArrayRef, stored: &Type) -> Result<Vec<Option<String>>, ArrowError> {
+    let is_uuid = stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid);
     let text_of = |bytes: Option<&[u8]>| {
         let bytes = bytes.unwrap_or_default();
         (bytes.len() <= LONGEST_VALUE).then(|| String::from_utf8_lossy(bytes).into_owned())
@@ -136,7 +139,10 @@ fn texts_of(column: &ArrayRef) -> Result<Vec<Option<String>>, ArrowError> {
             .iter()
             .map(text_of)
             .collect(),
-        DataType::FixedSizeBinary(_) => column.as_fixed_size_binary().iter().map(text_of).collect(),
+        // The bytes of a UUID are no text. The last arm shows them as hex digits.
+        DataType::FixedSizeBinary(_) if !is_uuid => {
+            column.as_fixed_size_binary().iter().map(text_of).collect()
+        }
         // pandas turns a column of whole numbers into floats if it has a null.
         float @ (DataType::Float32 | DataType::Float64) => {
             let exact_bits = if *float == DataType::Float32 { 24 } else { 53 };
