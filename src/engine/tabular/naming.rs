@@ -57,10 +57,6 @@ impl Naming {
     pub fn of(name: &str, chosen: Option<&str>) -> Self {
         let fold = |text| plain(text).to_lowercase();
         let name = fold(name);
-        let words = format!("_{}", name.replace(' ', "_"));
-        let speaks_of_codes = has_any(&name, &HEADING_WORDS);
-        let speaks_of_others =
-            has_any(&name, &OTHER_WORDS) || OTHER_ENDINGS.iter().any(|end| words.ends_with(end));
         if chosen.is_some_and(|chosen| name == fold(chosen)) {
             Self::Vouches
         } else if names_an_amount(&name) {
@@ -72,7 +68,7 @@ impl Naming {
         } else if name.ends_with("pin") {
             Self::Mentions
         } else {
-            match (speaks_of_codes, speaks_of_others) {
+            match (has_any(&name, &HEADING_WORDS), speaks_of_others(&name)) {
                 (true, false) => Self::Suggests,
                 (true, true) => Self::Mentions,
                 (false, false) => Self::Silent,
@@ -80,6 +76,11 @@ impl Naming {
             }
         }
     }
+}
+
+fn speaks_of_others(name: &str) -> bool {
+    let words = format!("_{}", name.replace(' ', "_"));
+    has_any(name, &OTHER_WORDS) || OTHER_ENDINGS.iter().any(|end| words.ends_with(end))
 }
 
 fn names_our_codes(name: &str) -> bool {
@@ -97,10 +98,13 @@ fn names_our_codes(name: &str) -> bool {
     let mut endings = TELLING_WORDS
         .iter()
         .filter_map(|word| name.rsplit_once(word));
-    let letters = name.replace(|c: char| !c.is_alphanumeric(), "");
+    let names_customers_codes = || {
+        let letters = name.replace(|c: char| !c.is_alphanumeric(), "");
+        CUSTOMERS_CODES.iter().any(|end| letters.ends_with(end))
+    };
     matches!(name, "code" | "codes" | "码")
-        || CUSTOMERS_CODES.iter().any(|end| letters.ends_with(end))
         || endings.any(|(_, rest)| names_the_code(rest))
+        || names_customers_codes()
 }
 
 /// Such as `coupon_value`, but not `coupon_code_value`.
