@@ -112,9 +112,8 @@ fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -
     let may_be_ids = !main.is_clear && main.naming() < Naming::Vouches;
     let is_unnamed = main.naming() < Naming::Suggests && columns.len() > 1;
     let fact = format!("only the numbers or words {main} fit the format");
-    let is_headed = |other: &&Column<'_>| {
-        other.index != main.index && reading.naming(other.heading_text()) == Naming::Vouches
-    };
+    let is_headed =
+        |other: &&Column<'_>| other.index != main.index && other.has_name_of_codes(reading);
     for other in columns.iter().filter(is_headed) {
         let is_sure = other.naming() == Naming::Vouches;
         // A column headed `Coupon` may have the names of coupons, or none.
@@ -149,7 +148,7 @@ fn without_codes<'c, 'r>(
     };
     let is_likely = |column: &&Column<'_>| {
         let is_awaited = column.naming() == Naming::Suggests && column.other_values.is_empty();
-        reading.naming(column.heading_text()) == Naming::Vouches || is_awaited || is_spoiled(column)
+        column.has_name_of_codes(reading) || is_awaited || is_spoiled(column)
     };
     let likely = columns.iter().rev().filter(is_likely);
     likely.max_by_key(|column| column.naming())

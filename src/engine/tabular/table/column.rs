@@ -45,6 +45,11 @@ impl Column<'_> {
         self.heading.is_some_and(|it| it.naming == Naming::Vouches)
     }
 
+    /// Unlike `is_headed_as_codes`, this holds too where the text was taken for a title or a remark.
+    pub fn has_name_of_codes(&self, reading: Reading<'_>) -> bool {
+        reading.naming(self.heading_text()) == Naming::Vouches
+    }
+
     /// What its heading says of it. One that may not be its own is only a mention.
     pub fn naming(&self) -> Naming {
         let naming = self.heading.map_or(Naming::Silent, |it| it.naming);
