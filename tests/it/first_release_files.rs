@@ -88,7 +88,6 @@ fn a_heading_below_a_title_may_have_a_digit() {
 #[test]
 fn a_promotions_name_that_fits_only_when_misread_is_no_rival() {
     for table in [
-        "serial,Campaign\n{1},SPRING26\n{2},SPRING26\n",
         "verify_code,Coupon\n{1},SPRING26\n{2},\n",
         "ticket_code,Coupon\n{1},SPRING26\n{2},WELCOME10\n",
         "Report,Coupon codes\nCampaign,SPRING26\ncode,name,sum\n{1},Al,5\n{2},Bo,5\n",

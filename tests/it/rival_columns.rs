@@ -280,3 +280,11 @@ fn a_column_headed_as_codes_does_not_lose_to_a_word_for_having_a_misfit() {
         output.exits(2).says("--column");
     }
 }
+
+#[test]
+fn a_promotions_name_in_every_row_does_not_dispute_the_codes() {
+    let env = TestEnv::new();
+    let table = "serial,Campaign\nK81C28XP,SPRING26\nW81C28XQ,SPRING26\n";
+    env.feed("import --job verify", table).exits(0);
+    assert_eq!(env.archived(), ["K81C28XP", "W81C28XQ"]);
+}
