@@ -20,7 +20,7 @@ use std::io::Read;
 const FEWEST_KEYS_OF_A_MAP: usize = 4;
 
 struct Text<'a> {
-    /// Its codes in place are those after a key that vouches for them.
+    /// Its codes in place are those after a key that names codes.
     findings: Findings<'a>,
     quoted: Pile,
     unquoted: Pile,
@@ -62,8 +62,8 @@ impl<'a> Text<'a> {
             Some(key) => format!("after the key {}", quoted(&key.to_lowercase())),
             None => "after no key".to_owned(),
         };
-        let naming = key.map_or(Naming::Silent, |key| reading.naming(key));
-        if naming == Naming::Vouches && hit.grade > Grade::Fragment {
+        let naming = key.map_or(Naming::Nothing, |key| reading.naming(key));
+        if naming == Naming::Codes && hit.grade > Grade::Fragment {
             findings.place.get_or_insert_with(place);
             self.named_keys.add(line, place());
             findings.add_in_place(line, hit)
@@ -78,7 +78,7 @@ impl<'a> Text<'a> {
             }
             if key.is_some() && (hit.grade == Grade::Sure || !reading.searcher.is_mixed) {
                 match naming {
-                    Naming::Denies | Naming::Silent => self.other_keys.add(line, place()),
+                    Naming::Ids | Naming::Nothing => self.other_keys.add(line, place()),
                     _ => self.named_keys.add(line, place()),
                 }
             }
@@ -92,7 +92,7 @@ impl<'a> Text<'a> {
     /// Codes after two keys are as ambiguous as codes in two columns.
     fn refuse_several_keys(&mut self) -> Result<()> {
         let (reading, keys) = (self.findings.reading, &mut self.named_keys);
-        // Where every code is a number, a key that vouches for its codes says that the others have ids.
+        // Where every code is a number, a key that names codes says that the others have ids.
         if reading.searcher.is_mixed || self.findings.place.is_none() {
             keys.places.append(&mut self.other_keys.places);
         }

@@ -39,18 +39,18 @@ const CUSTOMERS_CODES: [&str; 6] = [
 ];
 const AMOUNTS: [&str; 6] = ["value", "amount", "面值", "券值", "面额", "金额"];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a name stands for, from least to most likely the codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
-    /// It names something else, as `order_no`, `store_code` and `coupon_value` do.
-    Denies,
-    Silent,
-    /// It may name ids as well as codes, as `order_code` and `PIN` do, or only a title or a remark
-    /// above the column speaks of codes.
-    Mentions,
-    /// It speaks of codes, as `ticket_code` does, but so may that of another column.
-    Suggests,
+    /// Ids or other things, as with `order_no`, `store_code` and `coupon_value`.
+    Ids,
+    Nothing,
+    /// Ids as well as codes, as with `order_code` and `PIN`. A title above a column says no more.
+    MaybeCodes,
+    /// As with `ticket_code`, though another column may have such a name too.
+    LikelyCodes,
     /// It leaves no doubt, or is the name that the user chose.
-    Vouches,
+    Codes,
 }
 
 impl Naming {
@@ -58,21 +58,21 @@ impl Naming {
         let fold = |text| plain(text).to_lowercase();
         let name = fold(name);
         if chosen.is_some_and(|chosen| name == fold(chosen)) {
-            Self::Vouches
+            Self::Codes
         } else if names_an_amount(&name) {
-            Self::Denies
+            Self::Ids
         } else if chosen.is_none() && names_our_codes(&name) {
-            Self::Vouches
+            Self::Codes
         } else if has_any(&name, &OTHER_THINGS) {
-            Self::Denies
+            Self::Ids
         } else if name.ends_with("pin") {
-            Self::Mentions
+            Self::MaybeCodes
         } else {
             match (has_any(&name, &HEADING_WORDS), speaks_of_others(&name)) {
-                (true, false) => Self::Suggests,
-                (true, true) => Self::Mentions,
-                (false, false) => Self::Silent,
-                (false, true) => Self::Denies,
+                (true, false) => Self::LikelyCodes,
+                (true, true) => Self::MaybeCodes,
+                (false, false) => Self::Nothing,
+                (false, true) => Self::Ids,
             }
         }
     }

@@ -60,7 +60,7 @@ impl Reading<'_> {
 
     /// True of `code` and `券码`, but not of `Coupon`, which may as well be a title or a remark.
     pub fn is_explicit(self, name: &str) -> bool {
-        says_code(name) && self.naming(name) == Naming::Vouches
+        says_code(name) && self.naming(name) == Naming::Codes
     }
 
     /// Whether the user has chosen a heading or a key, and not a number.

@@ -11,7 +11,7 @@ use crate::error::Result;
 /// Ids that happen to fit are usually far fewer than the codes, and than the ids that do not.
 pub const VALUES_PER_CHANCE_FIT: u64 = 4;
 /// More rows with numbers that fit are a table of their own.
-const MOST_TITLES: usize = 3;
+const MAX_TITLES: usize = 3;
 
 /// `None` where there is none, as on a workbook's cover sheet.
 pub fn of_codes<'c, 'r>(
@@ -52,7 +52,7 @@ pub fn of_codes<'c, 'r>(
 /// Whether something shows that the `other` column has ids or words, and the `main` one codes.
 fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
     if other.is_headed_as_codes() && !main.is_headed_as_codes() {
-        main.is_clear && main.naming() == Naming::Suggests && other.has_only_names()
+        main.is_clear && main.naming() == Naming::LikelyCodes && other.has_only_names()
     } else if main.is_clear != other.is_clear {
         main.is_clear
     } else {
@@ -64,8 +64,8 @@ fn fits_by_chance(other: &Column<'_>, main: &Column<'_>) -> bool {
     let are_far_more =
         |values: usize| values as u64 > other.fits.len() as u64 * VALUES_PER_CHANCE_FIT;
     are_far_more(main.fits.len())
-        && other.naming() <= main.naming().min(Naming::Suggests)
-        && (are_far_more(other.other_values.len()) || other.naming() == Naming::Denies)
+        && other.naming() <= main.naming().min(Naming::LikelyCodes)
+        && (are_far_more(other.other_values.len()) || other.naming() == Naming::Ids)
 }
 
 /// As the number in `Store,102345` is.
@@ -74,16 +74,17 @@ fn is_in_title(other: &Column<'_>, main: &Column<'_>) -> bool {
     let titles_end = other.heading.map_or(first_code, |_| main.heading_line());
     let is_above = |row: &&Row| Some(row.line) < titles_end;
     other.has_lesser_heading_than(main)
-        && other.fits.len() <= MOST_TITLES
+        && other.fits.len() <= MAX_TITLES
         && other.fits.iter().all(is_above)
 }
 
 fn is_better_headed(main: &Column<'_>, other: &Column<'_>) -> bool {
     let has_ids = other.has_misfits() && other.fits.len() < main.fits.len();
     let is_better = match (main.naming(), other.naming()) {
-        (Naming::Vouches, Naming::Silent)
-        | (Naming::Vouches | Naming::Suggests, Naming::Denies) => has_ids || !other.is_clear,
-        (Naming::Vouches, Naming::Mentions | Naming::Suggests) => has_ids,
+        (Naming::Codes, Naming::Nothing) | (Naming::Codes | Naming::LikelyCodes, Naming::Ids) => {
+            has_ids || !other.is_clear
+        }
+        (Naming::Codes, Naming::MaybeCodes | Naming::LikelyCodes) => has_ids,
         _ => false,
     };
     // A heading above that of the other column may be a title.
@@ -109,18 +110,18 @@ fn refuse_second_table(reading: Reading<'_>, named: &[&Column<'_>]) -> Result<()
 
 /// Refuses a column of mere numbers or words where there is reason to think that they are ids.
 fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Result<()> {
-    let may_be_ids = !main.is_clear && main.naming() < Naming::Vouches;
-    let is_unnamed = main.naming() < Naming::Suggests && columns.len() > 1;
+    let may_be_ids = !main.is_clear && main.naming() < Naming::Codes;
+    let is_unnamed = main.naming() < Naming::LikelyCodes && columns.len() > 1;
     let fact = format!("only the numbers or words {main} fit the format");
     let is_headed =
         |other: &&Column<'_>| other.index != main.index && other.has_name_of_codes(reading);
     for other in columns.iter().filter(is_headed) {
-        let is_sure = other.naming() == Naming::Vouches;
+        let is_sure = other.naming() == Naming::Codes;
         // A column headed `Coupon` may have the names of coupons, or none.
         let has_other_codes =
             other.has_misfits() && (is_sure || !other.has_lesser_heading_than(main));
         let hides_a_code = |text: &&str| !reading.searcher.hits(&text.replace(',', "")).is_empty();
-        let is_likelier = main.naming() == Naming::Denies
+        let is_likelier = main.naming() == Naming::Ids
             || (is_unnamed && has_other_codes)
             || (is_sure && other.other_values.iter().any(hides_a_code));
         if may_be_ids && is_likelier {
@@ -147,7 +148,7 @@ fn without_codes<'c, 'r>(
         columns.len() == 1 && (is_number(column.heading_text()) || texts.any(is_number))
     };
     let is_likely = |column: &&Column<'_>| {
-        let is_awaited = column.naming() == Naming::Suggests && column.other_values.is_empty();
+        let is_awaited = column.naming() == Naming::LikelyCodes && column.other_values.is_empty();
         column.has_name_of_codes(reading) || is_awaited || is_spoiled(column)
     };
     let likely = columns.iter().rev().filter(is_likely);
@@ -157,10 +158,10 @@ fn without_codes<'c, 'r>(
 /// The columns with no codes so far that may yet have better ones than the `main` one has shown.
 pub fn late(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Vec<usize> {
     let is_late = |other: &&Column<'_>| {
-        let naming = other.naming().max(Naming::Silent);
+        let naming = other.naming().max(Naming::Nothing);
         let is_awaited = match other.other_values.is_empty() {
             true => naming >= main.naming() || main.fits.is_empty(),
-            false => naming > main.naming().max(Naming::Silent),
+            false => naming > main.naming().max(Naming::Nothing),
         };
         other.fits.is_empty() && is_awaited && !main.is_clear && reading.source.column.is_none()
     };
@@ -182,7 +183,7 @@ pub fn check_next(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>
         let fact = format!(
             "its left border counts as column 1, so you may mean the codes {next}, not those {main}"
         );
-        if main.naming() == Naming::Denies && next.naming() >= Naming::Suggests {
+        if main.naming() == Naming::Ids && next.naming() >= Naming::LikelyCodes {
             return Err(unclear(fact).hint("Choose the column by its heading."));
         } else if next.naming() >= main.naming() {
             reading.warn(fact);

@@ -42,19 +42,19 @@ impl Column<'_> {
 
     /// Whether its heading names codes, even if it may not be its own.
     pub fn is_headed_as_codes(&self) -> bool {
-        self.heading.is_some_and(|it| it.naming == Naming::Vouches)
+        self.heading.is_some_and(|it| it.naming == Naming::Codes)
     }
 
     /// Unlike `is_headed_as_codes`, this holds too where the text was taken for a title or a remark.
     pub fn has_name_of_codes(&self, reading: Reading<'_>) -> bool {
-        reading.naming(self.heading_text()) == Naming::Vouches
+        reading.naming(self.heading_text()) == Naming::Codes
     }
 
     /// What its heading says of it. One that may not be its own is only a mention.
     pub fn naming(&self) -> Naming {
-        let naming = self.heading.map_or(Naming::Silent, |it| it.naming);
+        let naming = self.heading.map_or(Naming::Nothing, |it| it.naming);
         match self.has_second_heading || self.may_be_shifted {
-            true => naming.min(Naming::Mentions),
+            true => naming.min(Naming::MaybeCodes),
             false => naming,
         }
     }

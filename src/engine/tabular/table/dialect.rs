@@ -131,8 +131,8 @@ fn has_a_name(reading: Reading<'_>, row: &Row) -> bool {
     row.cells.iter().any(|Cell { text, .. }| {
         let is_plain = !text.contains([':', '=', '<', '(', '`']) && text.split(' ').count() <= 2;
         match reading.naming(text) {
-            Naming::Denies | Naming::Silent => false,
-            Naming::Vouches if reading.source.column.is_some() => true,
+            Naming::Ids | Naming::Nothing => false,
+            Naming::Codes if reading.source.column.is_some() => true,
             _ => is_plain,
         }
     })

@@ -56,7 +56,7 @@ pub fn over<'r>(
     };
     if reading.is_column_named() {
         let texts = candidates.iter().rev().filter_map(heading);
-        let chosen = texts.filter(|text| text.naming == Naming::Vouches);
+        let chosen = texts.filter(|text| text.naming == Naming::Codes);
         return chosen.max_by_key(|text| text.words);
     }
     let above = candidates.iter().take_while(|it| it.row.line < start);
@@ -65,9 +65,9 @@ pub fn over<'r>(
     // A long table may repeat its headings.
     let is_same = |it: &&Heading<'_>| (it.text, it.words) == (last.text, last.words);
     let &fullest = texts.iter().find(is_same)?;
-    match texts.iter().rfind(|text| text.naming > Naming::Silent) {
-        Some(&mention) if fullest.naming <= Naming::Silent => Some(Heading {
-            naming: Naming::Mentions,
+    match texts.iter().rfind(|text| text.naming > Naming::Nothing) {
+        Some(&mention) if fullest.naming <= Naming::Nothing => Some(Heading {
+            naming: Naming::MaybeCodes,
             ..mention
         }),
         _ => Some(fullest),

@@ -58,7 +58,7 @@ impl Layout {
         };
         choice::check_next(reading, column, &columns)?;
 
-        let is_named = column.naming() > Naming::Silent;
+        let is_named = column.naming() > Naming::Nothing;
         // Text beside a number that fits may as well be a row whose code has moved.
         let headings = column.heading.map(|heading| heading.row);
         let headings = headings.filter(|row| is_named || row.fits_only_in_words());
@@ -89,7 +89,7 @@ impl Layout {
             heading: column.heading_text().to_owned(),
             place: column.to_string(),
             labels: labels.map(|cell| cell.text.clone()).collect(),
-            expects_numbers: column.naming() == Naming::Vouches || is_chosen || is_bare_list,
+            expects_numbers: column.naming() == Naming::Codes || is_chosen || is_bare_list,
             late_columns: choice::late(reading, column, &columns),
             usual_grades: BTreeMap::new(),
             is_broken: false,

@@ -183,7 +183,7 @@ impl Table<'_> {
     fn check_cell(&mut self, row: &Row, cell: &Cell, part: Part) {
         let (findings, heading) = (&mut self.findings, &self.layout.heading);
         let (searcher, text) = (findings.reading.searcher, &cell.text);
-        let is_heading = part <= Part::Margin && findings.reading.naming(text) > Naming::Silent;
+        let is_heading = part <= Part::Margin && findings.reading.naming(text) > Naming::Nothing;
         let part = if is_heading { Part::Title } else { part };
 
         let may_be_malformed =

@@ -51,10 +51,10 @@ impl Sections {
         self.refuse_moved_codes(findings.reading.searcher, row)?;
         let (reading, column, part) = (findings.reading, layout.column, layout.part(row));
         let is_in_footer = self.current == Section::Footer;
-        let vouches =
-            |cell: &Cell| !cell.has_hit() && reading.naming(&cell.text) == Naming::Vouches;
+        let names_codes =
+            |cell: &Cell| !cell.has_hit() && reading.naming(&cell.text) == Naming::Codes;
         let is_heading =
-            |cell: &Cell| cell.text == layout.heading || (is_in_footer && vouches(cell));
+            |cell: &Cell| cell.text == layout.heading || (is_in_footer && names_codes(cell));
         let other_text = row.cell(column).filter(|cell| !cell.is_read());
         let has_own_code = layout.code_of(row).is_some();
         if other_text.is_some_and(is_heading) {
@@ -63,7 +63,7 @@ impl Sections {
             let is_odd_row = other_text.is_some() && part > Part::Margin;
             let heads_codes = |cell: &&Cell| {
                 is_heading(cell)
-                    || (vouches(cell) && (is_odd_row || reading.is_explicit(&cell.text)))
+                    || (names_codes(cell) && (is_odd_row || reading.is_explicit(&cell.text)))
             };
             let others = row.cells.iter().filter(|cell| cell.column != column);
             self.moved_headings.extend(
