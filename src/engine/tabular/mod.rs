@@ -13,6 +13,7 @@ mod input;
 mod naming;
 mod read;
 mod reading;
+mod rows;
 mod search;
 mod table;
 #[cfg(test)]

@@ -3,8 +3,8 @@
 //! UTF-16 makes Chinese of any text that was appended in another encoding. GBK, which may be a wrong
 //! guess, makes one character of a no-break space or a dash and the letter after it.
 
+use super::spoiled::is_long_enough;
 use super::{Grade, Hit, Searcher};
-use crate::engine::tabular::table::spoiled::is_long_enough;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// `text` was decoded from `encoding`.

@@ -3,6 +3,7 @@
 pub mod encoding;
 mod escapes;
 mod place;
+pub mod spoiled;
 
 use crate::engine::model::text_of;
 use crate::format::{Format, Space, to_latin};
@@ -13,6 +14,8 @@ use place::Place;
 use std::cell::RefCell;
 use std::ops::Range;
 
+/// Ids that happen to fit are usually far fewer than the codes, and than the ids that do not.
+pub const VALUES_PER_CHANCE_FIT: u64 = 4;
 /// Random ids would each leave a space of their own.
 const MAX_SPACES: usize = 10_000;
 

@@ -1,15 +1,14 @@
 //! Choosing the column of codes. It must outrank each other one that fits, or the user is asked.
 
 use super::column::Column;
-use super::row::Row;
 use super::sections::another_table;
-use super::spoiled::is_code_as_number;
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::{Reading, unclear};
+use crate::engine::tabular::rows::Row;
+use crate::engine::tabular::search::VALUES_PER_CHANCE_FIT;
+use crate::engine::tabular::search::spoiled::is_code_as_number;
 use crate::error::Result;
 
-/// Ids that happen to fit are usually far fewer than the codes, and than the ids that do not.
-pub const VALUES_PER_CHANCE_FIT: u64 = 4;
 /// More rows with numbers that fit are a table of their own.
 const MAX_TITLES: usize = 3;
 

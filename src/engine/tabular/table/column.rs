@@ -1,9 +1,10 @@
 //! What a table's first rows show of each column.
 
 use super::headings::{self, Candidate, Heading};
-use super::row::{Cell, Row, may_have_any_code};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::rows::cell::may_have_any_code;
+use crate::engine::tabular::rows::{Cell, Row};
 use crate::engine::tabular::search::Grade;
 use crate::text::quoted;
 use std::collections::BTreeSet;

@@ -3,9 +3,10 @@
 //! The headings are the last row that has words for the most columns. That may be a wrong guess, so
 //! any other text above a column that speaks of codes counts too, but only as a mention.
 
-use super::row::{Cell, Row, may_have_any_code};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::rows::cell::may_have_any_code;
+use crate::engine::tabular::rows::{Cell, Row};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy)]

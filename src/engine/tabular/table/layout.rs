@@ -2,9 +2,9 @@
 
 use super::choice;
 use super::column;
-use super::row::{Cell, Row};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::rows::{Cell, Row};
 use crate::engine::tabular::search::{Grade, Hit};
 use crate::error::Result;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,32 +1,25 @@
 //! The rule for tables: each cell of one column is a code, is empty, or makes a bad row.
 //!
-//! The rows come from `workbook`, `parquet`, or `delimited` once `dialect` has judged a text to be a
-//! table. `layout` finds the column in the first of them.
+//! `layout` finds the column in the first rows.
 
-pub mod choice;
+mod choice;
 mod column;
-mod delimited;
-pub mod dialect;
 mod headings;
 mod layout;
-pub mod parquet;
-mod row;
 mod sections;
-pub mod spoiled;
-pub mod workbook;
 
 use super::findings::{Findings, NO_COLUMN};
 use super::naming::Naming;
 use super::reading::Reading;
-use super::search::Grade;
+use super::rows::cell::is_formula;
+use super::rows::{Cell, Row, SAMPLE_ROWS};
+use super::search::spoiled::{self, is_joined, is_long_enough, resembles_a_code};
+use super::search::{Grade, Searcher};
 use crate::error::Result;
 use layout::{Layout, Part};
-use row::{Cell, Row};
 use sections::Sections;
-use spoiled::{is_joined, is_long_enough, resembles_a_code};
 
-/// The layout is found in this many rows, or in this many bytes if they are long.
-pub const SAMPLE_ROWS: usize = 2000;
+/// Where rows are long, the layout is found in fewer of them.
 const SAMPLE_BYTES: usize = 8 << 20;
 
 const RAGGED: &str =
@@ -36,6 +29,9 @@ const ABOVE: &str = "took a code from above the headings, but it may be part of 
 const TITLE: &str = "took some text for a title, but it may be a malformed code";
 const LATE_HEADING: &str =
     "may be the heading, but what is above it fits the format: delete any titles";
+
+const FORMULA: &str =
+    "is a formula with no value: recalculate the file in a spreadsheet, and save it";
 
 struct Table<'a> {
     layout: Layout,
@@ -199,7 +195,7 @@ impl Table<'_> {
         } else if part == Part::Row || (part != Part::Title && resembles_a_code(searcher, text)) {
             let fault = match heading.is_empty() && findings.reading.is_explicit(text) {
                 true => LATE_HEADING.into(),
-                false => spoiled::fault(searcher, cell),
+                false => fault(searcher, cell),
             };
             findings
                 .bad_rows
@@ -207,5 +203,14 @@ impl Table<'_> {
         } else if part != Part::RaggedRow && may_be_malformed {
             findings.caution(row.line, TITLE);
         }
+    }
+}
+
+/// Why any other cell is no code.
+fn fault(searcher: &Searcher<'_>, cell: &Cell) -> String {
+    match searcher.format.parse(&cell.text) {
+        _ if is_formula(&cell.text) => FORMULA.into(),
+        Err(fault) if !cell.has_hit() => format!("is not a code: {fault}"),
+        _ => "may have a code among other text".into(),
     }
 }

@@ -1,12 +1,12 @@
 //! Telling a table's rows from what follows a rule or a count of rows: a footer, or another table.
 
 use super::layout::{Layout, Part};
-use super::row::{Cell, Row};
-use super::spoiled::resembles_a_code;
 use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::unclear;
+use crate::engine::tabular::rows::{Cell, Row};
 use crate::engine::tabular::search::Searcher;
+use crate::engine::tabular::search::spoiled::resembles_a_code;
 use crate::error::{Error, Result};
 use std::collections::BTreeMap;
 

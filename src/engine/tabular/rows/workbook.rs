@@ -1,7 +1,7 @@
 //! The rows of an .xlsx workbook.
 
-use super::row::Row;
-use super::spoiled::{is_formula, number_as_text};
+use super::Row;
+use super::cell::{is_formula, number_as_text};
 use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::findings::harvest::harvest;
 use crate::engine::tabular::input::unreadable;

@@ -1,6 +1,7 @@
 //! The rows of a text whose cells have commas, tabs, semicolons or bars between them.
 
-use super::row::{Row, unwrap};
+use super::Row;
+use super::cell::unwrap;
 use crate::engine::tabular::input::text::{LONGEST_LINE, lines_of};
 use crate::engine::tabular::input::unreadable;
 use crate::engine::tabular::search::{Grade, Searcher};

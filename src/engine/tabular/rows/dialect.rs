@@ -1,12 +1,11 @@
 //! Telling from a text's start whether it is a table, and what parts its cells.
 
-use super::SAMPLE_ROWS;
 use super::delimited::Dialect;
-use super::row::{Cell, Row};
-use super::spoiled::resembles_a_code;
+use super::{Cell, Row, SAMPLE_ROWS};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::Grade;
+use crate::engine::tabular::search::spoiled::resembles_a_code;
 use crate::error::Result;
 use std::cmp::Reverse;
 

@@ -1,7 +1,6 @@
 //! Codes that a slip, a spreadsheet or a lost line break has spoiled.
 
-use super::row::{Cell, unwrap};
-use crate::engine::tabular::search::{Searcher, is_date};
+use super::{Searcher, is_date};
 
 /// That of the largest number in a spreadsheet.
 const LARGEST_EXPONENT: usize = 308;
@@ -11,8 +10,6 @@ const SLIPS: usize = 2;
 pub const RUN_TOGETHER: &str = "is no code, and two lines may be run together, as when files are joined: put a line break between";
 const NUMBER: &str =
     "looks like a code that a spreadsheet turned into a number: export the column as text";
-const FORMULA: &str =
-    "is a formula with no value: recalculate the file in a spreadsheet, and save it";
 
 /// How a cell came to hide a code, if that shows, in words to follow the cell.
 pub fn cause(searcher: &Searcher<'_>, text: &str, heading: &str) -> Option<&'static str> {
@@ -20,15 +17,6 @@ pub fn cause(searcher: &Searcher<'_>, text: &str, heading: &str) -> Option<&'sta
     match is_code_as_number(searcher, text) {
         true => Some(NUMBER),
         false => is_joined(searcher, text, is_a_line).then_some(RUN_TOGETHER),
-    }
-}
-
-/// Why any other cell is no code.
-pub fn fault(searcher: &Searcher<'_>, cell: &Cell) -> String {
-    match searcher.format.parse(&cell.text) {
-        _ if is_formula(&cell.text) => FORMULA.into(),
-        Err(fault) if !cell.has_hit() => format!("is not a code: {fault}"),
-        _ => "may have a code among other text".into(),
     }
 }
 
@@ -78,18 +66,4 @@ pub fn is_code_as_number(searcher: &Searcher<'_>, cell: &str) -> bool {
 pub fn is_rounded_number(word: &str) -> bool {
     let power = word.split_once("E+").map(|(_, power)| power);
     power.is_some_and(|power| power.len() > 1) && word.parse::<f64>().is_ok()
-}
-
-/// From `largest_exact` on a float has lost digits, so it is shown in a form that is no code.
-pub fn number_as_text(number: f64, largest_exact: f64) -> String {
-    match number.abs() < largest_exact {
-        true => number.to_string(),
-        false => format!("{number:.14E}").replace('E', "E+"),
-    }
-}
-
-/// Other than one that only quotes some text.
-pub fn is_formula(cell: &str) -> bool {
-    let text = unwrap(cell);
-    text.starts_with('=') || (cell.starts_with('=') && text.contains('"'))
 }

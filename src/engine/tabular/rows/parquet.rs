@@ -1,7 +1,7 @@
 //! The rows of a Parquet file.
 
-use super::row::Row;
-use super::spoiled::number_as_text;
+use super::Row;
+use super::cell::number_as_text;
 use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::input::unreadable;
 use crate::engine::tabular::reading::Reading;

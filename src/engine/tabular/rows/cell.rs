@@ -1,0 +1,130 @@
+//! One cell of a table, with what a search finds in it.
+
+use crate::engine::tabular::search::{Grade, Hit, Searcher, is_date};
+use jiff::civil::DateTime;
+
+const SHORTEST_USUAL_CODE: usize = 6;
+
+pub struct Cell {
+    /// Counted from 0.
+    pub column: usize,
+    pub text: String,
+    pub hits: Vec<Hit>,
+    /// Whether its one hit is the whole of it.
+    pub is_code: bool,
+}
+
+impl Cell {
+    /// `None` for an empty one, as that of an order with no code is.
+    pub(super) fn new(searcher: &Searcher<'_>, column: usize, text: &str) -> Option<Self> {
+        let text = unwrap(text);
+        if matches!(text, "" | "-" | "NULL" | "null" | "\\N" | "\x1A") {
+            return None;
+        }
+        let whole = searcher.whole(text);
+        Some(Self {
+            column,
+            text: text.to_owned(),
+            is_code: whole.is_some(),
+            hits: match whole {
+                Some(hit) => vec![hit],
+                None if is_timestamp(text) => Vec::new(),
+                None if is_amount(text) => searcher
+                    .hits(text)
+                    .into_iter()
+                    .map(Hit::into_fragment)
+                    .collect(),
+                None => searcher.hits(text),
+            },
+        })
+    }
+
+    pub fn code(&self) -> Option<&Hit> {
+        self.hits.first().filter(|_| self.is_code)
+    }
+
+    pub fn is_word(&self) -> bool {
+        self.text.chars().all(char::is_alphabetic)
+    }
+
+    /// Whether it is a code, or has only what are clearly codes among its words.
+    pub fn is_read(&self) -> bool {
+        self.is_code || (self.has_hit() && self.hits.iter().all(|hit| hit.grade == Grade::Sure))
+    }
+
+    /// Such as `6 rows in set`, or `(6 rows)` in any language. The count itself may fit the format.
+    pub(super) fn is_count_of_rows(&self) -> bool {
+        let mut words = self
+            .text
+            .split([' ', '(', ')'])
+            .filter(|word| !word.is_empty());
+        let (count, unit) = (
+            words.next().unwrap_or_default(),
+            words.next().unwrap_or_default(),
+        );
+        let is_in_brackets = self.text.starts_with('(') && words.next().is_none();
+        let is_unit = matches!(unit, "row" | "rows" | "record" | "records")
+            || (is_in_brackets && unit.chars().all(char::is_alphabetic) && !unit.is_empty());
+        let is_no_code = |hit: &Hit| hit.code == count || hit.grade == Grade::Faint;
+        is_unit && count.parse::<u64>().is_ok() && self.hits.iter().all(is_no_code)
+    }
+
+    pub fn place(&self) -> String {
+        format!("in column {}", self.column + 1)
+    }
+
+    pub fn has_hit(&self) -> bool {
+        self.hits.iter().any(Hit::may_be_code)
+    }
+}
+
+/// Whether it may have a code of another format, or a spoiled one.
+pub fn may_have_any_code(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_ascii_graphic());
+    words.any(|word| {
+        word.len() >= SHORTEST_USUAL_CODE && word.contains(char::is_numeric) && !is_date(word)
+    })
+}
+
+/// Such as `12345.50`, whose whole part may fit a format of digits. A spreadsheet may put
+/// `.00` after a code.
+fn is_amount(text: &str) -> bool {
+    let cents = text.split_once('.').map(|(_, cents)| cents);
+    cents.is_some_and(|cents| matches!(cents.len(), 1 | 2) && cents != "00")
+        && text.parse::<f64>().is_ok()
+}
+
+/// Parts of most would fit a format of digits. A comma may start a fraction, or the next cell.
+fn is_timestamp(text: &str) -> bool {
+    let has_its_signs =
+        text.get(4..5) == Some("-") && text.contains(':') && !text.contains([',', '[']);
+    has_its_signs && text.trim_end_matches('Z').parse::<DateTime>().is_ok()
+}
+
+/// Takes off what people put around text to keep a spreadsheet from changing it, and the `.0` that
+/// pandas puts after a whole number.
+pub fn unwrap(cell: &str) -> &str {
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+    let is_number = |text: &&str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let pairs = [("=\"", "\""), ("\"", "\""), ("'", "'"), ("'", "")];
+    let inside = pairs
+        .iter()
+        .find_map(|(open, close)| cell.strip_prefix(open)?.strip_suffix(close));
+    inside
+        .or(cell.strip_suffix(".0").filter(is_number))
+        .unwrap_or(cell)
+}
+
+/// From `largest_exact` on a float has lost digits, so it is shown in a form that is no code.
+pub fn number_as_text(number: f64, largest_exact: f64) -> String {
+    match number.abs() < largest_exact {
+        true => number.to_string(),
+        false => format!("{number:.14E}").replace('E', "E+"),
+    }
+}
+
+/// Other than one that only quotes some text.
+pub fn is_formula(cell: &str) -> bool {
+    let text = unwrap(cell);
+    text.starts_with('=') || (cell.starts_with('=') && text.contains('"'))
+}
