@@ -1,21 +1,29 @@
 //! A user's files to codes, by ledger.
 
+use super::findings::Findings;
 use super::findings::harvest::harvest;
 use super::findings::haul::{Found, Haul};
 use super::input::text::{START_BYTES, decode};
 use super::input::{self, Input};
 use super::reading::{Reading, Source, no_codes};
-use super::rows::{dialect, parquet, workbook};
+use super::rows::dialect;
+use super::rows::parquet::ParquetRows;
+use super::rows::workbook::Workbook;
 use super::search::Searcher;
 use super::{free_text, table};
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;
 use crate::error::{Error, Result};
 use crate::format::Format;
+use crate::text::quoted;
 use encoding_rs::UTF_8;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
+
+const FORMULAS: &str = "left out formulas that give 0 or have no value: if they make codes, recalculate the file in a spreadsheet, and save it";
 
 #[derive(Default)]
 pub struct CodesRead {
@@ -73,22 +81,59 @@ fn name_of(path: &Path) -> String {
 }
 
 fn read_file(reading: Reading<'_>, path: &Path, read: &mut CodesRead) -> Result<()> {
-    let bytes = match input::open(path)? {
-        Input::Workbook(file) => return workbook::read(reading, file, read),
-        Input::Parquet(file) => return harvest(parquet::read(reading, file)?, read),
-        Input::Text(bytes) => bytes,
-    };
+    match input::open(path)? {
+        Input::Text(bytes) => harvest(read_text(reading, bytes)?, read),
+        Input::Parquet(file) => harvest(read_parquet(reading, file)?, read),
+        Input::Workbook(file) => {
+            let mut book = Workbook::open(reading, file)?;
+            book.sheet_names().iter().try_for_each(|sheet| {
+                read_sheet(reading, &mut book, sheet)
+                    .and_then(|findings| harvest(findings, read))
+                    .map_err(|error| error.at(format!("sheet {}", quoted(sheet))))
+            })
+        }
+    }
+}
+
+fn read_text(reading: Reading<'_>, bytes: Box<dyn Read>) -> Result<Findings<'_>> {
     let (mut text, encoding) = decode(bytes)?;
     let reading = Reading {
         encoding,
         ..reading
     };
     let start = input::peek(&mut text, START_BYTES)?;
-    let findings = match dialect::of_table(reading, &String::from_utf8_lossy(&start)) {
+    match dialect::of_table(reading, &String::from_utf8_lossy(&start)) {
         Some((dialect, width)) => {
             table::read(reading, dialect.rows(reading.searcher, text), Some(width))
         }
         None => free_text::read(reading, text),
+    }
+}
+
+fn read_parquet(reading: Reading<'_>, file: File) -> Result<Findings<'_>> {
+    let mut rows = ParquetRows::open(reading.searcher, file)?;
+    let findings = table::read(reading, &mut rows, None)?;
+    for heading in rows.not_searched().map(quoted) {
+        reading.warn(format!(
+            "the long or nested values of the column {heading} were not searched for codes"
+        ));
+    }
+    Ok(findings)
+}
+
+fn read_sheet<'a>(
+    reading: Reading<'a>,
+    book: &mut Workbook,
+    sheet: &'a str,
+) -> Result<Findings<'a>> {
+    let reading = Reading {
+        sheet: Some(sheet),
+        ..reading
     };
-    harvest(findings?, read)
+    let mut rows = book.rows(reading.searcher, sheet)?;
+    let mut findings = table::read(reading, &mut rows, None)?;
+    if let Some(line) = rows.first_formula {
+        findings.caution(line, FORMULAS);
+    }
+    Ok(findings)
 }

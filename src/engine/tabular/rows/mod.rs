@@ -6,6 +6,7 @@ pub mod cell;
 mod delimited;
 pub mod dialect;
 pub mod parquet;
+mod parquet_values;
 pub mod workbook;
 
 use super::search::{Hit, Searcher};
@@ -23,19 +24,23 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(searcher: &Searcher<'_>, line: u64, texts: &[&str]) -> Self {
-        let mut row = Self {
+    fn empty(line: u64) -> Self {
+        Self {
             line,
             cells: Vec::new(),
             width: 0,
-        };
+        }
+    }
+
+    pub fn new(searcher: &Searcher<'_>, line: u64, texts: &[&str]) -> Self {
+        let mut row = Self::empty(line);
         for (column, text) in texts.iter().enumerate() {
             row.put(searcher, column, text);
         }
         row
     }
 
-    pub fn put(&mut self, searcher: &Searcher<'_>, column: usize, text: &str) {
+    fn put(&mut self, searcher: &Searcher<'_>, column: usize, text: &str) {
         self.cells.extend(Cell::new(searcher, column, text));
         self.width = self.width.max(column + 1);
     }
