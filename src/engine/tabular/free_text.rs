@@ -2,7 +2,7 @@
 //!
 //! All that is clearly a code is taken. Keys and quotes only help to tell ids from codes.
 
-use super::findings::pile::Pile;
+use super::findings::kept::Kept;
 use super::findings::tally::Tally;
 use super::findings::{Findings, NO_COLUMN};
 use super::input::text::lines_of;
@@ -21,8 +21,8 @@ const FEWEST_KEYS_OF_A_MAP: usize = 4;
 struct Text<'a> {
     /// Its codes in place are those after a key that names codes.
     findings: Findings<'a>,
-    quoted: Pile,
-    unquoted: Pile,
+    quoted: Kept,
+    unquoted: Kept,
     named_keys: Tally,
     other_keys: Tally,
 }
@@ -30,8 +30,8 @@ struct Text<'a> {
 pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> {
     let mut text = Text {
         findings: Findings::new(reading),
-        quoted: Pile::default(),
-        unquoted: Pile::default(),
+        quoted: Kept::default(),
+        unquoted: Kept::default(),
         named_keys: Tally::default(),
         other_keys: Tally::default(),
     };
@@ -122,17 +122,17 @@ impl<'a> Text<'a> {
     }
 
     fn into_findings(self) -> Findings<'a> {
-        let (mut findings, mut piles) = (self.findings, vec![self.quoted, self.unquoted]);
-        piles.retain(|pile| pile.count() > 0);
+        let mut findings = self.findings;
+        let mut groups = [self.quoted, self.unquoted]
+            .into_iter()
+            .filter(|kept| kept.count() > 0);
         // A key may be only the end of a phrase, as in `zip code: 94105`.
         findings.expects_numbers = findings.reading.source.column.is_some();
         // Where every code is a number and no key says more, there is nothing better to go by.
-        if !findings.reading.searcher.is_mixed && findings.place.is_none() && !piles.is_empty() {
-            findings.in_place = piles.remove(0);
+        if !findings.reading.searcher.is_mixed && findings.place.is_none() {
+            findings.in_place = groups.next().unwrap_or_default();
         }
-        piles
-            .into_iter()
-            .for_each(|pile| findings.loose.merge(pile));
+        groups.for_each(|kept| findings.loose.merge(kept));
         findings
     }
 }

@@ -4,7 +4,7 @@
 //! 2. `search` finds all that fits the format, in each cell or line.
 //! 3. One of two rules says which of those hits are the codes: `table` takes those of one column, and
 //!    `free_text` all that are clearly codes.
-//! 4. Both put every hit into `findings`, whose `harvest` takes it, counts it in a warning, or refuses
+//! 4. Both put every hit into `findings`. `CodesRead::accept` takes it, counts it in a warning, or refuses
 //!    the file.
 
 mod findings;
@@ -20,9 +20,10 @@ mod table;
 mod tests;
 mod write;
 
-pub use findings::haul::Found;
+pub use findings::codes_by_date::Found;
+pub use findings::codes_read::{CodesRead, Origin};
 pub use input::text::lines;
-pub use read::{CodesRead, Origin, read};
+pub use read::read;
 pub use reading::{LookAlikes, Source};
 pub use search::code_in;
 pub use write::{FileType, OutFile};

@@ -1,8 +1,8 @@
 //! A user's files to codes, by ledger.
 
 use super::findings::Findings;
-use super::findings::harvest::harvest;
-use super::findings::haul::{Found, Haul};
+use super::findings::codes_by_date::Found;
+use super::findings::codes_read::CodesRead;
 use super::input::text::{START_BYTES, decode};
 use super::input::{self, Input};
 use super::reading::{Reading, Source, no_codes};
@@ -17,39 +17,17 @@ use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::text::quoted;
 use encoding_rs::UTF_8;
-use serde::Serialize;
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 const FORMULAS: &str = "left out formulas that give 0 or have no value: if they make codes, recalculate the file in a spreadsheet, and save it";
 
-#[derive(Default)]
-pub struct CodesRead {
-    pub ledgers: BTreeMap<String, Found>,
-    pub origins: Vec<Origin>,
-    pub bad_rows: u64,
-    /// Codes elsewhere than in the column that the user chose.
-    pub left_out: u64,
-    /// The codes so far, until they are put into `ledgers`.
-    pub(super) haul: Haul,
-}
-
-/// Where some of the codes came from.
-#[derive(Serialize)]
-pub struct Origin {
-    pub file: String,
-    /// Such as `in column 2 ("code")`.
-    pub place: String,
-    pub codes: u64,
-}
-
 /// Every code in the files, or an error.
 pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Result<CodesRead> {
     let (searcher, mut read) = (&Searcher::new(format), CodesRead::default());
     for path in input::files_at(source.paths)? {
-        let (file, count_before) = (&name_of(&path), read.haul.count);
+        let (file, count_before) = (&name_of(&path), read.codes.count);
         let reading = Reading {
             source,
             searcher,
@@ -59,17 +37,17 @@ pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Resul
             encoding: UTF_8,
         };
         read_file(reading, &path, &mut read).map_err(|error| error.at(file))?;
-        if read.haul.count == count_before && source.paths != [path] {
+        if read.codes.count == count_before && source.paths != [path] {
             reading.warn(no_codes(format));
         }
     }
-    if read.haul.count == 0 {
+    if read.codes.count == 0 {
         let names: Vec<_> = source.paths.iter().map(|path| name_of(path)).collect();
         let error = Error::input(no_codes(format)).at(names.join(", "));
         return Err(error.caused_by(Obstacle::NoCodesInFile));
     }
     let by_ledger = |(_, found): (_, Found)| (found.space.ledger.clone(), found);
-    read.ledgers = read.haul.by_date.drain().map(by_ledger).collect();
+    read.ledgers = read.codes.found.drain().map(by_ledger).collect();
     Ok(read)
 }
 
@@ -82,13 +60,13 @@ fn name_of(path: &Path) -> String {
 
 fn read_file(reading: Reading<'_>, path: &Path, read: &mut CodesRead) -> Result<()> {
     match input::open(path)? {
-        Input::Text(bytes) => harvest(read_text(reading, bytes)?, read),
-        Input::Parquet(file) => harvest(read_parquet(reading, file)?, read),
+        Input::Text(bytes) => read.accept(read_text(reading, bytes)?),
+        Input::Parquet(file) => read.accept(read_parquet(reading, file)?),
         Input::Workbook(file) => {
             let mut book = Workbook::open(reading, file)?;
             book.sheet_names().iter().try_for_each(|sheet| {
                 read_sheet(reading, &mut book, sheet)
-                    .and_then(|findings| harvest(findings, read))
+                    .and_then(|findings| read.accept(findings))
                     .map_err(|error| error.at(format!("sheet {}", quoted(sheet))))
             })
         }

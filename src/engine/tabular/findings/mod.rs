@@ -1,9 +1,9 @@
 //! What either rule has found in one table or text.
 
 mod bad_rows;
-pub mod harvest;
-pub mod haul;
-pub mod pile;
+pub mod codes_by_date;
+pub mod codes_read;
+pub mod kept;
 pub mod tally;
 
 use super::input::unreadable;
@@ -14,7 +14,7 @@ use super::search::{Grade, Hit};
 use crate::error::Result;
 use bad_rows::BadRows;
 use hashbrown::HashSet;
-use pile::Pile;
+use kept::Kept;
 use std::collections::BTreeMap;
 use tally::Tally;
 
@@ -37,9 +37,9 @@ pub struct Findings<'a> {
     pub place: Option<String>,
     /// Whether the file or the user says that the place has codes, even if they are plain numbers.
     pub expects_numbers: bool,
-    pub in_place: Pile,
+    pub in_place: Kept,
     /// What stands in no column and after no key that could tell a code from an id.
-    pub loose: Pile,
+    pub loose: Kept,
     /// Codes that stand in other columns, or after other keys.
     pub rivals: Tally,
     /// The first of those, until it is known whether they stand in the codes' own place too.
@@ -57,8 +57,8 @@ impl<'a> Findings<'a> {
             reading,
             place: None,
             expects_numbers: false,
-            in_place: Pile::default(),
-            loose: Pile::default(),
+            in_place: Kept::default(),
+            loose: Kept::default(),
             rivals: Tally::default(),
             strays: Vec::new(),
             look_alikes: Tally::default(),
@@ -94,10 +94,14 @@ impl<'a> Findings<'a> {
             return;
         }
         let mut missing = HashSet::<_>::from_iter(self.strays.iter().map(|it| it.code.as_bytes()));
-        let hauls = [&self.in_place.clear, &self.in_place.doubtful];
-        let taken = hauls.into_iter().flat_map(|haul| haul.by_date.values());
-        let codes = taken.flat_map(|found| found.codes.iter());
-        codes.for_each(|code| _ = missing.remove(code));
+        for code in self
+            .in_place
+            .clear
+            .iter()
+            .chain(self.in_place.doubtful.iter())
+        {
+            missing.remove(code);
+        }
         let is_missing = |stray: &&Stray| missing.contains(stray.code.as_bytes());
         for stray in self.strays.iter().filter(is_missing) {
             self.rivals.add(stray.line, stray.place.clone());

@@ -1,6 +1,6 @@
-//! Hits that may be taken for codes.
+//! Hits that are kept until the file ends, as they may be taken for codes.
 
-use super::haul::{Haul, check_count};
+use super::codes_by_date::{CodesByDate, check_count};
 use super::tally::Tally;
 use crate::engine::console::Progress;
 use crate::engine::tabular::reading::Reading;
@@ -10,14 +10,14 @@ use crate::error::Result;
 const HITS_BETWEEN_REPORTS: u64 = 100_000;
 
 #[derive(Default)]
-pub struct Pile {
-    pub clear: Haul,
+pub struct Kept {
+    pub clear: CodesByDate,
     /// What may be an id or a word.
-    pub doubtful: Haul,
+    pub doubtful: CodesByDate,
     pub first_doubtful_line: Option<u64>,
 }
 
-impl Pile {
+impl Kept {
     /// A hit is clear from the grade `least_clear` up.
     pub fn add(
         &mut self,

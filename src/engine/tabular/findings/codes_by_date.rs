@@ -27,18 +27,18 @@ impl Found {
     }
 }
 
-/// Codes by their date characters.
 #[derive(Default)]
-pub struct Haul {
-    pub by_date: HashMap<Vec<u8>, Found>,
+pub struct CodesByDate {
+    /// By their date characters.
+    pub found: HashMap<Vec<u8>, Found>,
     pub count: u64,
 }
 
-impl Haul {
+impl CodesByDate {
     /// The code must be one that a search has found.
     pub fn add(&mut self, format: &Format, code: &str) {
         self.count += 1;
-        match self.by_date.entry(format.date_chars(code.as_bytes())) {
+        match self.found.entry(format.date_chars(code.as_bytes())) {
             Entry::Occupied(found) => found.into_mut().codes.push(code.as_bytes()),
             Entry::Vacant(free) => {
                 let (parsed, space) = format.parse(code).expect("a hit is a code");
@@ -51,10 +51,14 @@ impl Haul {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        self.found.values().flat_map(|found| found.codes.iter())
+    }
+
     pub fn merge(&mut self, other: Self) {
         self.count += other.count;
-        for (date, found) in other.by_date {
-            match self.by_date.entry(date) {
+        for (date, found) in other.found {
+            match self.found.entry(date) {
                 Entry::Occupied(known) => known.into_mut().codes.push(found.codes.bytes()),
                 Entry::Vacant(free) => _ = free.insert(found),
             }
