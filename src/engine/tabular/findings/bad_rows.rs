@@ -16,14 +16,25 @@ pub struct BadRows {
 }
 
 impl BadRows {
-    pub fn add(&mut self, line: u64, cell: &str, fault: &str, holds_code: bool) {
+    pub fn add(&mut self, line: u64, cell: &str, fault: &str) {
         self.count += 1;
-        self.with_codes += u64::from(holds_code);
-        // The first row that can't be skipped is always shown.
-        if self.faults.len() < FAULTS_SHOWN || (holds_code && self.with_codes == 1) {
-            self.faults
-                .push(format!("line {line}: {} {fault}", quoted(cell)));
+        if self.faults.len() < FAULTS_SHOWN {
+            self.show(line, cell, fault);
         }
+    }
+
+    /// Such a row can't be skipped, so the first is always shown.
+    pub fn add_with_code(&mut self, line: u64, cell: &str, fault: &str) {
+        self.count += 1;
+        self.with_codes += 1;
+        if self.faults.len() < FAULTS_SHOWN || self.with_codes == 1 {
+            self.show(line, cell, fault);
+        }
+    }
+
+    fn show(&mut self, line: u64, cell: &str, fault: &str) {
+        self.faults
+            .push(format!("line {line}: {} {fault}", quoted(cell)));
     }
 
     /// Refuses them, or says that they are skipped and gives their count. Their `place` has `codes`.

@@ -1,23 +1,28 @@
 //! The rule for tables: each cell of one column is a code, is empty, or makes a bad row.
 //!
-//! `layout` finds the column in the first rows.
+//! The first rows give the `layout`: `column` and `headings` describe each column, `choice` picks that
+//! of the codes, and `top` says where its rows start. Every row is then read against that. `sections`
+//! notices footers and second tables, `shifts` codes that have moved, and `other_text` bad cells.
 
 mod choice;
 mod column;
 mod headings;
 mod layout;
+mod other_text;
 mod sections;
+mod shifts;
+mod top;
 
 use super::findings::{Findings, NO_COLUMN};
-use super::naming::Naming;
 use super::reading::Reading;
-use super::rows::cell::is_formula;
 use super::rows::{Cell, Row, SAMPLE_ROWS};
-use super::search::spoiled::{self, is_joined, is_long_enough, resembles_a_code};
-use super::search::{Grade, Searcher};
+use super::search::spoiled::{RUN_TOGETHER, is_joined};
+use super::search::{Grade, Hit};
 use crate::error::Result;
 use layout::{Layout, Part};
+use other_text::OtherText;
 use sections::Sections;
+use shifts::Shifts;
 
 /// Where rows are long, the layout is found in fewer of them.
 const SAMPLE_BYTES: usize = 8 << 20;
@@ -27,16 +32,12 @@ const RAGGED: &str =
 const CROWDED: &str = "some cells have more than a code, so a malformed one may go unnoticed";
 const ABOVE: &str = "took a code from above the headings, but it may be part of a title";
 const TITLE: &str = "took some text for a title, but it may be a malformed code";
-const LATE_HEADING: &str =
-    "may be the heading, but what is above it fits the format: delete any titles";
 
-const FORMULA: &str =
-    "is a formula with no value: recalculate the file in a spreadsheet, and save it";
-
-struct Table<'a> {
-    layout: Layout,
-    findings: Findings<'a>,
+struct Table<'a, 'l> {
+    layout: &'l Layout,
+    shifts: Shifts<'l>,
     sections: Sections,
+    findings: Findings<'a>,
 }
 
 /// `width` is the cells that a row should have, unless the file's format says where its cells are.
@@ -47,20 +48,19 @@ pub fn read(
 ) -> Result<Findings<'_>> {
     let mut rest = rows.fuse();
     let sample = take_sample(&mut rest)?;
-    let layout = Layout::find(reading, &sample, width)?;
-    let rows = sample.into_iter().map(Ok).chain(rest);
-    let Some(layout) = layout else {
-        return read_without_column(reading, rows);
+    let Some(layout) = &Layout::find(reading, &sample, width)? else {
+        return read_without_column(reading, sample.into_iter().map(Ok).chain(rest));
     };
     let mut findings = Findings::new(reading);
     findings.place = Some(layout.place.clone());
     findings.expects_numbers = layout.expects_numbers;
     let mut table = Table {
         layout,
-        findings,
+        shifts: Shifts::new(layout, &sample),
         sections: Sections::default(),
+        findings,
     };
-    for row in rows {
+    for row in sample.into_iter().map(Ok).chain(rest) {
         table.read_row(&row?)?;
     }
     Ok(table.findings)
@@ -105,112 +105,83 @@ fn read_without_column(
     Ok(findings)
 }
 
-impl Table<'_> {
+impl Table<'_, '_> {
     fn read_row(&mut self, row: &Row) -> Result<()> {
         if row.is_frame() {
             if row.has_hit() {
-                self.findings
-                    .look_alikes
-                    .add(row.line, "in a count of rows".into());
+                let place = "in a count of rows".into();
+                self.findings.look_alikes.add(row.line, place);
             }
-            self.sections.pass_frame(&self.layout, row);
+            self.sections.pass_frame(self.layout, row);
             return Ok(());
         }
         let part = self
             .sections
-            .pass_row(&self.layout, &mut self.findings, row)?;
-        self.sort_hits(row)?;
-        if part == Part::RaggedRow && !row.cells.is_empty() {
-            self.findings.caution(row.line, RAGGED);
-            self.check_seam(row);
-        }
-        match row.cell(self.layout.column) {
-            Some(cell) if !cell.is_read() => self.check_cell(row, cell, part),
-            Some(_) if part == Part::Title => self.findings.caution(row.line, ABOVE),
-            Some(cell) if !cell.is_code => self.findings.caution(row.line, CROWDED),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// Every hit of the row is kept or counted.
-    fn sort_hits(&mut self, row: &Row) -> Result<()> {
-        let (layout, findings) = (&self.layout, &mut self.findings);
-        let own = layout.code_of(row);
+            .pass_row(self.layout, &mut self.findings, row)?;
         for cell in &row.cells {
-            findings.check_text(row.line, &cell.text)?;
-            let is_own = cell.column == layout.column;
+            self.findings.check_text(row.line, &cell.text)?;
             for hit in &cell.hits {
-                if is_own && cell.is_read() {
-                    findings.add_in_place(row.line, hit)?;
-                } else if own.is_some_and(|own| own.code == hit.code) {
-                    // An export for a printer has the row's own code in its URL too.
-                } else if layout.part(row) == Part::Title && hit.grade < Grade::Sure {
-                    findings.leave_out(row.line, hit, cell.place());
-                } else if layout.may_have_moved(row, cell, hit)
-                    || (is_own && hit.grade == Grade::Sure)
-                {
-                    findings.add_loose(row.line, hit)?;
-                } else if cell.is_code && layout.is_late(row, cell) {
-                    findings.rivals.add(row.line, cell.place());
-                } else {
-                    findings.leave_out(row.line, hit, cell.place());
-                }
+                self.add_hit(row, cell, hit)?;
             }
         }
+        if part == Part::RaggedRow && !row.cells.is_empty() {
+            self.check_ragged_row(row);
+        }
+        if let Some(cell) = row.cell(self.layout.column) {
+            self.check_cell(row, cell, part);
+        }
         Ok(())
     }
 
-    /// A code in the cell that two rows share can no longer be told from the rest of that cell.
-    fn check_seam(&mut self, row: &Row) {
-        let (layout, findings) = (&self.layout, &mut self.findings);
-        let is_whole = |cell: &Cell| cell.is_code && layout.usual_grades.contains_key(&cell.column);
-        if layout.may_be_two_rows(row)
-            && let Some(seam) = row.cell(row.width / 2).filter(|cell| !is_whole(cell))
+    /// Every hit is kept or counted, unless it only repeats its row's code.
+    fn add_hit(&mut self, row: &Row, cell: &Cell, hit: &Hit) -> Result<()> {
+        let (layout, findings) = (self.layout, &mut self.findings);
+        let (is_in_column, is_sure) = (cell.column == layout.column, hit.grade == Grade::Sure);
+        if is_in_column && cell.is_read() {
+            findings.add_in_place(row.line, hit)?;
+        } else if layout.code_of(row).is_some_and(|own| own.code == hit.code) {
+            // An export for a printer has the row's own code in its URL too.
+        } else if layout.part(row) == Part::Title && !is_sure {
+            findings.leave_out(row.line, hit, cell.place());
+        } else if self.shifts.may_have_moved(row, cell, hit) || (is_in_column && is_sure) {
+            findings.add_loose(row.line, hit)?;
+        } else if cell.is_code && layout.is_late(row, cell) {
+            findings.rivals.add(row.line, cell.place());
+        } else {
+            findings.leave_out(row.line, hit, cell.place());
+        }
+        Ok(())
+    }
+
+    fn check_ragged_row(&mut self, row: &Row) {
+        let findings = &mut self.findings;
+        findings.caution(row.line, RAGGED);
+        // A code in the cell that two rows share can no longer be told from the rest of that cell.
+        if let Some(seam) = self.shifts.seam(row)
             && is_joined(findings.reading.searcher, &seam.text, |_| true)
         {
             findings
                 .bad_rows
-                .add(row.line, &seam.text, spoiled::RUN_TOGETHER, true);
+                .add_with_code(row.line, &seam.text, RUN_TOGETHER);
         }
     }
 
-    /// Judges a cell of the column of codes that is no code.
+    /// `cell` is the row's in the column of codes.
     fn check_cell(&mut self, row: &Row, cell: &Cell, part: Part) {
-        let (findings, heading) = (&mut self.findings, &self.layout.heading);
-        let (searcher, text) = (findings.reading.searcher, &cell.text);
-        let is_heading = part <= Part::Margin && findings.reading.naming(text) > Naming::Nothing;
-        let part = if is_heading { Part::Title } else { part };
-
-        let may_be_malformed =
-            text.contains(char::is_numeric) || (is_long_enough(searcher, text) && !is_heading);
-        let cause = match part {
-            Part::Title => None,
-            // An amount may have moved into the code's place.
-            Part::RaggedRow if row.cells.len() > 1 => None,
-            _ => spoiled::cause(searcher, text, heading),
-        };
-        if let Some(cause) = cause {
-            findings.bad_rows.add(row.line, text, cause, true);
-        } else if part == Part::Row || (part != Part::Title && resembles_a_code(searcher, text)) {
-            let fault = match heading.is_empty() && findings.reading.is_explicit(text) {
-                true => LATE_HEADING.into(),
-                false => fault(searcher, cell),
-            };
-            findings
-                .bad_rows
-                .add(row.line, text, &fault, cell.has_hit());
-        } else if part != Part::RaggedRow && may_be_malformed {
-            findings.caution(row.line, TITLE);
+        let (findings, line) = (&mut self.findings, row.line);
+        if !cell.is_read() {
+            match OtherText::judge(findings.reading, self.layout, row, cell, part) {
+                OtherText::Harmless => {}
+                OtherText::Doubtful => findings.caution(line, TITLE),
+                OtherText::Malformed(fault) => findings.bad_rows.add(line, &cell.text, &fault),
+                OtherText::HidesCode(fault) => {
+                    findings.bad_rows.add_with_code(line, &cell.text, &fault)
+                }
+            }
+        } else if part == Part::Title {
+            findings.caution(line, ABOVE);
+        } else if !cell.is_code {
+            findings.caution(line, CROWDED);
         }
-    }
-}
-
-/// Why any other cell is no code.
-fn fault(searcher: &Searcher<'_>, cell: &Cell) -> String {
-    match searcher.format.parse(&cell.text) {
-        _ if is_formula(&cell.text) => FORMULA.into(),
-        Err(fault) if !cell.has_hit() => format!("is not a code: {fault}"),
-        _ => "may have a code among other text".into(),
     }
 }

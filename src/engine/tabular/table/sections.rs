@@ -72,7 +72,8 @@ impl Sections {
                     .map(|cell| (cell.column, row.line)),
             );
         }
-        if other_text.is_some_and(|cell| is_heading(cell) || layout.labels.contains(&cell.text)) {
+        if other_text.is_some_and(|cell| is_heading(cell) || layout.top.labels.contains(&cell.text))
+        {
             (self.current, self.footer) = (Section::Headings, None);
             return Ok(part.min(Part::Margin));
         }
@@ -80,7 +81,7 @@ impl Sections {
         if (has_own_code || row.has_convincing_code(reading.searcher))
             && let Some((line, text)) = self.footer.take()
         {
-            findings.bad_rows.add(line, &text, OTHER_TABLE, false);
+            findings.bad_rows.add(line, &text, OTHER_TABLE);
         }
         if has_own_code || !is_in_footer {
             self.current = Section::Rows;
