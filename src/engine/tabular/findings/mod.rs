@@ -1,6 +1,6 @@
 //! What either rule has found in one table or text.
 
-mod bad_rows;
+pub mod bad_rows;
 pub mod codes_by_date;
 pub mod codes_read;
 pub mod kept;

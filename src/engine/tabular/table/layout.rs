@@ -81,6 +81,11 @@ impl Layout {
         row.code(self.column)
     }
 
+    /// The row's cell in the column of codes, if it is neither empty nor read as codes.
+    pub fn other_text<'r>(&self, row: &'r Row) -> Option<&'r Cell> {
+        row.cell(self.column).filter(|cell| !cell.is_read())
+    }
+
     /// Whether it stands in a column that had no codes in the first rows, but may be the one.
     pub fn is_late(&self, row: &Row, cell: &Cell) -> bool {
         self.part(row) > Part::Margin && self.late_columns.contains(&cell.column)

@@ -36,7 +36,7 @@ const TITLE: &str = "took some text for a title, but it may be a malformed code"
 struct Table<'a, 'l> {
     layout: &'l Layout,
     shifts: Shifts<'l>,
-    sections: Sections,
+    sections: Sections<'l>,
     findings: Findings<'a>,
 }
 
@@ -57,7 +57,7 @@ pub fn read(
     let mut table = Table {
         layout,
         shifts: Shifts::new(layout, &sample),
-        sections: Sections::default(),
+        sections: Sections::new(reading, layout),
         findings,
     };
     for row in sample.into_iter().map(Ok).chain(rest) {
@@ -112,12 +112,10 @@ impl Table<'_, '_> {
                 let place = "in a count of rows".into();
                 self.findings.look_alikes.add(row.line, place);
             }
-            self.sections.pass_frame(self.layout, row);
+            self.sections.pass_frame(row);
             return Ok(());
         }
-        let part = self
-            .sections
-            .pass_row(self.layout, &mut self.findings, row)?;
+        let part = self.sections.pass_row(row, &mut self.findings.bad_rows)?;
         for cell in &row.cells {
             self.findings.check_text(row.line, &cell.text)?;
             for hit in &cell.hits {
