@@ -84,47 +84,84 @@ impl fmt::Display for Column<'_> {
 }
 
 /// `width` is the cells that a row should have, unless the file's format says where its cells are.
-pub fn all<'r>(reading: Reading<'_>, sample: &'r [Row], width: Option<usize>) -> Vec<Column<'r>> {
-    let rows = Vec::from_iter(sample.iter().filter(|row| !row.is_frame()));
-    let mut in_shape = rows.clone();
-    in_shape.retain(|row| width.is_none_or(|width| width == row.width));
-    let mut data = in_shape.clone();
-    data.retain(|row| row.has_code());
-    let data_columns = columns_of(if data.is_empty() { &in_shape } else { &data });
-    let candidates = Vec::from_iter(rows.iter().map(|row| Candidate::new(row, &data_columns)));
-    // Some programs end each row with a delimiter, which adds no column.
-    let full_width = width.and(data_columns.last()).map_or(0, |last| last + 1);
-    let first_data = data.iter().find(|row| !row.may_be_headings());
+pub fn all<'r>(reading: Reading<'_>, rows: &'r [Row], width: Option<usize>) -> Vec<Column<'r>> {
+    let rows = Vec::from_iter(rows.iter().filter(|row| !row.is_frame()));
+    let sample = Sample::new(&rows, width);
+    let mut indexes = columns_of(&rows);
+    // The user may choose one that is empty so far.
+    let widest = sample.in_shape.iter().map(|row| row.width).max();
+    indexes.extend(reading.column_number().filter(|&it| Some(it) < widest));
+    indexes
+        .into_iter()
+        .map(|index| sample.column(reading, index))
+        .collect()
+}
 
-    let column = |index: usize| {
-        let mut fits = data.clone();
+/// A table's first rows.
+struct Sample<'r> {
+    /// Those that have the usual number of cells.
+    in_shape: Vec<&'r Row>,
+    /// Of those, the ones with a cell that fits the format.
+    data: Vec<&'r Row>,
+    candidates: Vec<Candidate<'r>>,
+    /// How many cells a row of headings needs. `None` where the format says where its cells are.
+    full_width: Option<usize>,
+}
+
+impl<'r> Sample<'r> {
+    fn new(rows: &[&'r Row], width: Option<usize>) -> Self {
+        let mut in_shape = rows.to_vec();
+        in_shape.retain(|row| width.is_none_or(|width| width == row.width));
+        let mut data = in_shape.clone();
+        data.retain(|row| row.has_code());
+        let data_columns = columns_of(if data.is_empty() { &in_shape } else { &data });
+        let candidates = rows.iter().map(|row| Candidate::new(row, &data_columns));
+        Self {
+            in_shape,
+            data,
+            candidates: candidates.collect(),
+            // Some programs end each row with a delimiter, which adds no column.
+            full_width: width.and(data_columns.last()).map(|last| last + 1),
+        }
+    }
+
+    fn column(&self, reading: Reading<'_>, index: usize) -> Column<'r> {
+        let mut fits = self.data.clone();
         fits.retain(|row| row.code(index).is_some());
-        let start = fits.first().or(first_data).map_or(u64::MAX, |row| row.line);
-        let heading = headings::over(reading, &candidates, index, start);
-        let line = heading.map(|heading| heading.row.line);
-        let is_value = |cell: &&Cell| heading.is_none_or(|heading| heading.text != cell.text);
-        let below = in_shape.iter().filter(|row| Some(row.line) > line);
-        let values = below.filter_map(|row| Some((row, row.cell(index).filter(is_value)?)));
-        let starts_with_text = values
-            .clone()
-            .next()
-            .is_some_and(|(row, _)| !row.has_code());
-        let others = values.map(|(_, cell)| cell).filter(|cell| !cell.is_code);
-        let mut codes = fits.iter().filter_map(|row| row.code(index));
+        let is_clear = |row: &&Row| {
+            row.code(index)
+                .is_some_and(|hit| hit.grade >= Grade::Retyped)
+        };
+
+        let first_data = || self.data.iter().find(|row| !row.may_be_headings());
+        let start = fits.first().or_else(first_data).map(|row| row.line);
+        let heading = headings::over(reading, &self.candidates, index, start);
+
+        let values = self.values_under(heading, index);
+        let starts_with_text = values.first().is_some_and(|(row, _)| !row.has_code());
+        let others = values.iter().filter(|(_, cell)| !cell.is_code);
         Column {
             index,
             heading,
-            is_clear: codes.any(|hit| hit.grade >= Grade::Retyped),
-            other_values: others.map(|cell| cell.text.as_str()).collect(),
+            is_clear: fits.iter().any(is_clear),
+            other_values: others.map(|(_, cell)| cell.text.as_str()).collect(),
             has_second_heading: !fits.is_empty() && starts_with_text,
-            may_be_shifted: heading.is_some_and(|heading| heading.row.width < full_width),
+            may_be_shifted: heading.is_some_and(|it| Some(it.row.width) < self.full_width),
             fits,
         }
-    };
-    let widest = in_shape.iter().map(|row| row.width).max();
-    let mut indexes = columns_of(&rows);
-    indexes.extend(reading.column_number().filter(|&it| Some(it) < widest));
-    indexes.into_iter().map(column).collect()
+    }
+
+    /// The cells of a column that are not empty, and do not repeat its heading.
+    fn values_under(&self, heading: Option<Heading<'_>>, index: usize) -> Vec<(&'r Row, &'r Cell)> {
+        let is_value = |(row, cell): &(&Row, &Cell)| {
+            heading.is_none_or(|it| row.line > it.row.line && cell.text != it.text)
+        };
+        let cells = self
+            .in_shape
+            .iter()
+            .filter_map(|&row| Some((row, row.cell(index)?)));
+        cells.filter(is_value).collect()
+    }
 }
 
 fn columns_of(rows: &[&Row]) -> BTreeSet<usize> {

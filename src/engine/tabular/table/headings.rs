@@ -14,7 +14,7 @@ pub struct Heading<'r> {
     pub row: &'r Row,
     pub text: &'r str,
     pub naming: Naming,
-    /// Those of its row.
+    /// As `Candidate::words`, for its row.
     pub words: Option<usize>,
 }
 
@@ -38,12 +38,12 @@ impl<'r> Candidate<'r> {
     }
 }
 
-/// The heading of a column whose data starts on the line `start`.
+/// The heading of a column whose data starts on the line `start`, if it has any.
 pub fn over<'r>(
     reading: Reading<'_>,
     candidates: &[Candidate<'r>],
     column: usize,
-    start: u64,
+    start: Option<u64>,
 ) -> Option<Heading<'r>> {
     let heading = |&Candidate { row, words }: &Candidate<'r>| {
         let text = &row.cell(column).filter(|cell| !cell.is_code)?.text;
@@ -60,7 +60,9 @@ pub fn over<'r>(
         let chosen = texts.filter(|text| text.naming == Naming::Codes);
         return chosen.max_by_key(|text| text.words);
     }
-    let above = candidates.iter().take_while(|it| it.row.line < start);
+    let above = candidates
+        .iter()
+        .take_while(|it| start.is_none_or(|start| it.row.line < start));
     let texts = Vec::from_iter(above.filter(|it| it.words.is_some()).filter_map(heading));
     let last = texts.iter().max_by_key(|text| text.words)?;
     // A long table may repeat its headings.
