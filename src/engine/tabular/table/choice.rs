@@ -1,16 +1,12 @@
 //! Choosing the column of codes. It must outrank each other one that fits, or the user is asked.
 
 use super::column::Column;
+use super::rank::outranks;
 use super::sections::another_table;
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::{Reading, unclear};
-use crate::engine::tabular::rows::Row;
-use crate::engine::tabular::search::VALUES_PER_CHANCE_FIT;
 use crate::engine::tabular::search::spoiled::is_code_as_number;
 use crate::error::Result;
-
-/// More rows with numbers that fit are a table of their own.
-const MAX_TITLES: usize = 3;
 
 /// `None` where there is none, as on a workbook's cover sheet.
 pub fn of_codes<'c, 'r>(
@@ -20,74 +16,40 @@ pub fn of_codes<'c, 'r>(
     if let Some(index) = reading.column_number() {
         return Ok(columns.iter().find(|column| column.index == index));
     }
-    let mut named = Vec::from_iter(columns);
-    named.retain(|column| column.is_headed_as_codes());
+    let named = Vec::from_iter(columns.iter().filter(|it| it.is_headed_as_codes()));
     refuse_second_table(reading, &named)?;
     if reading.is_column_named() {
-        // A title or a remark may have the same text as the heading.
-        let rank = |it: &&Column<'_>| {
-            let row = it.heading.map(|heading| (heading.words, heading.row.line));
-            (!it.fits.is_empty(), row, it.fits.len())
-        };
-        return Ok(named.into_iter().rev().max_by_key(rank));
+        return Ok(best_of_name(&named));
     }
+    let Some(main) = best_that_fits(columns)? else {
+        return Ok(without_codes(reading, columns));
+    };
+    refuse_ids(reading, main, columns)?;
+    Ok(Some(main))
+}
 
+/// A title or a remark may have the same text as the heading that the user chose.
+fn best_of_name<'c, 'r>(named: &[&'c Column<'r>]) -> Option<&'c Column<'r>> {
+    let rank = |it: &&Column<'_>| {
+        let row = it.heading.map(|heading| (heading.words, heading.row.line));
+        (!it.fits.is_empty(), row, it.fits.len())
+    };
+    named.iter().copied().rev().max_by_key(rank)
+}
+
+fn best_that_fits<'c, 'r>(columns: &'c [Column<'r>]) -> Result<Option<&'c Column<'r>>> {
     let fitting = Vec::from_iter(columns.iter().filter(|column| !column.fits.is_empty()));
     let rival_of = |main: &Column<'_>| {
         let mut others = fitting.iter().filter(|other| other.index != main.index);
         others.find(|other| !outranks(main, other))
     };
-    let rank = |it: &&&Column<'_>| (rival_of(it).is_none(), it.is_clear, it.naming());
-    let Some(main) = fitting.iter().rev().max_by_key(rank) else {
-        return Ok(without_codes(reading, columns));
-    };
-    if let Some(rival) = rival_of(main) {
-        return Err(unclear(format!("it has codes {main}, and also {rival}")));
+    // Where none wins, the refusal names the likeliest.
+    let rank = |it: &&Column<'_>| (rival_of(it).is_none(), it.is_clear, it.naming());
+    let best = fitting.iter().copied().rev().max_by_key(rank);
+    match best.zip(best.and_then(rival_of)) {
+        Some((main, rival)) => Err(unclear(format!("it has codes {main}, and also {rival}"))),
+        None => Ok(best),
     }
-    refuse_ids(reading, main, columns)?;
-    Ok(Some(main))
-}
-
-/// Whether something shows that the `other` column has ids or words, and the `main` one codes.
-fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
-    if other.is_headed_as_codes() && !main.is_headed_as_codes() {
-        main.is_clear && main.naming() == Naming::LikelyCodes && other.has_only_names()
-    } else if main.is_clear != other.is_clear {
-        main.is_clear
-    } else {
-        fits_by_chance(other, main) || is_in_title(other, main) || is_better_headed(main, other)
-    }
-}
-
-fn fits_by_chance(other: &Column<'_>, main: &Column<'_>) -> bool {
-    let are_far_more =
-        |values: usize| values as u64 > other.fits.len() as u64 * VALUES_PER_CHANCE_FIT;
-    are_far_more(main.fits.len())
-        && other.naming() <= main.naming().min(Naming::LikelyCodes)
-        && (are_far_more(other.other_values.len()) || other.naming() == Naming::Ids)
-}
-
-/// As the number in `Store,102345` is.
-fn is_in_title(other: &Column<'_>, main: &Column<'_>) -> bool {
-    let first_code = main.fits.first().map(|row| row.line);
-    let titles_end = other.heading.map_or(first_code, |_| main.heading_line());
-    let is_above = |row: &&Row| Some(row.line) < titles_end;
-    other.has_lesser_heading_than(main)
-        && other.fits.len() <= MAX_TITLES
-        && other.fits.iter().all(is_above)
-}
-
-fn is_better_headed(main: &Column<'_>, other: &Column<'_>) -> bool {
-    let has_ids = other.has_misfits() && other.fits.len() < main.fits.len();
-    let is_better = match (main.naming(), other.naming()) {
-        (Naming::Codes, Naming::Nothing) | (Naming::Codes | Naming::LikelyCodes, Naming::Ids) => {
-            has_ids || !other.is_clear
-        }
-        (Naming::Codes, Naming::MaybeCodes | Naming::LikelyCodes) => has_ids,
-        _ => false,
-    };
-    // A heading above that of the other column may be a title.
-    is_better && main.heading_line() >= other.heading_line()
 }
 
 /// Of the columns that are `named` as codes, one may have its heading below the codes of another.
@@ -112,21 +74,12 @@ fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -
     let may_be_ids = !main.is_clear && main.naming() < Naming::Codes;
     let is_unnamed = main.naming() < Naming::LikelyCodes && columns.len() > 1;
     let fact = format!("only the numbers or words {main} fit the format");
-    let is_headed =
-        |other: &&Column<'_>| other.index != main.index && other.has_name_of_codes(reading);
-    for other in columns.iter().filter(is_headed) {
-        let is_sure = other.naming() == Naming::Codes;
-        // A column headed `Coupon` may have the names of coupons, or none.
-        let has_other_codes =
-            other.has_misfits() && (is_sure || !other.has_lesser_heading_than(main));
-        let hides_a_code = |text: &&str| !reading.searcher.hits(&text.replace(',', "")).is_empty();
-        let is_likelier = main.naming() == Naming::Ids
-            || (is_unnamed && has_other_codes)
-            || (is_sure && other.other_values.iter().any(hides_a_code));
-        if may_be_ids && is_likelier {
+    let others = columns.iter().filter(|other| other.index != main.index);
+    for other in others.filter(|other| other.has_name_of_codes(reading)) {
+        if may_be_ids && is_likelier(reading, other, main) {
             let doubt = format!("those {other}, which is headed as codes, do not");
             return Err(unclear(format!("{fact}, and {doubt}")));
-        } else if is_sure {
+        } else if other.naming() == Naming::Codes {
             reading.warn(format!("took no codes {other}"));
         }
     }
@@ -134,6 +87,18 @@ fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -
         true => Err(unclear(format!("{fact}, and they may be ids"))),
         false => Ok(()),
     }
+}
+
+/// Whether the `other` column, which is headed as codes, may be the one that the user means, though
+/// its values do not fit. It may as well have the names of coupons, or nothing.
+fn is_likelier(reading: Reading<'_>, other: &Column<'_>, main: &Column<'_>) -> bool {
+    let is_own_heading = other.naming() == Naming::Codes;
+    let may_be_heading = is_own_heading || !other.has_lesser_heading_than(main);
+    let has_other_codes = may_be_heading && other.has_misfits();
+    let hides_a_code = |text: &&str| !reading.searcher.hits(&text.replace(',', "")).is_empty();
+    main.naming() == Naming::Ids
+        || (main.naming() < Naming::LikelyCodes && has_other_codes)
+        || (is_own_heading && other.other_values.iter().any(hides_a_code))
 }
 
 /// Its codes may start further down, or all be spoiled, which is worth explaining.

@@ -1,7 +1,7 @@
 //! The rule for tables: each cell of one column is a code, is empty, or makes a bad row.
 //!
 //! The first rows give the `layout`: `column` and `headings` describe each column, `choice` picks that
-//! of the codes, and `top` says where its rows start. Every row is then read against that. `sections`
+//! of the codes by their `rank`, and `top` says where its rows start. Then each row is read: `sections`
 //! notices footers and second tables, `shifts` codes that have moved, and `other_text` bad cells.
 
 mod choice;
@@ -9,6 +9,7 @@ mod column;
 mod headings;
 mod layout;
 mod other_text;
+mod rank;
 mod sections;
 mod shifts;
 mod top;
