@@ -11,78 +11,97 @@ use std::cmp::Reverse;
 
 /// What database clients draw between columns.
 const BARS: [char; 5] = ['|', '│', '┃', '║', '┆'];
+/// Those that are tried after CSV.
+const OTHER_DIALECTS: [Dialect; 7] = [
+    Dialect::Escaped(','),
+    Dialect::Enclosed,
+    Dialect::Unquoted(&['\t']),
+    Dialect::Quoted(b'\t'),
+    Dialect::Escaped('\t'),
+    Dialect::Quoted(b';'),
+    Dialect::Unquoted(&BARS),
+];
 
 /// How to cut a text that starts with `start`, and the cells in a row. `None` if it is no table.
 pub fn of_table(reading: Reading<'_>, start: &str) -> Option<(Dialect, usize)> {
-    let cut = |dialect: Dialect| {
-        let rows = dialect.rows(reading.searcher, start.as_bytes());
-        let rows: Vec<Row> = rows.take(SAMPLE_ROWS).collect::<Result<_>>().ok()?;
-        Some((dialect, usual_width(reading, &rows)?, rows))
-    };
+    let cut = |dialect| Cut::new(reading, start, dialect);
     let csv = cut(Dialect::Quoted(b','));
     // Otherwise this would part a quoted address from its postcode, which may fit the format.
     let may_lack_quotes = csv.is_none() || start.contains("\\,") || start.contains("\\\n");
-    // With no backslash, a dialect that has escapes reads as the one before it that has none.
-    let cut_if_escaped = |dialect| start.contains('\\').then(|| cut(dialect)).flatten();
-    let readings = [
-        csv,
-        may_lack_quotes
-            .then(|| cut(Dialect::Escaped(',')))
-            .flatten(),
-        cut_if_escaped(Dialect::Enclosed),
-        cut(Dialect::Unquoted(&['\t'])),
-        cut(Dialect::Quoted(b'\t')),
-        cut_if_escaped(Dialect::Escaped('\t')),
-        cut(Dialect::Quoted(b';')),
-        cut(Dialect::Unquoted(&BARS)),
-    ];
+    let is_worth_trying = |dialect: &Dialect| match dialect {
+        Dialect::Escaped(',') => may_lack_quotes,
+        // With no backslash, it reads as the dialect before it does.
+        Dialect::Enclosed | Dialect::Escaped(_) => start.contains('\\'),
+        Dialect::Quoted(_) | Dialect::Unquoted(_) => true,
+    };
+    let others = OTHER_DIALECTS.into_iter().filter(is_worth_trying);
+    let cuts = csv.into_iter().chain(others.filter_map(cut));
     // Of those that do equally well, this takes the first.
-    let (dialect, width, rows) = readings
-        .into_iter()
-        .flatten()
-        .rev()
-        .max_by_key(|(_, width, rows)| score(reading, rows, *width))?;
-    is_table(reading, &rows, width).then_some((dialect, width))
+    let best = cuts.min_by_key(|cut| Reverse(cut.score(reading)))?;
+    is_table(reading, &best.rows, best.width).then_some((best.dialect, best.width))
 }
 
-/// The right dialect lines up the most codes in one column. The rest only breaks ties.
-fn score(reading: Reading<'_>, rows: &[Row], width: usize) -> impl Ord + use<> {
-    let filled = rows.iter().filter(|row| !row.cells.is_empty());
-    let (lined_up, ragged): (Vec<_>, Vec<_>) = filled.partition(|row| row.width == width);
-    let mut codes_by_column = vec![0; width];
-    // An id and the `NULL` in the next column may make up a code.
-    let is_code = |cell: &&Cell| cell.is_code && !cell.text.contains('\t');
-    for cell in lined_up.iter().flat_map(|row| &row.cells).filter(is_code) {
-        codes_by_column[cell.column] += 1;
+/// The start of a text, as one dialect cuts it.
+struct Cut {
+    dialect: Dialect,
+    rows: Vec<Row>,
+    /// The cells that a row usually has.
+    width: usize,
+}
+
+/// The right dialect lines up the most codes in one column. Each later field only breaks ties.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Score {
+    codes_in_one_column: Option<usize>,
+    codes: usize,
+    has_a_heading_for_each_cell: bool,
+    columns: usize,
+    ragged_rows: Reverse<usize>,
+}
+
+impl Cut {
+    fn new(reading: Reading<'_>, start: &str, dialect: Dialect) -> Option<Self> {
+        let rows = dialect.rows(reading.searcher, start.as_bytes());
+        let rows: Vec<Row> = rows.take(SAMPLE_ROWS).collect::<Result<_>>().ok()?;
+        let width = usual_width(reading, &rows)?;
+        Some(Self {
+            dialect,
+            rows,
+            width,
+        })
     }
-    let longest_column = codes_by_column.into_iter().max();
-    let codes = rows
-        .iter()
-        .flat_map(|row| &row.cells)
-        .filter(is_code)
-        .count();
-    let named = possible_headings(reading, rows).filter(|row| has_a_name(reading, row));
-    let named_width = named.map(|row| row.width).max();
-    let is_headed = width > 1 && named_width == Some(width);
-    let columns = named_width.unwrap_or_default().max(width);
-    let shape = (is_headed, columns, Reverse(ragged.len()));
-    (longest_column, codes, shape)
+
+    fn score(&self, reading: Reading<'_>) -> Score {
+        let filled = self.rows.iter().filter(|row| !row.cells.is_empty());
+        let (lined_up, ragged): (Vec<_>, Vec<_>) = filled.partition(|row| row.width == self.width);
+        let mut codes_by_column = vec![0; self.width];
+        // An id and the `NULL` in the next column may make up a code.
+        let is_code = |cell: &&Cell| cell.is_code && !cell.text.contains('\t');
+        for cell in lined_up.iter().flat_map(|row| &row.cells).filter(is_code) {
+            codes_by_column[cell.column] += 1;
+        }
+        let cells = self.rows.iter().flat_map(|row| &row.cells);
+        let named = possible_headings(reading, &self.rows).filter(|row| has_a_name(reading, row));
+        let named_width = named.map(|row| row.width).max();
+        Score {
+            codes_in_one_column: codes_by_column.into_iter().max(),
+            codes: cells.filter(is_code).count(),
+            has_a_heading_for_each_cell: self.width > 1 && named_width == Some(self.width),
+            columns: named_width.unwrap_or_default().max(self.width),
+            ragged_rows: Reverse(ragged.len()),
+        }
+    }
 }
 
 /// The median of the rows that have codes, or else that of the headings.
 fn usual_width(reading: Reading<'_>, rows: &[Row]) -> Option<usize> {
+    let mut with_codes = Vec::from_iter(rows.iter().filter(|row| row.has_code()));
     // A title may have a number that fits.
-    let convincing = rows
-        .iter()
-        .filter(|row| row.has_convincing_code(reading.searcher));
-    let mut widths = Vec::from_iter(convincing.map(|row| row.width));
-    if widths.is_empty() {
-        widths.extend(
-            rows.iter()
-                .filter(|row| row.has_code())
-                .map(|row| row.width),
-        );
+    let is_convincing = |row: &&Row| row.has_convincing_code(reading.searcher);
+    if with_codes.iter().any(is_convincing) {
+        with_codes.retain(is_convincing);
     }
+    let mut widths = Vec::from_iter(with_codes.iter().map(|row| row.width));
     widths.sort_unstable();
     let median = widths.get(widths.len().saturating_sub(1) / 2).copied();
     let fullest = || possible_headings(reading, rows).min_by_key(|row| Reverse(row.cells.len()));
@@ -98,30 +117,31 @@ fn possible_headings<'r>(reading: Reading<'r>, rows: &'r [Row]) -> impl Iterator
 
 /// False for text that only happens to have codes between commas or bars.
 fn is_table(reading: Reading<'_>, rows: &[Row], width: usize) -> bool {
-    let (with_codes, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.has_code());
+    let is_json = rows[0].opens_bracket() && rows[0].starts_with(&["[", "{"]);
+    // `psql -x` prints a line for each field.
+    let is_vertical = rows[0].starts_with(&["-["]);
+    let is_headings =
+        |row: &&Row| row.width == width && row.fits_only_in_words() && !row.opens_bracket();
+    let headings = Vec::from_iter(possible_headings(reading, rows).filter(is_headings));
+    if is_json || is_vertical {
+        return false;
+    } else if headings.iter().any(|row| has_a_name(reading, row)) {
+        return true;
+    }
+
+    // An order with no code yet may have an id that fits in its remark.
     let lacks_a_code = |row: &Row| row.width == width && row.cells.len() < width;
-    let (with_text, others): (Vec<_>, Vec<_>) = others
-        .into_iter()
-        .partition(|row| row.has_hit() && !lacks_a_code(row));
-    let headings = Vec::from_iter(
-        possible_headings(reading, rows)
-            .filter(|row| row.width == width && row.fits_only_in_words() && !row.opens_bracket()),
-    );
-    let is_named = headings.iter().any(|row| has_a_name(reading, row));
-    let is_bad = |row: &&Row| {
-        let is_malformed = |cell: &Cell| resembles_a_code(reading.searcher, &cell.text);
-        row.width == width && row.cells.iter().any(is_malformed)
-    };
+    let is_prose = |row: &&Row| row.has_hit() && !lacks_a_code(row);
+    let is_malformed = |cell: &Cell| resembles_a_code(reading.searcher, &cell.text);
+    let is_bad = |row: &&Row| row.width == width && row.cells.iter().any(is_malformed);
+    let (with_codes, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.has_code());
+    let (prose, others): (Vec<_>, Vec<_>) = others.into_iter().partition(is_prose);
     match with_codes.first() {
-        // JSON, or the line for each field that `psql -x` prints.
-        _ if rows[0].opens_bracket() && rows[0].starts_with(&["[", "{"]) => false,
-        _ if rows[0].starts_with(&["-["]) => false,
-        None => is_named || (with_text.is_empty() && reading.column_number().is_some()),
-        Some(_) if is_named => true,
+        None => prose.is_empty() && reading.column_number().is_some(),
         Some(first) if first.opens_bracket() => false,
         Some(_) if !headings.is_empty() && width > 1 => true,
         Some(_) if is_a_list(reading, &with_codes) => false,
-        Some(_) => with_codes.len() + others.into_iter().filter(is_bad).count() > with_text.len(),
+        Some(_) => with_codes.len() + others.into_iter().filter(is_bad).count() > prose.len(),
     }
 }
 
