@@ -2,6 +2,7 @@
 
 pub mod encoding;
 mod escapes;
+mod hit;
 mod place;
 pub mod spoiled;
 
@@ -10,39 +11,14 @@ use crate::format::{Format, Space, to_latin};
 use escapes::{SIGNS, unescape};
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
-use place::Place;
+use hit::push_unless_beaten;
+pub use hit::{Grade, Hit};
 use std::cell::RefCell;
-use std::ops::Range;
 
 /// Ids that happen to fit are usually far fewer than the codes, and than the ids that do not.
 pub const VALUES_PER_CHANCE_FIT: u64 = 4;
 /// Random ids would each leave a space of their own.
 const MAX_SPACES: usize = 10_000;
-
-/// From least to most likely a code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Grade {
-    /// Part of something longer: `seeK81C28XP`, `a3f5c2d1-0000-…`.
-    #[default]
-    Fragment,
-    /// Words or numbers that are not written as a code is issued: `Delivery`, `Debian 15`.
-    Faint,
-    /// It may as well be a number, a word, a hash or part of an id: `12345678`, `order-K81C28XP`.
-    LookAlike,
-    /// Letters and digits, but in lower case or in other groups: `k81c-28xp`.
-    Retyped,
-    /// As it was issued, and like no number or word.
-    Sure,
-}
-
-/// Text that fits the format.
-pub struct Hit {
-    /// As it would have been issued.
-    pub code: String,
-    pub grade: Grade,
-    pub place: Place,
-    span: Range<usize>,
-}
 
 pub struct Searcher<'a> {
     pub format: &'a Format,
@@ -234,44 +210,6 @@ impl<'a> Searcher<'a> {
         } else {
             Grade::Retyped
         }
-    }
-}
-
-impl Hit {
-    /// False for a fragment, or for words that merely fit.
-    pub fn may_be_code(&self) -> bool {
-        self.grade >= Grade::LookAlike
-    }
-
-    /// It is then only counted.
-    pub fn into_fragment(self) -> Self {
-        Self {
-            grade: Grade::Fragment,
-            ..self
-        }
-    }
-
-    fn new(text: &str, span: Range<usize>, code: String, grade: Grade) -> Self {
-        Self {
-            code,
-            grade,
-            place: Place::after(&text[..span.start]),
-            span,
-        }
-    }
-}
-
-/// A number and the first groups of the code after it may fit too. They give way to the code.
-fn push_unless_beaten(hits: &mut Vec<Hit>, hit: Hit) {
-    let beats = |winner: &Hit, loser: &Hit| {
-        let overlap = winner.span.start < loser.span.end && loser.span.start < winner.span.end;
-        overlap && winner.grade > loser.grade.max(Grade::LookAlike)
-    };
-    while hits.last().is_some_and(|last| beats(&hit, last)) {
-        hits.pop();
-    }
-    if !hits.last().is_some_and(|last| beats(last, &hit)) {
-        hits.push(hit);
     }
 }
 
