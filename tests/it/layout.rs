@@ -74,6 +74,13 @@ impl Source {
     }
 }
 
+fn modules_in(source: &str) -> Vec<&str> {
+    let declared = source.lines().map(|line| line.trim_start_matches("pub "));
+    declared
+        .filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'))
+        .collect()
+}
+
 /// Checks the modules directly under `parent`.
 fn assert_imports_go_one_way(parent: &[&str], order: &[&str]) {
     let rank = |path: &[String]| {
@@ -100,15 +107,14 @@ fn a_layer_uses_only_those_before_it() {
 
 #[test]
 fn a_module_of_the_engine_uses_only_those_before_it() {
-    let lines = include_str!("../../src/engine/mod.rs").lines();
-    let order: Vec<&str> = lines
-        .filter_map(|line| {
-            line.trim_start_matches("pub ")
-                .strip_prefix("mod ")?
-                .strip_suffix(';')
-        })
-        .collect();
+    let order = modules_in(include_str!("../../src/engine/mod.rs"));
     assert_imports_go_one_way(&["engine"], &order);
+}
+
+#[test]
+fn a_step_of_reading_a_file_uses_only_those_before_it() {
+    let order = modules_in(include_str!("../../src/engine/tabular/mod.rs"));
+    assert_imports_go_one_way(&["engine", "tabular"], &order);
 }
 
 #[test]
