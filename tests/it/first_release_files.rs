@@ -19,12 +19,20 @@ fn a_total_can_be_skipped_unless_it_may_be_a_code_with_cents() {
     for table in [
         "id,code\n1,{1}\n2,{2}\nTotal,61001.50\n",
         "id,code,sum\n1,{1},5\n2,{2},5\nTotal,61001.5\n",
+        "code\n{1}\n{2}\n合计,61001.5\n",
+        "\"code\"\n\"{1}\"\n\"{2}\"\n\"Total\";\"61001.5\"\n",
     ] {
         assert_takes(SHORT, "--job short --skip-bad", table);
     }
-    let with_cents = "code\n610011158\n610011796.00\n";
-    let output = TestEnv::new().feed("import --job short --skip-bad", with_cents);
-    output.exits(2).says("can't be skipped");
+    for row in [
+        "610011796.00",
+        "Total,610011796.00",
+        "see 610011796,61001.5",
+    ] {
+        let list = format!("code\n610011158\n{row}\n");
+        let output = TestEnv::new().feed("import --job short --skip-bad", list);
+        output.exits(2).says("can't be skipped");
+    }
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use super::layout::{Layout, Part};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
-use crate::engine::tabular::rows::cell::is_formula;
+use crate::engine::tabular::rows::cell::{is_amount, is_formula};
 use crate::engine::tabular::rows::{Cell, Row};
 use crate::engine::tabular::search::spoiled::{self, is_long_enough, resembles_a_code};
+use crate::engine::tabular::search::{Hit, Searcher};
 
 const FORMULA: &str =
     "is a formula with no value: recalculate the file in a spreadsheet, and save it";
@@ -45,7 +46,7 @@ impl OtherText {
             Self::HidesCode(cause.into())
         } else if part == Part::Row || (part != Part::Title && resembles_a_code(searcher, text)) {
             let fault = fault(reading, layout, cell);
-            match cell.has_hit() {
+            match cell.has_hit() && !is_total(searcher, text) {
                 true => Self::HidesCode(fault),
                 false => Self::Malformed(fault),
             }
@@ -64,4 +65,12 @@ fn fault(reading: Reading<'_>, layout: &Layout, cell: &Cell) -> String {
         Err(fault) if !cell.has_hit() => format!("is not a code: {fault}"),
         _ => "may have a code among other text".into(),
     }
+}
+
+/// Such as `Total,12345.5` below a bare list, whose lines are not cut into cells.
+fn is_total(searcher: &Searcher<'_>, text: &str) -> bool {
+    text.rsplit_once([',', ';', '\t'])
+        .is_some_and(|(label, sum)| {
+            is_amount(sum.trim_matches('"')) && !searcher.hits(label).iter().any(Hit::may_be_code)
+        })
 }
