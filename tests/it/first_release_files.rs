@@ -28,6 +28,8 @@ fn a_total_can_be_skipped_unless_it_may_be_a_code_with_cents() {
         "610011796.00",
         "Total,610011796.00",
         "see 610011796,61001.5",
+        "\"old,610011796.0\"",
+        "x610011796,61001.5",
     ] {
         let list = format!("code\n610011158\n{row}\n");
         let output = TestEnv::new().feed("import --job short --skip-bad", list);

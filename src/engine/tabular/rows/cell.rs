@@ -87,10 +87,10 @@ pub fn may_have_any_code(text: &str) -> bool {
 }
 
 /// Such as `12345.50`, whose whole part may fit a format of digits. A spreadsheet may put
-/// `.00` after a code.
+/// `.0` or `.00` after a code.
 pub fn is_amount(text: &str) -> bool {
     let cents = text.split_once('.').map(|(_, cents)| cents);
-    cents.is_some_and(|cents| matches!(cents.len(), 1 | 2) && cents != "00")
+    cents.is_some_and(|cents| matches!(cents.len(), 1 | 2) && !matches!(cents, "0" | "00"))
         && text.parse::<f64>().is_ok()
 }
 

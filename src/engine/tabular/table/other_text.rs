@@ -5,8 +5,8 @@ use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::rows::cell::{is_amount, is_formula};
 use crate::engine::tabular::rows::{Cell, Row};
+use crate::engine::tabular::search::Searcher;
 use crate::engine::tabular::search::spoiled::{self, is_long_enough, resembles_a_code};
-use crate::engine::tabular::search::{Hit, Searcher};
 
 const FORMULA: &str =
     "is a formula with no value: recalculate the file in a spreadsheet, and save it";
@@ -67,10 +67,11 @@ fn fault(reading: Reading<'_>, layout: &Layout, cell: &Cell) -> String {
     }
 }
 
-/// Such as `Total,12345.5` below a bare list, whose lines are not cut into cells.
+/// A word and an amount, such as `Total,12345.5`. The lines of a bare list are not cut into cells.
 fn is_total(searcher: &Searcher<'_>, text: &str) -> bool {
-    text.rsplit_once([',', ';', '\t'])
-        .is_some_and(|(label, sum)| {
-            is_amount(sum.trim_matches('"')) && !searcher.hits(label).iter().any(Hit::may_be_code)
-        })
+    let Some((label, sum)) = text.rsplit_once([',', ';', '\t']) else {
+        return false;
+    };
+    let is_word = !label.contains(char::is_numeric) && searcher.hits(label).is_empty();
+    is_word && is_amount(sum.trim_matches('"'))
 }
