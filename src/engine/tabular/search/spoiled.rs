@@ -7,7 +7,8 @@ const LARGEST_EXPONENT: usize = 308;
 /// A malformed code may be this many characters short, or long.
 const SLIPS: usize = 2;
 
-pub const RUN_TOGETHER: &str = "is no code, and two lines may be run together, as when files are joined: put a line break between";
+pub const RUN_TOGETHER: &str =
+    "may be two lines run together, as when files are joined: put a line break between";
 const NUMBER: &str =
     "looks like a code that a spreadsheet turned into a number: export the column as text";
 
