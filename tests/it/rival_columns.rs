@@ -15,6 +15,17 @@ fn a_coupons_value_is_not_its_code() {
 }
 
 #[test]
+fn the_day_of_a_redemption_is_not_its_code_however_the_heading_is_spelled() {
+    let env = TestEnv::new();
+    for day in ["verify_date", "verifyDate", "COUPON-DATE", "Verify day"] {
+        let table = format!("record_id,{day}\n610011158,20261220\n");
+        env.feed("import --job short", table)
+            .exits(2)
+            .says("--column");
+    }
+}
+
+#[test]
 fn a_remark_that_speaks_of_codes_does_not_turn_ids_into_codes() {
     let env = TestEnv::new();
     for remark in ["Al,,paid by voucher", "Al,,no code", "Al,,赠券"] {

@@ -26,8 +26,10 @@ const OTHER_THINGS: [&str; 14] = [
 const OTHER_WORDS: [&str; 11] = [
     "order", "member", "phone", "mobile", "note", "remark", "订单", "会员", "日期", "序号", "备注",
 ];
-/// These end the headings of ids, times and postcodes. `_` is the start of a word.
-const OTHER_ENDINGS: [&str; 6] = ["id", "_date", "_time", "_at", "时间", "邮编"];
+/// These end the headings of ids, times and postcodes.
+const OTHER_ENDINGS: [&str; 3] = ["id", "时间", "邮编"];
+/// These do too, but only as whole words, unlike in `validate`.
+const WORDS_OF_TIMES: [&str; 4] = ["date", "day", "time", "at"];
 /// Unlike `barcode` and `会员编码`, these name a code that a customer shows.
 const CUSTOMERS_CODES: [&str; 6] = [
     "pickupcode",
@@ -55,9 +57,9 @@ pub enum Naming {
 
 impl Naming {
     pub fn of(name: &str, chosen: Option<&str>) -> Self {
-        let fold = |text| plain(text).to_lowercase();
-        let name = fold(name);
-        if chosen.is_some_and(|chosen| name == fold(chosen)) {
+        let as_written = plain(name);
+        let name = as_written.to_lowercase();
+        if chosen.is_some_and(|chosen| name == plain(chosen).to_lowercase()) {
             Self::Codes
         } else if names_an_amount(&name) {
             Self::Ids
@@ -68,7 +70,8 @@ impl Naming {
         } else if name.ends_with("pin") {
             Self::MaybeCodes
         } else {
-            match (has_any(&name, &HEADING_WORDS), speaks_of_others(&name)) {
+            let names_other = speaks_of_others(&name) || names_a_time(&as_written);
+            match (has_any(&name, &HEADING_WORDS), names_other) {
                 (true, false) => Self::LikelyCodes,
                 (true, true) => Self::MaybeCodes,
                 (false, false) => Self::Nothing,
@@ -79,8 +82,22 @@ impl Naming {
 }
 
 fn speaks_of_others(name: &str) -> bool {
-    let words = format!("_{}", name.replace(' ', "_"));
-    has_any(name, &OTHER_WORDS) || OTHER_ENDINGS.iter().any(|end| words.ends_with(end))
+    has_any(name, &OTHER_WORDS) || OTHER_ENDINGS.iter().any(|end| name.ends_with(end))
+}
+
+/// Such as `paid_at`, `PAY-DATE` and `verifyTime`.
+fn names_a_time(name: &str) -> bool {
+    let last_letters = name
+        .rsplit(|c: char| !c.is_ascii_alphabetic())
+        .next()
+        .unwrap_or_default();
+    let last_word = match last_letters.rfind(char::is_uppercase) {
+        Some(capital) if name.ends_with(char::is_lowercase) => &last_letters[capital..],
+        _ => last_letters,
+    };
+    WORDS_OF_TIMES
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(last_word))
 }
 
 fn names_our_codes(name: &str) -> bool {
