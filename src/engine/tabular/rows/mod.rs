@@ -8,6 +8,7 @@ pub mod dialect;
 pub mod parquet;
 mod parquet_values;
 pub mod workbook;
+mod workbook_zip;
 
 use super::search::{Hit, Searcher};
 pub use cell::Cell;
