@@ -64,7 +64,7 @@ fn read_file(reading: Reading<'_>, path: &Path, read: &mut CodesRead) -> Result<
         Input::Parquet(file) => read.accept(read_parquet(reading, file)?),
         Input::Workbook(file) => {
             let mut book = Workbook::open(reading, file)?;
-            book.sheet_names().iter().try_for_each(|sheet| {
+            book.sheet_names()?.iter().try_for_each(|sheet| {
                 read_sheet(reading, &mut book, sheet)
                     .and_then(|findings| read.accept(findings))
                     .map_err(|error| error.at(format!("sheet {}", quoted(sheet))))

@@ -5,8 +5,10 @@ use super::cell::{is_formula, number_as_text};
 use super::workbook_zip::{self, not_a_workbook};
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::Searcher;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::text::quoted;
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxCellFormula, XlsxError};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::BufReader;
 
@@ -33,10 +35,18 @@ impl Workbook {
             .map_err(not_a_workbook)
     }
 
-    pub fn sheet_names(&self) -> Vec<String> {
-        let sheets = self.0.sheets_metadata().iter();
-        let with_cells = sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet);
-        with_cells.map(|sheet| sheet.name.clone()).collect()
+    pub fn sheet_names(&self) -> Result<Vec<String>> {
+        let sheets = self.0.sheets_metadata();
+        // A sheet is found by its name, so the second would never be read.
+        let mut seen = BTreeSet::new();
+        if let Some(twin) = sheets.iter().find(|sheet| !seen.insert(&sheet.name)) {
+            let fact = format!("it has two sheets named {}", quoted(&twin.name));
+            return Err(Error::input(fact).hint("Export it with a name for each, or as CSV."));
+        }
+        let with_cells = sheets
+            .iter()
+            .filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        Ok(with_cells.map(|sheet| sheet.name.clone()).collect())
     }
 
     pub fn rows<'a>(
@@ -96,6 +106,11 @@ impl Iterator for SheetRows<'_> {
     type Item = Result<Row>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_row().transpose()
+        let mut row = self.next_row().transpose()?;
+        // A sheet need not list a row's cells from left to right.
+        if let Ok(row) = &mut row {
+            row.cells.sort_by_key(|cell| cell.column);
+        }
+        Some(row)
     }
 }

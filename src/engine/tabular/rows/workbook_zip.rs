@@ -25,6 +25,7 @@ pub fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> 
 pub fn check(reading: Reading<'_>, file: &File) -> Result<()> {
     let mut zip = ZipArchive::new(BufReader::new(file)).map_err(not_a_workbook)?;
     check_shared_strings(&mut zip)?;
+    check_sheets(&mut zip)?;
     check_ends(reading, zip)
 }
 
@@ -67,6 +68,19 @@ fn check_shared_strings(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
                 Error::input("the workbook has over 256 MiB of shared strings")
                     .hint("Save the sheet of codes as CSV."),
             );
+        }
+    }
+    Ok(())
+}
+
+/// A sheet's checksum is compared at its end, and a reader of cells stops short of that.
+fn check_sheets(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
+    for index in 0..zip.len() {
+        let mut entry = zip.by_index(index).map_err(not_a_workbook)?;
+        let name = String::from_utf8_lossy(entry.name_raw()).to_lowercase();
+        if name.contains("sheet") {
+            let damaged = |cause| unreadable(cause).hint("It is damaged. Copy or export it again.");
+            io::copy(&mut entry, &mut io::sink()).map_err(damaged)?;
         }
     }
     Ok(())
