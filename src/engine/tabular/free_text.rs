@@ -14,6 +14,7 @@ use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
 use crate::error::Result;
 use crate::text::quoted;
 use std::io::Read;
+use std::mem::take;
 
 /// With this many keys, and one code after each, it is a map from customers to codes.
 const FEWEST_KEYS_OF_A_MAP: usize = 4;
@@ -67,7 +68,7 @@ impl<'a> Text<'a> {
             self.named_keys.add(line, place());
             findings.add_in_place(line, hit)
         } else if reading.source.column.is_some() || !hit.may_be_code() {
-            findings.leave_out(line, hit, place());
+            findings.add_elsewhere(line, hit, place());
             Ok(())
         } else {
             let is_first = self.quoted.count() + self.unquoted.count() == 0;
@@ -121,18 +122,20 @@ impl<'a> Text<'a> {
         }
     }
 
-    fn into_findings(self) -> Findings<'a> {
+    fn into_findings(mut self) -> Findings<'a> {
         let mut findings = self.findings;
-        let mut groups = [self.quoted, self.unquoted]
-            .into_iter()
-            .filter(|kept| kept.count() > 0);
         // A key may be only the end of a phrase, as in `zip code: 94105`.
         findings.expects_numbers = findings.reading.source.column.is_some();
-        // Where every code is a number and no key says more, there is nothing better to go by.
-        if !findings.reading.searcher.is_mixed && findings.place.is_none() {
-            findings.in_place = groups.next().unwrap_or_default();
+        let has_key_of_codes = findings.place.is_some();
+        // Where every code is a number and no key says more, only quotes are left to go by.
+        if !findings.reading.searcher.is_mixed && !has_key_of_codes {
+            findings.in_place = match self.quoted.count() {
+                0 => take(&mut self.unquoted),
+                _ => take(&mut self.quoted),
+            };
         }
-        groups.for_each(|kept| findings.loose.merge(kept));
+        findings.loose.merge(self.quoted);
+        findings.loose.merge(self.unquoted);
         findings
     }
 }

@@ -31,6 +31,13 @@ struct Stray {
     place: String,
 }
 
+/// | A hit in | Is in the end |
+/// |---|---|
+/// | `in_place` | Taken |
+/// | `loose` | Taken if it is clearly a code. The user may have to decide on the others. |
+/// | `rivals` | A reason to refuse the file, or counted in a warning if the user chose the place |
+/// | `strays` | Dropped if `in_place` has the same code, and otherwise a rival |
+/// | `look_alikes` | Counted in a warning |
 pub struct Findings<'a> {
     pub reading: Reading<'a>,
     /// Where the codes belong, such as `in column 2 ("code")`.
@@ -76,7 +83,7 @@ impl<'a> Findings<'a> {
     }
 
     /// For a hit that is known to stand elsewhere than the codes.
-    pub fn leave_out(&mut self, line: u64, hit: &Hit, place: String) {
+    pub fn add_elsewhere(&mut self, line: u64, hit: &Hit, place: String) {
         match hit.grade {
             Grade::Sure if self.strays.len() < MAX_STRAYS => self.strays.push(Stray {
                 code: hit.code.clone(),

@@ -10,7 +10,7 @@ pub struct Cell {
     pub column: usize,
     pub text: String,
     pub hits: Vec<Hit>,
-    /// Whether its one hit is the whole of it.
+    /// Whether the whole of it fits the format, as an id may too. That is then its one hit.
     pub is_code: bool,
 }
 
@@ -48,8 +48,9 @@ impl Cell {
     }
 
     /// Whether it is a code, or has only what are clearly codes among its words.
-    pub fn is_read(&self) -> bool {
-        self.is_code || (self.has_hit() && self.hits.iter().all(|hit| hit.grade == Grade::Sure))
+    pub fn yields_codes(&self) -> bool {
+        self.is_code
+            || (self.has_plausible_hit() && self.hits.iter().all(|hit| hit.grade == Grade::Sure))
     }
 
     /// Such as `6 rows in set`, or `(6 rows)` in any language. The count itself may fit the format.
@@ -73,7 +74,7 @@ impl Cell {
         format!("in column {}", self.column + 1)
     }
 
-    pub fn has_hit(&self) -> bool {
+    pub fn has_plausible_hit(&self) -> bool {
         self.hits.iter().any(Hit::may_be_code)
     }
 }

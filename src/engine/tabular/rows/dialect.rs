@@ -30,7 +30,7 @@ pub fn of_table(reading: Reading<'_>, start: &str) -> Option<(Dialect, usize)> {
     let may_lack_quotes = csv.is_none() || start.contains("\\,") || start.contains("\\\n");
     let is_worth_trying = |dialect: &Dialect| match dialect {
         Dialect::Escaped(',') => may_lack_quotes,
-        // With no backslash, it reads as the dialect before it does.
+        // With no backslash, it reads as an earlier dialect does that has no escapes.
         Dialect::Enclosed | Dialect::Escaped(_) => start.contains('\\'),
         Dialect::Quoted(_) | Dialect::Unquoted(_) => true,
     };
@@ -131,7 +131,7 @@ fn is_table(reading: Reading<'_>, rows: &[Row], width: usize) -> bool {
 
     // An order with no code yet may have an id that fits in its remark.
     let lacks_a_code = |row: &Row| row.width == width && row.cells.len() < width;
-    let is_prose = |row: &&Row| row.has_hit() && !lacks_a_code(row);
+    let is_prose = |row: &&Row| row.has_plausible_hit() && !lacks_a_code(row);
     let is_malformed = |cell: &Cell| resembles_a_code(reading.searcher, &cell.text);
     let is_bad = |row: &&Row| row.width == width && row.cells.iter().any(is_malformed);
     let (with_codes, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.has_code());

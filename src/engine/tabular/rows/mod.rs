@@ -80,8 +80,8 @@ impl Row {
             .any(|cell| cell.text.contains(char::is_numeric))
     }
 
-    pub fn has_hit(&self) -> bool {
-        self.cells.iter().any(Cell::has_hit)
+    pub fn has_plausible_hit(&self) -> bool {
+        self.cells.iter().any(Cell::has_plausible_hit)
     }
 
     pub fn starts_with(&self, starts: &[&str]) -> bool {
@@ -108,7 +108,7 @@ impl Row {
     pub fn fits_only_in_words(&self) -> bool {
         self.cells
             .iter()
-            .all(|cell| !cell.has_hit() || cell.is_word())
+            .all(|cell| !cell.has_plausible_hit() || cell.is_word())
     }
 
     /// Whether it starts and ends with a delimiter, as `| 1 | K81C28XP |` does.

@@ -71,7 +71,7 @@ impl<'a> ParquetRows<'a> {
         })
     }
 
-    /// The names of the columns that had values too long or too nested to search.
+    /// The names of the columns with long values, or nested ones that could not be shown.
     pub fn not_searched(&self) -> impl Iterator<Item = &str> {
         self.not_searched.iter().map(|&at| self.columns[at].name())
     }

@@ -12,7 +12,7 @@ use parquet::schema::types::Type;
 /// A longer value is not searched.
 const LONGEST_VALUE: usize = 4096;
 
-/// One for each row: empty for a null, and `None` for a value that is too long or can't be shown.
+/// One for each row. `None` is for a value that is too long, or is nested and can't be shown.
 type Texts = Vec<Option<String>>;
 
 pub fn texts_of(column: &ArrayRef, stored: &Type) -> Result<Texts, ArrowError> {

@@ -4,6 +4,12 @@ use super::place::Place;
 use std::ops::Range;
 
 /// From least to most likely a code.
+///
+/// | At least | A hit is |
+/// |---|---|
+/// | `LookAlike` | Plausible, so it may be taken. Below that, only a faint one after a key of codes is. |
+/// | `Retyped` | Clearly a code where the codes belong: in their column, or after their key |
+/// | `Sure` | Clearly a code wherever it stands |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
     /// Part of something longer: `seeK81C28XP`, `a3f5c2d1-0000-…`.

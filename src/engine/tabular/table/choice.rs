@@ -31,7 +31,9 @@ pub fn of_codes<'c, 'r>(
 /// A title or a remark may have the same text as the heading that the user chose.
 fn best_of_name<'c, 'r>(named: &[&'c Column<'r>]) -> Option<&'c Column<'r>> {
     let rank = |it: &&Column<'_>| {
-        let row = it.heading.map(|heading| (heading.words, heading.row.line));
+        let row = it
+            .heading
+            .map(|heading| (heading.worded_columns, heading.row.line));
         (!it.fits.is_empty(), row, it.fits.len())
     };
     named.iter().copied().rev().max_by_key(rank)
@@ -75,7 +77,7 @@ fn refuse_ids(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -
     let is_unnamed = main.naming() < Naming::LikelyCodes && columns.len() > 1;
     let fact = format!("only the numbers or words {main} fit the format");
     let others = columns.iter().filter(|other| other.index != main.index);
-    for other in others.filter(|other| other.has_name_of_codes(reading)) {
+    for other in others.filter(|other| other.is_under_a_name_of_codes(reading)) {
         if may_be_ids && is_likelier(reading, other, main) {
             let doubt = format!("those {other}, which is headed as codes, do not");
             return Err(unclear(format!("{fact}, and {doubt}")));
@@ -113,15 +115,20 @@ fn without_codes<'c, 'r>(
     };
     let is_likely = |column: &&Column<'_>| {
         let is_awaited = column.naming() == Naming::LikelyCodes && column.other_values.is_empty();
-        column.has_name_of_codes(reading) || is_awaited || is_spoiled(column)
+        column.is_under_a_name_of_codes(reading) || is_awaited || is_spoiled(column)
     };
     let likely = columns.iter().rev().filter(is_likely);
     likely.max_by_key(|column| column.naming())
 }
 
 /// The columns with no codes so far that may yet have better ones than the `main` one has shown.
-pub fn late(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Vec<usize> {
+pub fn may_fill_later(
+    reading: Reading<'_>,
+    main: &Column<'_>,
+    columns: &[Column<'_>],
+) -> Vec<usize> {
     let is_late = |other: &&Column<'_>| {
+        // A heading of ids counts as no heading here, as codes may stand under one too.
         let naming = other.naming().max(Naming::Nothing);
         let is_awaited = match other.other_values.is_empty() {
             true => naming >= main.naming() || main.fits.is_empty(),

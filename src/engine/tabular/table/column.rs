@@ -38,7 +38,7 @@ impl Column<'_> {
 
     /// Whether its heading is in a row with fewer words than that of the `other`, as a title is.
     pub fn has_lesser_heading_than(&self, other: &Self) -> bool {
-        self.heading.map(|it| it.words) < other.heading.map(|it| it.words)
+        self.heading.map(|it| it.worded_columns) < other.heading.map(|it| it.worded_columns)
     }
 
     /// Whether its heading names codes, even if it may not be its own.
@@ -47,7 +47,7 @@ impl Column<'_> {
     }
 
     /// Unlike `is_headed_as_codes`, this holds too where the text was taken for a title or a remark.
-    pub fn has_name_of_codes(&self, reading: Reading<'_>) -> bool {
+    pub fn is_under_a_name_of_codes(&self, reading: Reading<'_>) -> bool {
         reading.naming(self.heading_text()) == Naming::Codes
     }
 

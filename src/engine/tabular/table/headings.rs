@@ -14,15 +14,15 @@ pub struct Heading<'r> {
     pub row: &'r Row,
     pub text: &'r str,
     pub naming: Naming,
-    /// As `Candidate::words`, for its row.
-    pub words: Option<usize>,
+    /// As `Candidate::worded_columns`, for its row.
+    pub worded_columns: Option<usize>,
 }
 
 /// A row that may be the headings.
 pub struct Candidate<'r> {
     row: &'r Row,
     /// How many of the table's columns it has a word for. `None` for a title in a cell of its own.
-    words: Option<usize>,
+    worded_columns: Option<usize>,
 }
 
 impl<'r> Candidate<'r> {
@@ -33,8 +33,11 @@ impl<'r> Candidate<'r> {
             columns.contains(&cell.column) && has_letter && !may_have_any_code(&cell.text)
         };
         let is_title = !row.has_columns() && columns.last() > Some(&0);
-        let words = (!is_title).then(|| row.cells.iter().filter(is_word).count());
-        Self { row, words }
+        let worded_columns = (!is_title).then(|| row.cells.iter().filter(is_word).count());
+        Self {
+            row,
+            worded_columns,
+        }
     }
 }
 
@@ -45,34 +48,42 @@ pub fn over<'r>(
     column: usize,
     start: Option<u64>,
 ) -> Option<Heading<'r>> {
-    let heading = |&Candidate { row, words }: &Candidate<'r>| {
+    let heading = |&Candidate {
+                       row,
+                       worded_columns,
+                   }: &Candidate<'r>| {
         let text = &row.cell(column).filter(|cell| !cell.is_code)?.text;
         let naming = reading.naming(text);
         Some(Heading {
             row,
             text,
             naming,
-            words,
+            worded_columns,
         })
     };
     if reading.is_column_named() {
         let texts = candidates.iter().rev().filter_map(heading);
         let chosen = texts.filter(|text| text.naming == Naming::Codes);
-        return chosen.max_by_key(|text| text.words);
+        return chosen.max_by_key(|text| text.worded_columns);
     }
     let above = candidates
         .iter()
         .take_while(|it| start.is_none_or(|start| it.row.line < start));
-    let texts = Vec::from_iter(above.filter(|it| it.words.is_some()).filter_map(heading));
-    let last = texts.iter().max_by_key(|text| text.words)?;
-    // A long table may repeat its headings.
-    let is_same = |it: &&Heading<'_>| (it.text, it.words) == (last.text, last.words);
-    let &fullest = texts.iter().find(is_same)?;
+    let texts = Vec::from_iter(
+        above
+            .filter(|it| it.worded_columns.is_some())
+            .filter_map(heading),
+    );
+    let fullest = texts.iter().max_by_key(|text| text.worded_columns)?;
+    // A long table may repeat its headings, so take their first copy.
+    let is_copy =
+        |it: &&Heading<'_>| (it.text, it.worded_columns) == (fullest.text, fullest.worded_columns);
+    let &likeliest = texts.iter().find(is_copy)?;
     match texts.iter().rfind(|text| text.naming > Naming::Nothing) {
-        Some(&mention) if fullest.naming <= Naming::Nothing => Some(Heading {
+        Some(&mention) if likeliest.naming <= Naming::Nothing => Some(Heading {
             naming: Naming::MaybeCodes,
             ..mention
         }),
-        _ => Some(fullest),
+        _ => Some(likeliest),
     }
 }

@@ -11,6 +11,15 @@ use crate::error::Result;
 /// Fewer rows with no headings may line up by chance.
 const ROWS_OF_A_SURE_TABLE: usize = 20;
 
+/// ```text
+/// Spring sale     Title
+/// id,code         Title
+/// number,text     Margin
+/// 1,K81C28XP      Row
+/// 2,W81C28XQ,x    RaggedRow
+/// (2 rows)        (a frame)
+/// End of report   Margin
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     /// Headings that speak of codes, and all above them.
@@ -60,7 +69,7 @@ impl Layout {
             heading: column.heading_text().to_owned(),
             place: column.to_string(),
             expects_numbers: column.naming() == Naming::Codes || is_chosen || is_bare_list,
-            late_columns: choice::late(reading, column, &columns),
+            late_columns: choice::may_fill_later(reading, column, &columns),
             is_guess: is_small_text && !is_headed && !is_chosen && reading.searcher.is_mixed,
             width,
             full_width: width.max(top.headings_width).unwrap_or_default(),
@@ -83,7 +92,7 @@ impl Layout {
 
     /// The row's cell in the column of codes, if it is neither empty nor read as codes.
     pub fn other_text<'r>(&self, row: &'r Row) -> Option<&'r Cell> {
-        row.cell(self.column).filter(|cell| !cell.is_read())
+        row.cell(self.column).filter(|cell| !cell.yields_codes())
     }
 
     /// Whether it stands in a column that had no codes in the first rows, but may be the one.

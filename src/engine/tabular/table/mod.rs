@@ -98,7 +98,7 @@ fn read_without_column(
                         findings.add_loose(line, hit)?;
                     }
                     Some(_) if is_convincing => findings.rivals.add(line, cell.place()),
-                    _ => findings.leave_out(line, hit, cell.place()),
+                    _ => findings.add_elsewhere(line, hit, cell.place()),
                 }
             }
         }
@@ -109,7 +109,7 @@ fn read_without_column(
 impl Table<'_, '_> {
     fn read_row(&mut self, row: &Row) -> Result<()> {
         if row.is_frame() {
-            if row.has_hit() {
+            if row.has_plausible_hit() {
                 let place = "in a count of rows".into();
                 self.findings.look_alikes.add(row.line, place);
             }
@@ -136,18 +136,18 @@ impl Table<'_, '_> {
     fn add_hit(&mut self, row: &Row, cell: &Cell, hit: &Hit) -> Result<()> {
         let (layout, findings) = (self.layout, &mut self.findings);
         let (is_in_column, is_sure) = (cell.column == layout.column, hit.grade == Grade::Sure);
-        if is_in_column && cell.is_read() {
+        if is_in_column && cell.yields_codes() {
             findings.add_in_place(row.line, hit)?;
         } else if layout.code_of(row).is_some_and(|own| own.code == hit.code) {
             // An export for a printer has the row's own code in its URL too.
         } else if layout.part(row) == Part::Title && !is_sure {
-            findings.leave_out(row.line, hit, cell.place());
+            findings.add_elsewhere(row.line, hit, cell.place());
         } else if self.shifts.may_have_moved(row, cell, hit) || (is_in_column && is_sure) {
             findings.add_loose(row.line, hit)?;
         } else if cell.is_code && layout.is_late(row, cell) {
             findings.rivals.add(row.line, cell.place());
         } else {
-            findings.leave_out(row.line, hit, cell.place());
+            findings.add_elsewhere(row.line, hit, cell.place());
         }
         Ok(())
     }
@@ -168,7 +168,7 @@ impl Table<'_, '_> {
     /// `cell` is the row's in the column of codes.
     fn check_cell(&mut self, row: &Row, cell: &Cell, part: Part) {
         let (findings, line) = (&mut self.findings, row.line);
-        if !cell.is_read() {
+        if !cell.yields_codes() {
             match OtherText::judge(findings.reading, self.layout, row, cell, part) {
                 OtherText::Harmless => {}
                 OtherText::Doubtful => findings.caution(line, TITLE),

@@ -46,7 +46,7 @@ impl OtherText {
             Self::HidesCode(cause.into())
         } else if part == Part::Row || (part != Part::Title && resembles_a_code(searcher, text)) {
             let fault = fault(reading, layout, cell);
-            match cell.has_hit() && !is_total(searcher, text) {
+            match cell.has_plausible_hit() && !is_total(searcher, text) {
                 true => Self::HidesCode(fault),
                 false => Self::Malformed(fault),
             }
@@ -62,7 +62,7 @@ fn fault(reading: Reading<'_>, layout: &Layout, cell: &Cell) -> String {
     match reading.searcher.format.parse(&cell.text) {
         _ if layout.heading.is_empty() && reading.is_explicit(&cell.text) => LATE_HEADING.into(),
         _ if is_formula(&cell.text) => FORMULA.into(),
-        Err(fault) if !cell.has_hit() => format!("is not a code: {fault}"),
+        Err(fault) if !cell.has_plausible_hit() => format!("is not a code: {fault}"),
         _ => "may have a code among other text".into(),
     }
 }

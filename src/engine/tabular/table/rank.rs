@@ -16,11 +16,13 @@ pub fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
     } else if main.is_clear != other.is_clear {
         main.is_clear
     } else {
-        fits_by_chance(other, main) || is_in_title(other, main) || is_better_headed(main, other)
+        other_fits_by_chance(main, other)
+            || other_is_in_title(main, other)
+            || is_better_headed(main, other)
     }
 }
 
-fn fits_by_chance(other: &Column<'_>, main: &Column<'_>) -> bool {
+fn other_fits_by_chance(main: &Column<'_>, other: &Column<'_>) -> bool {
     let are_far_more =
         |values: usize| values as u64 > other.fits.len() as u64 * VALUES_PER_CHANCE_FIT;
     are_far_more(main.fits.len())
@@ -29,10 +31,13 @@ fn fits_by_chance(other: &Column<'_>, main: &Column<'_>) -> bool {
 }
 
 /// As the number in `Store,102345` is.
-fn is_in_title(other: &Column<'_>, main: &Column<'_>) -> bool {
-    let first_code = main.fits.first().map(|row| row.line);
-    let titles_end = other.heading.map_or(first_code, |_| main.heading_line());
-    let is_above = |row: &&Row| Some(row.line) < titles_end;
+fn other_is_in_title(main: &Column<'_>, other: &Column<'_>) -> bool {
+    let titles_end = match other.heading {
+        // Under a heading of its own it may be a real column, unless it ends above the main heading.
+        Some(_) => main.heading_line(),
+        None => main.fits.first().map(|row| row.line),
+    };
+    let is_above = |row: &&Row| titles_end.is_some_and(|end| row.line < end);
     other.has_lesser_heading_than(main)
         && other.fits.len() <= MAX_TITLES
         && other.fits.iter().all(is_above)

@@ -71,7 +71,8 @@ impl<'a> Sections<'a> {
             bad_rows.add(line, &text, OTHER_TABLE);
         }
 
-        let may_be_code = |cell: &Cell| cell.has_hit() || resembles_a_code(searcher, &cell.text);
+        let may_be_code =
+            |cell: &Cell| cell.has_plausible_hit() || resembles_a_code(searcher, &cell.text);
         if has_own_code || self.current != Section::Footer {
             self.current = Section::Rows;
         } else if !row.cells.iter().any(may_be_code) {
@@ -84,7 +85,7 @@ impl<'a> Sections<'a> {
     }
 
     fn names_codes(&self, cell: &Cell) -> bool {
-        !cell.has_hit() && self.reading.naming(&cell.text) == Naming::Codes
+        !cell.has_plausible_hit() && self.reading.naming(&cell.text) == Naming::Codes
     }
 
     /// After a footer, any name of codes heads a table.

@@ -14,7 +14,7 @@ pub struct Top {
     pub labels: BTreeSet<String>,
     /// The cells in the row of headings, if there is one.
     pub headings_width: Option<usize>,
-    /// False where there are none, or a lone phrase that may be a title.
+    /// Whether there are several, or one word that speaks of codes. Other text may be a title.
     pub has_sure_headings: bool,
 }
 
