@@ -26,6 +26,17 @@ fn the_day_of_a_redemption_is_not_its_code_however_the_heading_is_spelled() {
 }
 
 #[test]
+fn one_time_codes_are_not_taken_for_times() {
+    let env = TestEnv::new();
+    for heading in ["OneTime", "one_time", "One-time"] {
+        let table = format!("barcode,{heading}\n61201077,610011158\n");
+        env.feed("import --job short", table)
+            .exits(2)
+            .says("--column");
+    }
+}
+
+#[test]
 fn a_remark_that_speaks_of_codes_does_not_turn_ids_into_codes() {
     let env = TestEnv::new();
     for remark in ["Al,,paid by voucher", "Al,,no code", "Al,,赠券"] {

@@ -85,7 +85,7 @@ fn speaks_of_others(name: &str) -> bool {
     has_any(name, &OTHER_WORDS) || OTHER_ENDINGS.iter().any(|end| name.ends_with(end))
 }
 
-/// Such as `paid_at`, `PAY-DATE` and `verifyTime`.
+/// Such as `paid_at`, `PAY-DATE` and `verifyTime`, but not `one_time`.
 fn names_a_time(name: &str) -> bool {
     let last_letters = name
         .rsplit(|c: char| !c.is_ascii_alphabetic())
@@ -95,9 +95,11 @@ fn names_a_time(name: &str) -> bool {
         Some(capital) if name.ends_with(char::is_lowercase) => &last_letters[capital..],
         _ => last_letters,
     };
-    WORDS_OF_TIMES
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(last_word))
+    let letters = || {
+        name.replace(|c: char| !c.is_alphabetic(), "")
+            .to_lowercase()
+    };
+    WORDS_OF_TIMES.contains(&last_word.to_lowercase().as_str()) && !letters().ends_with("onetime")
 }
 
 fn names_our_codes(name: &str) -> bool {
