@@ -17,7 +17,14 @@ fn a_coupons_value_is_not_its_code() {
 #[test]
 fn the_day_of_a_redemption_is_not_its_code_however_the_heading_is_spelled() {
     let env = TestEnv::new();
-    for day in ["verify_date", "verifyDate", "COUPON-DATE", "Verify day"] {
+    for day in [
+        "verify_date",
+        "verifyDate",
+        "COUPON-DATE",
+        "Verify day",
+        "verify_datetime",
+        "verify_done_time",
+    ] {
         let table = format!("record_id,{day}\n610011158,20261220\n");
         env.feed("import --job short", table)
             .exits(2)

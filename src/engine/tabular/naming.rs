@@ -29,7 +29,7 @@ const OTHER_WORDS: [&str; 11] = [
 /// These end the headings of ids, times and postcodes.
 const OTHER_ENDINGS: [&str; 3] = ["id", "时间", "邮编"];
 /// These do too, but only as whole words, unlike in `validate`.
-const WORDS_OF_TIMES: [&str; 4] = ["date", "day", "time", "at"];
+const WORDS_OF_TIMES: [&str; 6] = ["date", "day", "time", "datetime", "timestamp", "at"];
 /// Unlike `barcode` and `会员编码`, these name a code that a customer shows.
 const CUSTOMERS_CODES: [&str; 6] = [
     "pickupcode",
@@ -87,19 +87,22 @@ fn speaks_of_others(name: &str) -> bool {
 
 /// Such as `paid_at`, `PAY-DATE` and `verifyTime`, but not `one_time`.
 fn names_a_time(name: &str) -> bool {
-    let last_letters = name
-        .rsplit(|c: char| !c.is_ascii_alphabetic())
-        .next()
-        .unwrap_or_default();
-    let last_word = match last_letters.rfind(char::is_uppercase) {
-        Some(capital) if name.ends_with(char::is_lowercase) => &last_letters[capital..],
-        _ => last_letters,
+    let (rest, last) = split_last_word(name);
+    let (_, before) = split_last_word(rest.trim_end_matches([' ', '_', '-']));
+    WORDS_OF_TIMES.contains(&last.as_str()) && before != "one"
+}
+
+/// The word is in lower case. Where others are run into it, it starts at its capital.
+fn split_last_word(name: &str) -> (&str, String) {
+    let letters = name
+        .trim_end_matches(|c: char| c.is_ascii_alphabetic())
+        .len();
+    let capital = name.rfind(|c: char| c.is_ascii_uppercase());
+    let start = match capital {
+        Some(capital) if name.ends_with(char::is_lowercase) => capital.max(letters),
+        _ => letters,
     };
-    let letters = || {
-        name.replace(|c: char| !c.is_alphabetic(), "")
-            .to_lowercase()
-    };
-    WORDS_OF_TIMES.contains(&last_word.to_lowercase().as_str()) && !letters().ends_with("onetime")
+    (&name[..start], name[start..].to_lowercase())
 }
 
 fn names_our_codes(name: &str) -> bool {
