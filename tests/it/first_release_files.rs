@@ -20,6 +20,7 @@ fn a_total_can_be_skipped_unless_it_may_be_a_code_with_cents() {
         "id,code\n1,{1}\n2,{2}\nTotal,61001.50\n",
         "id,code,sum\n1,{1},5\n2,{2},5\nTotal,61001.5\n",
         "code\n{1}\n{2}\n合计,61001.5\n",
+        "code\n{1}\n{2}\nTotal,30,61001.5\n",
         "\"code\"\n\"{1}\"\n\"{2}\"\n\"Total\";\"61001.5\"\n",
     ] {
         assert_takes(SHORT, "--job short --skip-bad", table);

@@ -67,11 +67,10 @@ fn fault(reading: Reading<'_>, layout: &Layout, cell: &Cell) -> String {
     }
 }
 
-/// A word and an amount, such as `Total,12345.5`. The lines of a bare list are not cut into cells.
+/// A label and an amount, such as `Total,12345.5`. The lines of a bare list are not cut into cells.
 fn is_total(searcher: &Searcher<'_>, text: &str) -> bool {
     let Some((label, sum)) = text.rsplit_once([',', ';', '\t']) else {
         return false;
     };
-    let is_word = !label.contains(char::is_numeric) && searcher.hits(label).is_empty();
-    is_word && is_amount(sum.trim_matches('"'))
+    searcher.hits(label).is_empty() && is_amount(sum.trim_matches('"'))
 }
