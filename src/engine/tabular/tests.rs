@@ -42,6 +42,22 @@ fn read_bytes(format: &Format, bytes: &[u8], skip_bad: bool) -> Option<(BTreeSet
     Some((codes.collect(), warnings.0.into_inner().unwrap()))
 }
 
+#[test]
+fn no_flipped_bit_hides_a_code_of_a_parquet_file_with_checksums() {
+    // pyarrow wrote it, with `write_page_checksum` and no compression.
+    let whole = include_bytes!("../../../tests/inputs/checksummed.parquet");
+    let format = Format::built_in("verify").unwrap();
+    let (codes, _) = read_bytes(&format, whole, false).unwrap();
+    assert_eq!(codes.len(), 6);
+    for bit in 0..whole.len() * 8 {
+        let mut file = whole.to_vec();
+        file[bit / 8] ^= 1 << (bit % 8);
+        if let Some((found, _)) = read_bytes(&format, &file, false) {
+            assert_eq!(found, codes, "bit {bit}");
+        }
+    }
+}
+
 const HOSTILE: &str = r#"(["',;|\t\n\r\\ (){}\[\]:=<>%+&-]|%2|&amp;|ok|加急|│|NULL|DECLINED|Delivery|1381234567|12345671|2026-12-25|9\.50){0,5}"#;
 /// Half have no letter, as those are the hardest to tell from ids.
 const CODE: &str = "[1-9A-H]8[1-9A-H][1-9B][1-9A-H][2-9][1-9A-H]{2}|[1-9]8[1-9]{3}[2-9][1-9]{2}";

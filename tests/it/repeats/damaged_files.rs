@@ -32,25 +32,20 @@ fn row(cells: &[(&str, &str)]) -> String {
     format!("<row>{}</row>", String::from_iter(cells.iter().map(cell)))
 }
 
-/// The file is read whole, and is refused once a code in it has become another.
-#[track_caller]
-fn assert_damage_is_refused(mut file: Vec<u8>) {
-    let env = TestEnv::new();
-    env.feed("import --dry-run", &file).exits(0);
-    let code = file.windows(8).position(|bytes| bytes == b"K81C28XP");
-    file[code.unwrap() + 7] = b'R';
-    env.feed("import", file).exits(2).says("checksum");
-}
-
 #[test]
-fn a_sheet_that_fails_its_checksum_is_refused() {
-    assert_damage_is_refused(workbook(&[row(&[("A2", "K81C28XP")])], |xml| xml));
-}
-
-#[test]
-fn a_parquet_page_that_fails_its_checksum_is_refused() {
-    // pyarrow wrote it, with `write_page_checksum` and no compression.
-    assert_damage_is_refused(include_bytes!("../../inputs/checksummed.parquet").to_vec());
+fn a_part_of_a_workbook_that_fails_its_checksum_is_refused() {
+    let sheets = [row(&[("A2", "K81C28XP")]), row(&[("A2", "W81C28XQ")])];
+    let (env, whole) = (TestEnv::new(), workbook(&sheets, |xml| xml));
+    env.feed("import --dry-run", &whole).exits(0);
+    // A code becomes another, and the second sheet becomes the first.
+    for (text, last) in [("K81C28XP", b'R'), ("Target=\"worksheets/sheet2", b'1')] {
+        let mut file = whole.clone();
+        let at = file
+            .windows(text.len())
+            .position(|bytes| bytes == text.as_bytes());
+        file[at.unwrap() + text.len() - 1] = last;
+        env.feed("import", file).exits(2).says("checksum");
+    }
 }
 
 #[test]

@@ -18,6 +18,10 @@ pub fn unreadable(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) ->
     Error::input(format!("cannot read it: {cause}")).caused_by(cause)
 }
 
+pub fn damaged(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    unreadable(cause).hint("It is damaged. Copy or export it again.")
+}
+
 /// A folder stands for its files, less those that Spark and its kin pass over.
 pub fn files_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::Row;
 use super::parquet_values::texts_of;
-use crate::engine::tabular::input::unreadable;
+use crate::engine::tabular::input::{damaged, unreadable};
 use crate::engine::tabular::search::Searcher;
 use crate::error::Result;
 use arrow::array::RecordBatch;
@@ -38,6 +38,8 @@ pub struct ParquetRows<'a> {
     not_searched: BTreeSet<usize>,
     waiting: VecDeque<Row>,
     last_line: u64,
+    /// As the footer has it. No checksum covers the counts of the pages.
+    row_count: i64,
 }
 
 impl<'a> ParquetRows<'a> {
@@ -47,12 +49,21 @@ impl<'a> ParquetRows<'a> {
                 .hint("Name the parts, or their folder."));
         }
         let metadata = load_metadata(&file).map_err(unreadable)?;
+        if has_negative_offset(metadata.metadata()) {
+            return Err(damaged("its footer has a negative offset"));
+        }
         let columns = metadata
             .parquet_schema()
             .root_schema()
             .get_fields()
             .to_vec();
         let headings = Vec::from_iter(columns.iter().map(|column| column.name()));
+        let row_count = metadata
+            .metadata()
+            .row_groups()
+            .iter()
+            .map(|group| group.num_rows())
+            .fold(0, i64::saturating_add);
         let long = long_columns(metadata.metadata());
         let columns_read = Vec::from_iter((0..columns.len()).filter(|at| !long.contains(at)));
         let projection = ProjectionMask::roots(metadata.parquet_schema(), columns_read.clone());
@@ -68,6 +79,7 @@ impl<'a> ParquetRows<'a> {
             columns_read,
             not_searched: long,
             last_line: SCHEMA_LINE,
+            row_count,
         })
     }
 
@@ -106,7 +118,12 @@ impl Iterator for ParquetRows<'_> {
     type Item = Result<Row>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_row().map_err(unreadable).transpose()
+        match self.next_row() {
+            Ok(None) if self.last_line as i64 != self.row_count => Some(Err(damaged(
+                "it does not have as many rows as its footer says",
+            ))),
+            row => row.map_err(unreadable).transpose(),
+        }
     }
 }
 
@@ -129,6 +146,20 @@ fn load_metadata(file: &File) -> parquet::errors::Result<ArrowReaderMetadata> {
         plain.metadata().clone(),
         options.with_schema(Schema::new(fields).into()),
     )
+}
+
+/// The `parquet` crate would panic on it.
+fn has_negative_offset(metadata: &ParquetMetaData) -> bool {
+    let mut chunks = metadata
+        .row_groups()
+        .iter()
+        .flat_map(|group| group.columns());
+    chunks.any(|chunk| {
+        let start = chunk
+            .dictionary_page_offset()
+            .unwrap_or(chunk.data_page_offset());
+        start < 0 || chunk.compressed_size() < 0
+    })
 }
 
 fn long_columns(metadata: &ParquetMetaData) -> BTreeSet<usize> {

@@ -1,6 +1,6 @@
 //! Checking the zip file that holds a workbook, for what a reader of its cells would not notice.
 
-use crate::engine::tabular::input::unreadable;
+use crate::engine::tabular::input::{damaged, unreadable};
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::Grade;
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ pub fn not_a_workbook(cause: impl std::error::Error + Send + Sync + 'static) -> 
 pub fn check(reading: Reading<'_>, file: &File) -> Result<()> {
     let mut zip = ZipArchive::new(BufReader::new(file)).map_err(not_a_workbook)?;
     check_shared_strings(&mut zip)?;
-    check_sheets(&mut zip)?;
+    check_checksums(&mut zip)?;
     check_ends(reading, zip)
 }
 
@@ -73,13 +73,12 @@ fn check_shared_strings(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
     Ok(())
 }
 
-/// A sheet's checksum is compared at its end, and a reader of cells stops short of that.
-fn check_sheets(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
+/// A part's checksum is compared at its end, and a reader of XML stops short of that.
+fn check_checksums(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index).map_err(not_a_workbook)?;
         let name = String::from_utf8_lossy(entry.name_raw()).to_lowercase();
-        if name.contains("sheet") {
-            let damaged = |cause| unreadable(cause).hint("It is damaged. Copy or export it again.");
+        if name.ends_with(".xml") || name.ends_with(".rels") {
             io::copy(&mut entry, &mut io::sink()).map_err(damaged)?;
         }
     }
