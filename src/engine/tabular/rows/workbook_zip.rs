@@ -10,6 +10,7 @@ use zip::ZipArchive;
 
 /// A workbook keeps the text of all its sheets in one list, which is held in memory.
 const MAX_SHARED_STRINGS: u64 = 256 << 20;
+const SHARED_STRINGS: &[u8] = b"sharedstrings.xml";
 const END_OF_ZIP: &str = "PK\x05\x06";
 /// The bytes that follow that mark in every zip file.
 const END_FIELDS: usize = 18;
@@ -55,8 +56,11 @@ fn check_ends(reading: Reading<'_>, zip: ZipArchive<impl Read + Seek>) -> Result
 fn check_shared_strings(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
     for index in 0..zip.len() {
         let entry = zip.by_index(index).map_err(not_a_workbook)?;
-        let name = entry.name_raw().to_ascii_lowercase();
-        if !name.ends_with(b"sharedstrings.xml") {
+        if !entry
+            .name_raw()
+            .to_ascii_lowercase()
+            .ends_with(SHARED_STRINGS)
+        {
             continue;
         }
         let is_too_large = entry.size() > MAX_SHARED_STRINGS || {
@@ -77,8 +81,10 @@ fn check_shared_strings(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
 fn check_checksums(zip: &mut ZipArchive<impl Read + Seek>) -> Result<()> {
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index).map_err(not_a_workbook)?;
-        let name = String::from_utf8_lossy(entry.name_raw()).to_lowercase();
-        if name.ends_with(".xml") || name.ends_with(".rels") {
+        let name = entry.name_raw().to_ascii_lowercase();
+        let is_xml = name.ends_with(b".xml") || name.ends_with(b".rels");
+        // `check_shared_strings` has read those to their end.
+        if is_xml && !name.ends_with(SHARED_STRINGS) {
             io::copy(&mut entry, &mut io::sink()).map_err(damaged)?;
         }
     }
