@@ -39,6 +39,16 @@ impl<'r> Candidate<'r> {
             worded_columns,
         }
     }
+
+    fn heading(&self, reading: Reading<'_>, column: usize) -> Option<Heading<'r>> {
+        let text = &self.row.cell(column).filter(|cell| !cell.is_code)?.text;
+        Some(Heading {
+            row: self.row,
+            text,
+            naming: reading.naming(text),
+            worded_columns: self.worded_columns,
+        })
+    }
 }
 
 /// The heading of a column whose data starts on the line `start`, if it has any.
@@ -48,19 +58,7 @@ pub fn over<'r>(
     column: usize,
     start: Option<u64>,
 ) -> Option<Heading<'r>> {
-    let heading = |&Candidate {
-                       row,
-                       worded_columns,
-                   }: &Candidate<'r>| {
-        let text = &row.cell(column).filter(|cell| !cell.is_code)?.text;
-        let naming = reading.naming(text);
-        Some(Heading {
-            row,
-            text,
-            naming,
-            worded_columns,
-        })
-    };
+    let heading = |candidate: &Candidate<'r>| candidate.heading(reading, column);
     if reading.is_column_named() {
         let texts = candidates.iter().rev().filter_map(heading);
         let chosen = texts.filter(|text| text.naming == Naming::Codes);
