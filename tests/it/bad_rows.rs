@@ -1,7 +1,6 @@
 //! Files with a code that is malformed, or that a spreadsheet or a join has spoiled.
 
 use crate::support::*;
-use std::io::{Cursor, Write};
 
 #[test]
 fn rows_run_together_are_refused_whatever_stands_beside_the_code() {
@@ -37,21 +36,8 @@ fn edited_workbook(cell: &str, edit: fn(String) -> String) -> Vec<u8> {
     let mut book = rust_xlsxwriter::Workbook::new();
     let sheet = book.add_worksheet();
     sheet.write_column(0, 0, ["code", "K81C28XP"]).unwrap();
-    let mut parts = zip::ZipArchive::new(Cursor::new(book.save_to_buffer().unwrap())).unwrap();
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for index in 0..parts.len() {
-        let part = parts.by_index(index).unwrap();
-        let name = String::from_utf8_lossy(part.name_raw()).into_owned();
-        let xml = edit(std::io::read_to_string(part).unwrap());
-        let xml = xml.replace(
-            "</sheetData>",
-            &format!("<row r=\"3\">{cell}</row></sheetData>"),
-        );
-        zip.start_file(name, zip::write::SimpleFileOptions::default())
-            .unwrap();
-        zip.write_all(xml.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
+    let end = format!("<row r=\"3\">{cell}</row></sheetData>");
+    save_edited(book, |xml| edit(xml).replace("</sheetData>", &end))
 }
 
 #[test]

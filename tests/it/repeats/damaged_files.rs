@@ -1,29 +1,21 @@
 //! Files whose damage or odd build would hide a code from a reader that trusts them.
 
 use crate::support::*;
-use std::io::{Cursor, Write};
-use zip::write::SimpleFileOptions;
 
-/// Each sheet has a heading, and then these rows of XML. Nothing in it is compressed.
+/// Each sheet has a heading, and then these rows of XML.
 fn workbook(sheets: &[String], edit: fn(String) -> String) -> Vec<u8> {
     let mut book = rust_xlsxwriter::Workbook::new();
     for _ in sheets {
         book.add_worksheet().write(0, 0, "code").unwrap();
     }
-    let mut parts = zip::ZipArchive::new(Cursor::new(book.save_to_buffer().unwrap())).unwrap();
-    let (mut zip, mut sheets) = (zip::ZipWriter::new(Cursor::new(Vec::new())), sheets.iter());
-    let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    for index in 0..parts.len() {
-        let part = parts.by_index(index).unwrap();
-        let name = String::from_utf8_lossy(part.name_raw()).into_owned();
-        let mut xml = edit(std::io::read_to_string(part).unwrap());
+    let mut sheets = sheets.iter();
+    save_edited(book, |xml| {
+        let mut xml = edit(xml);
         if let Some(end) = xml.find("</sheetData>") {
             xml.insert_str(end, sheets.next().unwrap());
         }
-        zip.start_file(name, stored).unwrap();
-        zip.write_all(xml.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
+        xml
+    })
 }
 
 fn row(cells: &[(&str, &str)]) -> String {
@@ -37,8 +29,12 @@ fn a_part_of_a_workbook_that_fails_its_checksum_is_refused() {
     let sheets = [row(&[("A2", "K81C28XP")]), row(&[("A2", "W81C28XQ")])];
     let (env, whole) = (TestEnv::new(), workbook(&sheets, |xml| xml));
     env.feed("import --dry-run", &whole).exits(0);
-    // A code becomes another, and the second sheet becomes the first.
-    for (text, last) in [("K81C28XP", b'R'), ("Target=\"worksheets/sheet2", b'1')] {
+    // A code or the heading becomes another, and the second sheet becomes the first.
+    for (text, last) in [
+        ("<t>code", b'a'),
+        ("K81C28XP", b'R'),
+        ("Target=\"worksheets/sheet2", b'1'),
+    ] {
         let mut file = whole.clone();
         let at = file
             .windows(text.len())

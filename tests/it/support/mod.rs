@@ -8,6 +8,7 @@ mod programs;
 mod proxy;
 mod server;
 mod watcher;
+mod workbook;
 
 pub use clock::TestClock;
 pub use env::{Output, Poppers, TestEnv, codes_in, files_under};
@@ -17,6 +18,7 @@ pub use programs::Program;
 pub use proxy::{Act, Proxy};
 pub use server::{FLAVOUR, Flavour, Process, Server, free_port};
 pub use watcher::Watcher;
+pub use workbook::save_edited;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
