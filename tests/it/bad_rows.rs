@@ -306,3 +306,28 @@ fn a_spoiled_code_in_a_second_column_of_codes_is_mentioned() {
     let output = TestEnv::new().feed("import --quiet", table);
     output.exits(0).says("line 3").says("turned into a number");
 }
+
+#[test]
+fn a_code_with_no_letter_is_kept_where_two_rows_share_a_line() {
+    let env = TestEnv::new();
+    let table = "id,code,note\n1,K81C28XP,a\n2,W81C28XQ,b 3,28312456,c\n4,K81C28XR,d\n";
+    env.feed("import --look-alikes take", table).exits(0);
+    assert!(env.archived().contains(&"28312456".to_owned()));
+}
+
+#[test]
+fn a_full_row_among_short_ones_is_not_taken_for_two() {
+    let env = TestEnv::new();
+    let table = "code,order_no,note\n610011158\n610011255\n610011796,SO61201077,gift\n";
+    env.feed("import --job short --look-alikes skip", table)
+        .exits(0);
+    assert_eq!(env.archived(), ["610011158", "610011255", "610011796"]);
+}
+
+#[test]
+fn a_list_may_have_a_remark_after_a_tab_on_some_lines() {
+    let env = TestEnv::new();
+    let list = "code\n610011158\n610011255\n610011796\tused\n";
+    env.feed("import --job short", list).exits(0);
+    assert_eq!(env.archived(), ["610011158", "610011255", "610011796"]);
+}

@@ -120,3 +120,40 @@ fn a_heading_of_codes_may_have_a_word_for_dates_or_postcodes_inside_it() {
         assert_takes(SHORT, "--job short", &table);
     }
 }
+
+#[test]
+fn ids_of_which_some_do_not_fit_lose_to_a_heading_of_codes() {
+    let table = "code,order_code\n{1},61201077\n{2},99999999\n";
+    assert_takes(SHORT, "--job short", table);
+}
+
+#[test]
+fn a_title_that_names_codes_over_other_values_does_not_dispute_the_column() {
+    let table = "Report,Coupon codes,\nname,order,record_no\nAl,SO-00001,{1}\nBo,SO-00002,{2}\n";
+    assert_takes(SHORT, "--job short", table);
+}
+
+#[test]
+fn a_remark_that_fits_far_below_the_first_rows_is_no_rival() {
+    let without_codes = ",gift\n".repeat(2500);
+    let table = format!("code,note\n{{1}},gift\n{without_codes}{{2}},61201077\n");
+    assert_takes(SHORT, "--job short", &table);
+}
+
+#[test]
+fn orders_with_no_code_may_have_a_number_in_their_remarks() {
+    let without_codes = ",see 28312456\n".repeat(20);
+    let table = format!("{{1}},gift\n{without_codes}{{2}},gift\n");
+    assert_takes(VERIFY, "--job verify", &table);
+}
+
+#[test]
+fn the_chosen_column_may_be_empty_in_the_first_rows() {
+    let table = "1,\n".repeat(2500) + "2,{1}\n3,{2}\n";
+    assert_takes(SHORT, "--job short --column 2", &table);
+}
+
+#[test]
+fn rows_of_a_tsv_may_leave_out_their_empty_cells() {
+    assert_takes(SHORT, "--job short --column code", "code\tnote\n{1}\n{2}\n");
+}

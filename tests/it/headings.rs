@@ -274,3 +274,19 @@ fn a_heading_with_another_below_it_does_not_vouch_for_numbers() {
     let output = TestEnv::new().feed("import --job short --quiet", table);
     output.exits(0).says("took 1 number");
 }
+
+#[test]
+fn a_title_that_names_codes_does_not_win_over_the_headings_below_it() {
+    let table = "Type,Voucher,\nSerial,,name\n610011158,61201077,Al\n610011796,61202078,Bo\n";
+    let output = TestEnv::new().feed("import --job short", table);
+    output.exits(2).says("--column");
+}
+
+#[test]
+fn a_title_may_have_the_same_text_as_the_chosen_heading() {
+    let env = TestEnv::new();
+    let table = "Voucher,\norder_no,Voucher\n61201077,610011158\n61202078,\n";
+    env.feed("import --job short --column Voucher", table)
+        .exits(0);
+    assert_eq!(env.archived(), ["610011158"]);
+}

@@ -78,3 +78,18 @@ fn a_piece_of_a_code_in_the_cell_of_a_whole_one_is_mentioned() {
         output.exits(0).says("from line 3 on, some cells have more");
     }
 }
+
+#[test]
+fn a_second_table_is_noticed_where_its_heading_of_codes_could_be_a_remark() {
+    let rows = "610011158,7\n".repeat(2500);
+    let tables = format!("code,user_id\n{rows}user_id,Voucher\n610011134,610011796\n");
+    let output = TestEnv::new().feed("import --job short --skip-bad", tables);
+    output.exits(2).says("another table");
+}
+
+#[test]
+fn a_malformed_code_is_noticed_in_a_second_table_under_another_name_of_codes() {
+    let tables = "code\nK81C28XP\n(1 row)\nverify_code\nW81C\n";
+    let output = TestEnv::new().feed("import", tables);
+    output.exits(2).says("\"W81C\"");
+}
