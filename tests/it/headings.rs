@@ -41,30 +41,13 @@ fn a_number_that_fits_in_a_title_hides_no_headings() {
 }
 
 #[test]
-fn a_number_that_fits_above_the_heading_of_codes_is_not_taken_unasked() {
+fn a_number_that_fits_above_the_heading_of_codes_is_not_taken_unannounced() {
     let (env, table) = (TestEnv::new(), "Store,102345\nid,code\n1,610011158\n");
     let output = env.feed("import --job short", table);
     output.exits(2).says("line 2").says("delete any titles");
-    let import = |flags| env.feed(&format!("import --job short --column code{flags}"), table);
-    import("").exits(2).says("line 1").says("--look-alikes");
-    import(" --look-alikes skip").exits(0).says("left out 1");
-    assert_eq!(env.archived(), ["610011158"]);
-    import(" --look-alikes take").exits(0);
+    let output = env.feed("import --job short --quiet --column code", table);
+    output.exits(0).says("above the headings");
     assert_eq!(env.archived(), ["102345", "610011158"]);
-}
-
-#[test]
-fn above_the_headings_a_clear_code_is_taken_but_no_word() {
-    let env = TestEnv::new();
-    let import = |top| {
-        env.feed(
-            "import --column code",
-            format!("{top}\ncode,n\nK81C28XP,1\n"),
-        )
-    };
-    import("Merchant,Acme").exits(2).says("--look-alikes");
-    import("W81C28XQ,2").exits(0).says("took 1 code(s)");
-    assert_eq!(env.archived(), ["K81C28XP", "W81C28XQ"]);
 }
 
 #[test]
@@ -269,9 +252,9 @@ fn a_number_in_a_second_title_lets_no_ids_pass_for_few_codes() {
         format!("Report,December\nStore,102345\norder_id,code\n{rows}710021001,610011101\n");
     let output = env.feed("import --job short", &table);
     output.exits(2).says("--column");
-    env.feed("import --job short --column code --look-alikes skip", table)
-        .exits(0);
-    assert_eq!(env.archived(), ["610011101"]);
+    let output = env.feed("import --job short --column code", table);
+    output.exits(0).says("above the headings");
+    assert_eq!(env.archived(), ["102345", "610011101"]);
 }
 
 #[test]

@@ -31,6 +31,7 @@ const SAMPLE_BYTES: usize = 8 << 20;
 const RAGGED: &str =
     "some rows have more or fewer cells than the rest, so a malformed code may go unnoticed";
 const CROWDED: &str = "some cells have more than a code, so a malformed one may go unnoticed";
+const ABOVE: &str = "took a code from above the headings, but it may be part of a title";
 const TITLE: &str = "took some text for a title, but it may be a malformed code";
 
 struct Table<'a, 'l> {
@@ -135,16 +136,11 @@ impl Table<'_, '_> {
     fn add_hit(&mut self, row: &Row, cell: &Cell, hit: &Hit) -> Result<()> {
         let (layout, findings) = (self.layout, &mut self.findings);
         let (is_in_column, is_sure) = (cell.column == layout.column, hit.grade == Grade::Sure);
-        let is_in_title = layout.part(row) == Part::Title;
         if is_in_column && cell.yields_codes() {
-            match is_in_title {
-                // It may be a store's number, or a code from a part with no headings.
-                true => findings.add_loose(row.line, hit)?,
-                false => findings.add_in_place(row.line, hit)?,
-            }
+            findings.add_in_place(row.line, hit)?;
         } else if layout.code_of(row).is_some_and(|own| own.code == hit.code) {
             // An export for a printer has the row's own code in its URL too.
-        } else if is_in_title && !is_sure {
+        } else if layout.part(row) == Part::Title && !is_sure {
             findings.add_elsewhere(row.line, hit, cell.place());
         } else if self.shifts.may_have_moved(row, cell, hit) || (is_in_column && is_sure) {
             findings.add_loose(row.line, hit)?;
@@ -181,6 +177,8 @@ impl Table<'_, '_> {
                     findings.bad_rows.add_with_code(line, &cell.text, &fault)
                 }
             }
+        } else if part == Part::Title {
+            findings.caution(line, ABOVE);
         } else if !cell.is_code {
             findings.caution(line, CROWDED);
         }
