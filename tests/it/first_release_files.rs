@@ -157,3 +157,11 @@ fn the_chosen_column_may_be_empty_in_the_first_rows() {
 fn rows_of_a_tsv_may_leave_out_their_empty_cells() {
     assert_takes(SHORT, "--job short --column code", "code\tnote\n{1}\n{2}\n");
 }
+
+#[test]
+fn the_later_of_two_joined_exports_may_have_another_column() {
+    let env = TestEnv::new();
+    let exports = "id,code\n1,610011158\nid,code,s\n3,610011160,u\n4,610011161,u\n";
+    env.feed("import --job short", exports).exits(0);
+    assert_eq!(env.archived(), ["610011158", "610011160", "610011161"]);
+}

@@ -290,3 +290,9 @@ fn a_title_may_have_the_same_text_as_the_chosen_heading() {
         .exits(0);
     assert_eq!(env.archived(), ["610011158"]);
 }
+
+#[test]
+fn a_code_above_the_headings_of_an_empty_table_is_not_taken_unannounced() {
+    let output = TestEnv::new().feed("import --column code", "Sample,W81C28XQ\nid,code\n");
+    output.exits(0).says("above the headings");
+}

@@ -93,3 +93,16 @@ fn a_malformed_code_is_noticed_in_a_second_table_under_another_name_of_codes() {
     let output = TestEnv::new().feed("import", tables);
     output.exits(2).says("\"W81C\"");
 }
+
+#[test]
+fn codes_above_a_fuller_row_of_headings_are_not_skipped_as_titles() {
+    let first = "Store,102345\nid,code\n1,610011158\n";
+    let second = "id,code,status\n2,610011255,used\n3,610011796,used\n4,610011134,used\n";
+    let env = TestEnv::new();
+    let import = "import --job short --column code --look-alikes skip";
+    env.feed(import, [first, second].concat()).exits(0);
+    let archived = env.archived();
+    for code in ["610011158", "610011255", "610011796", "610011134"] {
+        assert!(archived.contains(&code.to_owned()), "{code}");
+    }
+}

@@ -178,6 +178,7 @@ impl Table<'_, '_> {
                 }
             }
         } else if part == Part::Title {
+            // It is taken all the same: the rows of an earlier, narrower export stand here too.
             findings.caution(line, ABOVE);
         } else if !cell.is_code {
             findings.caution(line, CROWDED);
