@@ -13,7 +13,7 @@ pub struct Reading {
     /// Go on with the good rows even if some are bad
     #[arg(long)]
     skip_bad: bool,
-    /// Outside a table, whether numbers and words that fit the format are codes [default: judged]
+    /// Outside a column of codes, whether numbers and words that fit the format are codes [default: judged]
     #[arg(long, value_name = "CHOICE")]
     look_alikes: Option<Choice>,
 }
