@@ -59,3 +59,26 @@ fn a_spoiled_code_is_noticed_among_cells_that_are_out_of_order() {
     let output = TestEnv::new().feed("import", file);
     output.exits(2).says("turned into a number");
 }
+
+#[test]
+fn cells_after_the_end_of_a_sheets_data_are_read() {
+    let parts = [
+        row(&[("A2", "K81C28XP")]),
+        String::new(),
+        row(&[("A3", "W81C28XQ")]),
+    ];
+    let file = workbook(&[parts.join("</sheetData><sheetData>")], |xml| xml);
+    let env = TestEnv::new();
+    env.feed("import", file).exits(0);
+    assert_eq!(env.archived().len(), 2);
+}
+
+#[test]
+fn malformed_xml_refuses_a_sheet_only_among_its_cells() {
+    let (env, code) = (TestEnv::new(), row(&[("A2", "K81C28XP")]));
+    let in_cells = workbook(&[code.clone() + "<!"], |xml| xml);
+    env.feed("import", in_cells).exits(2).says("well-formed");
+    let below_cells = workbook(&[code], |xml| xml.replace("</worksheet>", "<!"));
+    env.feed("import", below_cells).exits(0);
+    assert_eq!(env.archived(), ["K81C28XP"]);
+}

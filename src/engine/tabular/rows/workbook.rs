@@ -7,7 +7,7 @@ use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::search::Searcher;
 use crate::error::{Error, Result};
 use crate::text::quoted;
-use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxCellFormula, XlsxError};
+use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxCellFormula, XlsxCellReader, XlsxError};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::BufReader;
@@ -58,14 +58,30 @@ impl Workbook {
             .0
             .worksheet_cells_reader(sheet)
             .map_err(not_a_workbook)?;
-        let cells = std::iter::from_fn(move || reader.next_cell_with_formula().transpose());
+        let cells = std::iter::from_fn(move || next_cell(&mut reader).transpose());
         Ok(SheetRows {
             searcher,
-            // The reader fails if it is asked again after the last cell.
+            // The reader fails if it is asked again after the end.
             cells: Box::new(cells.fuse()),
             open_row: None,
             first_formula: None,
         })
+    }
+}
+
+/// The reader gives `None` at the end of a block of cells, but another block may follow.
+fn next_cell<'a>(
+    reader: &mut XlsxCellReader<'a, BufReader<File>>,
+) -> Result<Option<XlsxCellFormula<'a>>, XlsxError> {
+    let mut is_after_block = false;
+    loop {
+        match reader.next_cell_with_formula() {
+            Ok(None) => is_after_block = true,
+            Err(XlsxError::XmlEof("sheetData") | XlsxError::Xml(_)) if is_after_block => {
+                return Ok(None);
+            }
+            cell => return cell,
+        }
     }
 }
 
