@@ -398,8 +398,8 @@ fn whole_numbers_stored_as_decimals_are_codes() {
     assert_eq!(env.archived(), ["610011150"]);
 }
 
-#[test]
-fn a_parquet_column_of_uuids_is_read_as_hex_digits() {
+/// One row, with a column `token` that is typed as a UUID, and the code `K81C28XP`.
+fn parquet_with_uuid(token: &[u8; 16]) -> Vec<u8> {
     use parquet::data_type::{ByteArrayType, FixedLenByteArrayType};
     use parquet::file::writer::SerializedFileWriter;
     let schema = "message orders {
@@ -412,7 +412,7 @@ fn a_parquet_column_of_uuids_is_read_as_hex_digits() {
     let mut ids = group.next_column().unwrap().unwrap();
     let writer = ids.typed::<FixedLenByteArrayType>();
     writer
-        .write_batch(&[vec![0xFF; 16].into()], None, None)
+        .write_batch(&[token.to_vec().into()], None, None)
         .unwrap();
     ids.close().unwrap();
     let mut codes = group.next_column().unwrap().unwrap();
@@ -422,8 +422,20 @@ fn a_parquet_column_of_uuids_is_read_as_hex_digits() {
         .unwrap();
     codes.close().unwrap();
     group.close().unwrap();
+    file.into_inner().unwrap()
+}
 
-    let (env, file) = (TestEnv::new(), file.into_inner().unwrap());
+#[test]
+fn a_code_in_a_parquet_column_that_is_typed_as_uuids_is_seen() {
+    for token in [b"W81C28XQ        ", b"W81C28XQ\0\0\0\0\0\0\0\0"] {
+        let output = TestEnv::new().feed("import", parquet_with_uuid(token));
+        output.exits(2).says("in column 1");
+    }
+}
+
+#[test]
+fn a_parquet_column_of_uuids_is_read_as_hex_digits() {
+    let (env, file) = (TestEnv::new(), parquet_with_uuid(&[0xFF; 16]));
     assert_eq!(env.feed("import --quiet", &file).exits(0).err, "");
     assert_eq!(env.archived(), ["K81C28XP"]);
 

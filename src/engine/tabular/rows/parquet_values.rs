@@ -22,9 +22,9 @@ pub fn texts_of(column: &ArrayRef, stored: &Type) -> Result<Texts, ArrowError> {
             let bytes = cast(column, &DataType::BinaryView)?;
             Ok(bytes.as_binary_view().iter().map(text_of).collect())
         }
-        // The bytes of a UUID are no text. Arrow shows them as hex digits.
-        DataType::FixedSizeBinary(_) if !is_uuid => {
-            Ok(column.as_fixed_size_binary().iter().map(text_of).collect())
+        DataType::FixedSizeBinary(_) => {
+            let show = if is_uuid { text_of_uuid } else { text_of };
+            Ok(column.as_fixed_size_binary().iter().map(show).collect())
         }
         DataType::Float32 => floats(column, f32::MANTISSA_DIGITS),
         DataType::Float64 => floats(column, f64::MANTISSA_DIGITS),
@@ -37,6 +37,17 @@ pub fn texts_of(column: &ArrayRef, stored: &Type) -> Result<Texts, ArrowError> {
 fn text_of(bytes: Option<&[u8]>) -> Option<String> {
     let bytes = bytes.unwrap_or_default();
     (bytes.len() <= LONGEST_VALUE).then(|| String::from_utf8_lossy(bytes).into_owned())
+}
+
+/// In hex digits, unless it is padded text that only has the type of a UUID.
+fn text_of_uuid(bytes: Option<&[u8]>) -> Option<String> {
+    let is_text = |byte: &u8| matches!(byte, 0 | b' '..=b'~');
+    match bytes {
+        Some(uuid) if !uuid.iter().all(is_text) => {
+            Some(uuid.iter().map(|byte| format!("{byte:02x}")).collect())
+        }
+        _ => text_of(bytes),
+    }
 }
 
 /// pandas turns a column of whole numbers into floats if it has a null.
