@@ -21,8 +21,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-const FORMULAS: &str = "left out formulas that give 0 or have no value: if they make codes, recalculate the file in a spreadsheet, and save it";
-
 /// Every code in the files, or an error.
 pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Result<CodesRead> {
     let (searcher, mut read) = (&Searcher::new(format), CodesRead::default());
@@ -110,8 +108,6 @@ fn read_sheet<'a>(
     };
     let mut rows = book.rows(reading.searcher, sheet)?;
     let mut findings = table::read(reading, &mut rows, None)?;
-    if let Some(line) = rows.first_formula {
-        findings.caution(line, FORMULAS);
-    }
+    findings.cautions.append(&mut rows.cautions);
     Ok(findings)
 }

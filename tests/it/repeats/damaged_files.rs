@@ -69,16 +69,19 @@ fn cells_after_the_end_of_a_sheets_data_are_read() {
     ];
     let file = workbook(&[parts.join("</sheetData><sheetData>")], |xml| xml);
     let env = TestEnv::new();
-    env.feed("import", file).exits(0);
+    assert_eq!(env.feed("import --quiet", file).exits(0).err, "");
     assert_eq!(env.archived().len(), 2);
 }
 
 #[test]
-fn malformed_xml_refuses_a_sheet_only_among_its_cells() {
-    let (env, code) = (TestEnv::new(), row(&[("A2", "K81C28XP")]));
-    let in_cells = workbook(&[code.clone() + "<!"], |xml| xml);
-    env.feed("import", in_cells).exits(2).says("well-formed");
-    let below_cells = workbook(&[code], |xml| xml.replace("</worksheet>", "<!"));
-    env.feed("import", below_cells).exits(0);
+fn malformed_xml_is_refused_among_a_sheets_cells_and_mentioned_below_them() {
+    let (env, first) = (TestEnv::new(), row(&[("A2", "K81C28XP")]));
+    let malformed = row(&[("A3", "R&D")]) + &row(&[("A4", "W81C28XQ")]);
+    let one_block = workbook(&[format!("{first}{malformed}")], |xml| xml);
+    env.feed("import", one_block).exits(2).says("well-formed");
+
+    let two_blocks = format!("{first}</sheetData><sheetData>{malformed}");
+    let output = env.feed("import --quiet", workbook(&[two_blocks], |xml| xml));
+    output.exits(0).says("line 3 on, the sheet is malformed");
     assert_eq!(env.archived(), ["K81C28XP"]);
 }

@@ -8,23 +8,28 @@ use crate::engine::tabular::search::Searcher;
 use crate::error::{Error, Result};
 use crate::text::quoted;
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxCellFormula, XlsxCellReader, XlsxError};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::BufReader;
 
 /// Above this, a spreadsheet keeps only the first 15 digits.
 const LARGEST_EXACT: f64 = 1e15;
 
+const FORMULAS: &str = "left out formulas that give 0 or have no value: if they make codes, recalculate the file in a spreadsheet, and save it";
+const MALFORMED_END: &str =
+    "the sheet is malformed, so any more cells were not read: save it again from a spreadsheet";
+
 pub struct Workbook(Xlsx<BufReader<File>>);
 
 /// It reads cell by cell, as a sheet may claim to be far larger than what it holds.
 pub struct SheetRows<'a> {
     searcher: &'a Searcher<'a>,
-    cells: Box<dyn Iterator<Item = Result<XlsxCellFormula<'a>, XlsxError>> + 'a>,
+    /// `None` once the sheet has ended.
+    reader: Option<XlsxCellReader<'a, BufReader<File>>>,
     /// The one that the last cell was put in, which may have more to come.
     open_row: Option<Row>,
-    /// The line of the first formula so far whose value is not known.
-    pub first_formula: Option<u64>,
+    /// What may hide a code so far, with the first line that has it.
+    pub cautions: BTreeMap<&'static str, u64>,
 }
 
 impl Workbook {
@@ -54,40 +59,39 @@ impl Workbook {
         searcher: &'a Searcher<'a>,
         sheet: &str,
     ) -> Result<SheetRows<'a>> {
-        let mut reader = self
-            .0
-            .worksheet_cells_reader(sheet)
-            .map_err(not_a_workbook)?;
-        let cells = std::iter::from_fn(move || next_cell(&mut reader).transpose());
+        let reader = self.0.worksheet_cells_reader(sheet);
         Ok(SheetRows {
             searcher,
-            // The reader fails if it is asked again after the end.
-            cells: Box::new(cells.fuse()),
+            reader: Some(reader.map_err(not_a_workbook)?),
             open_row: None,
-            first_formula: None,
+            cautions: BTreeMap::new(),
         })
     }
 }
 
-/// The reader gives `None` at the end of a block of cells, but another block may follow.
-fn next_cell<'a>(
-    reader: &mut XlsxCellReader<'a, BufReader<File>>,
-) -> Result<Option<XlsxCellFormula<'a>>, XlsxError> {
-    let mut is_after_block = false;
-    loop {
-        match reader.next_cell_with_formula() {
-            Ok(None) => is_after_block = true,
-            Err(XlsxError::XmlEof("sheetData") | XlsxError::Xml(_)) if is_after_block => {
-                return Ok(None);
+impl<'a> SheetRows<'a> {
+    /// The reader gives `None` at the end of a block of cells, but another block may follow.
+    fn next_cell(&mut self) -> Result<Option<XlsxCellFormula<'a>>> {
+        let mut is_after_block = false;
+        while let Some(reader) = &mut self.reader {
+            match reader.next_cell_with_formula() {
+                Ok(None) => is_after_block = true,
+                Ok(cell) => return Ok(cell),
+                Err(cause) if !is_after_block => return Err(not_a_workbook(cause)),
+                Err(XlsxError::XmlEof("sheetData")) => self.reader = None,
+                // What follows the cells is seldom more cells, so a fault in it refuses nothing.
+                Err(_) => {
+                    let last_line = self.open_row.as_ref().map_or(0, |row| row.line);
+                    self.cautions.insert(MALFORMED_END, last_line + 1);
+                    self.reader = None;
+                }
             }
-            cell => return cell,
         }
+        Ok(None)
     }
-}
 
-impl SheetRows<'_> {
     fn next_row(&mut self) -> Result<Option<Row>> {
-        while let Some(cell) = self.cells.next().transpose().map_err(not_a_workbook)? {
+        while let Some(cell) = self.next_cell()? {
             let (line, column) = (u64::from(cell.pos.0) + 1, cell.pos.1 as usize);
             let text = self.text_of(line, cell);
             let finished = self.open_row.take_if(|row| row.line != line);
@@ -106,7 +110,7 @@ impl SheetRows<'_> {
             (DataRef::Empty | DataRef::Float(0.0), Some(formula)) => {
                 let text = format!("={formula}");
                 if is_formula(&text) {
-                    self.first_formula.get_or_insert(line);
+                    self.cautions.entry(FORMULAS).or_insert(line);
                 }
                 text
             }
