@@ -71,6 +71,15 @@ fn a_formulas_zero_is_not_trusted_as_libreoffice_saves_it_uncalculated() {
 }
 
 #[test]
+fn a_formula_that_gives_empty_text_is_mentioned_as_it_may_be_uncalculated() {
+    for value in ["", " "] {
+        let cell = format!(r#"<c t="str"><f>B1&amp;C1</f><v>{value}</v></c>"#);
+        let output = TestEnv::new().feed("import --quiet", workbook_ending_with(&cell));
+        output.exits(0).says("line 3 on, left out formulas");
+    }
+}
+
+#[test]
 fn a_formula_with_no_value_in_another_column_is_counted_and_is_no_heading() {
     for formula in ["COUNTA(Codes!A:A)", r#""W8"&amp;C1&amp;"XQ""#] {
         let file = workbook_ending_with(&format!("<c/><c><f>{formula}</f><v/></c>"));

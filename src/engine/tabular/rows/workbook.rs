@@ -117,7 +117,14 @@ impl<'a> SheetRows<'a> {
             (DataRef::Float(number), _) => number_as_text(number, LARGEST_EXACT),
             (DataRef::DateTime(time), _) if time.as_f64().fract() != 0.0 => "a time".into(),
             (DataRef::DateTime(date), _) => format!("a date ({date})"),
-            (other, _) => calamine::Data::from(other).to_string(),
+            (other, formula) => {
+                let text = calamine::Data::from(other).to_string();
+                // It may be an order with no code, or a writer's stand-in for the value.
+                if formula.is_some() && text.trim().is_empty() {
+                    self.cautions.entry(FORMULAS).or_insert(line);
+                }
+                text
+            }
         }
     }
 }
