@@ -427,7 +427,7 @@ fn parquet_with_uuid(token: &[u8; 16]) -> Vec<u8> {
 
 #[test]
 fn a_code_in_a_parquet_column_that_is_typed_as_uuids_is_seen() {
-    for token in [b"W81C28XQ        ", b"W81C28XQ\0\0\0\0\0\0\0\0"] {
+    for token in [b"W81C28XQ\r\n      ", b"W81C28XQ\0\0\0\0\0\0\0\0"] {
         let output = TestEnv::new().feed("import", parquet_with_uuid(token));
         output.exits(2).says("in column 1");
     }

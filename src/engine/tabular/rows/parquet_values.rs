@@ -41,7 +41,7 @@ fn text_of(bytes: Option<&[u8]>) -> Option<String> {
 
 /// In hex digits, unless it is padded text that only has the type of a UUID.
 fn text_of_uuid(bytes: Option<&[u8]>) -> Option<String> {
-    let is_text = |byte: &u8| matches!(byte, 0 | b' '..=b'~');
+    let is_text = |byte: &u8| matches!(byte, 0 | b'\t' | b'\n' | b'\r' | b' '..=b'~');
     match bytes {
         Some(uuid) if !uuid.iter().all(is_text) => {
             Some(uuid.iter().map(|byte| format!("{byte:02x}")).collect())
