@@ -23,6 +23,12 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+fn parquet_of(rows: &RecordBatch) -> Vec<u8> {
+    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
+    writer.write(rows).unwrap();
+    writer.into_inner().unwrap()
+}
+
 /// A shop that has imported the six codes, so that a dry run tells whether a file has just those.
 fn shop_with_six() -> TestEnv {
     let env = TestEnv::new();
@@ -315,9 +321,7 @@ fn memory_follows_the_codes_and_not_the_rest_of_the_file() {
         ("remark", Arc::new(remarks)),
     ];
     let rows = RecordBatch::try_from_iter(columns).unwrap();
-    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
-    writer.write(&rows).unwrap();
-    assert!(memory_to_import(&env, &writer.into_inner().unwrap()) < 128);
+    assert!(memory_to_import(&env, &parquet_of(&rows)) < 128);
 }
 
 #[test]
@@ -379,10 +383,23 @@ fn a_parquet_record_that_cannot_be_shown_is_mentioned() {
     let rows =
         RecordBatch::try_from_iter([("code", text("K81C28XP")), ("old", Arc::new(old.unwrap()))])
             .unwrap();
-    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
-    writer.write(&rows).unwrap();
-    let output = TestEnv::new().feed("import --quiet", writer.into_inner().unwrap());
+    let output = TestEnv::new().feed("import --quiet", parquet_of(&rows));
     output.exits(0).says("\"old\" were not searched");
+}
+
+#[test]
+fn bytes_nested_in_a_parquet_column_are_mentioned_and_text_is_searched() {
+    use arrow::array::{BinaryArray, StructArray};
+    let text = |code| Arc::new(StringArray::from(vec![code])) as ArrayRef;
+    let import = |value: ArrayRef| {
+        let old = Arc::new(StructArray::try_from(vec![("value", value)]).unwrap());
+        let rows = RecordBatch::try_from_iter([("code", text("K81C28XP")), ("old", old)]).unwrap();
+        TestEnv::new().feed("import --quiet", parquet_of(&rows))
+    };
+    let bytes = Arc::new(BinaryArray::from_vec(vec![b"W81C28XQ"]));
+    import(bytes).exits(0).says("\"old\" were not searched");
+    import(text("W81C28XQ")).exits(2).says("in column 2");
+    assert_eq!(import(text("none")).exits(0).err, "");
 }
 
 #[test]
@@ -390,11 +407,8 @@ fn whole_numbers_stored_as_decimals_are_codes() {
     let numbers = arrow::array::Decimal128Array::from(vec![Some(610011150 * 10i128.pow(10)), None]);
     let column = Arc::new(numbers.with_precision_and_scale(38, 10).unwrap()) as ArrayRef;
     let rows = RecordBatch::try_from_iter([("code", column)]).unwrap();
-    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
-    writer.write(&rows).unwrap();
     let env = TestEnv::new();
-    env.feed("import --job short", writer.into_inner().unwrap())
-        .exits(0);
+    env.feed("import --job short", parquet_of(&rows)).exits(0);
     assert_eq!(env.archived(), ["610011150"]);
 }
 

@@ -13,8 +13,9 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
+use parquet::basic::{ConvertedType, Type};
 use parquet::file::metadata::ParquetMetaData;
-use parquet::schema::types::TypePtr;
+use parquet::schema::types::{SchemaDescriptor, TypePtr};
 use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -65,6 +66,7 @@ impl<'a> ParquetRows<'a> {
             .map(|group| group.num_rows())
             .fold(0, i64::saturating_add);
         let long = long_columns(metadata.metadata());
+        let not_searched = &long | &columns_with_nested_bytes(metadata.parquet_schema());
         let columns_read = Vec::from_iter((0..columns.len()).filter(|at| !long.contains(at)));
         let projection = ProjectionMask::roots(metadata.parquet_schema(), columns_read.clone());
         let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata)
@@ -77,13 +79,13 @@ impl<'a> ParquetRows<'a> {
             waiting: VecDeque::from([Row::new(searcher, SCHEMA_LINE, &headings)]),
             columns,
             columns_read,
-            not_searched: long,
+            not_searched,
             last_line: SCHEMA_LINE,
             row_count,
         })
     }
 
-    /// The names of the columns with long values, or nested ones that could not be shown.
+    /// The names of the columns with long values, or nested ones that can't be shown as text.
     pub fn not_searched(&self) -> impl Iterator<Item = &str> {
         self.not_searched.iter().map(|&at| self.columns[at].name())
     }
@@ -174,6 +176,27 @@ fn long_columns(metadata: &ParquetMetaData) -> BTreeSet<usize> {
         }
     }
     long
+}
+
+/// Such bytes are shown as hex digits, though they may be text, as in a `VARIANT`.
+fn columns_with_nested_bytes(schema: &SchemaDescriptor) -> BTreeSet<usize> {
+    let is_nested_bytes = |leaf: &usize| {
+        let column = schema.column(*leaf);
+        let is_nested = schema.get_column_root(*leaf).is_group() || column.max_rep_level() > 0;
+        let is_bytes = matches!(
+            column.physical_type(),
+            Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY
+        );
+        let is_shown = matches!(
+            column.converted_type(),
+            ConvertedType::UTF8 | ConvertedType::JSON | ConvertedType::DECIMAL
+        );
+        is_nested && is_bytes && !is_shown
+    };
+    let leaves = (0..schema.num_columns()).filter(is_nested_bytes);
+    leaves
+        .map(|leaf| schema.get_column_root_idx(leaf))
+        .collect()
 }
 
 /// Whether one Parquet file ends and another begins inside this one. Readers see only one of them.
