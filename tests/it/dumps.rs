@@ -253,6 +253,20 @@ fn whole_numbers_stored_as_floats_are_codes() {
 }
 
 #[test]
+fn a_float_that_has_lost_digits_is_called_rounded() {
+    let import = |flags: &str| {
+        let rounded = Arc::new(arrow::array::Float32Array::from(vec![612526862.0])) as ArrayRef;
+        let exact = Arc::new(StringArray::from(vec!["612526863"]));
+        let rows = RecordBatch::try_from_iter([("old", rounded), ("code", exact)]).unwrap();
+        TestEnv::new().feed(&format!("import --job short {flags}"), parquet_of(&rows))
+    };
+    import("--quiet").exits(0).says("turned into a number");
+    import("--column old --skip-bad")
+        .exits(2)
+        .says("turned into a number");
+}
+
+#[test]
 fn several_files_are_read_whole_or_not_at_all() {
     let env = TestEnv::new();
     env.write("a.txt", six()[..3].join("\n"));

@@ -116,11 +116,15 @@ pub fn unwrap(cell: &str) -> &str {
         .unwrap_or(cell)
 }
 
-/// From `largest_exact` on a float has lost digits, so it is shown in a form that is no code.
+/// From `largest_exact` on a float has lost digits, so it is shown as a spreadsheet rounds it.
 pub fn number_as_text(number: f64, largest_exact: f64) -> String {
-    match number.abs() < largest_exact {
-        true => number.to_string(),
-        false => format!("{number:.14E}").replace('E', "E+"),
+    if number.abs() < largest_exact {
+        return number.to_string();
+    }
+    let text = format!("{number:.14E}");
+    match text.split_once('E') {
+        Some((digits, power)) => format!("{digits}E+{power:0>2}"),
+        None => text,
     }
 }
 
