@@ -10,7 +10,7 @@ use crate::error::Result;
 use std::cmp::Reverse;
 
 /// What database clients draw between columns.
-const BARS: [char; 5] = ['|', '│', '┃', '║', '┆'];
+pub const BARS: [char; 5] = ['|', '│', '┃', '║', '┆'];
 /// Those that are tried after CSV.
 const OTHER_DIALECTS: [Dialect; 7] = [
     Dialect::Escaped(','),

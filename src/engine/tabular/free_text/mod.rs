@@ -2,6 +2,8 @@
 //!
 //! All that is clearly a code is taken. Keys and quotes only help to tell ids from codes.
 
+mod cut_output;
+
 use super::findings::kept::Kept;
 use super::findings::tally::Tally;
 use super::findings::{Findings, NO_COLUMN};
@@ -13,6 +15,7 @@ use super::rows::SAMPLE_ROWS;
 use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
 use crate::error::Result;
 use crate::text::quoted;
+use cut_output::CutOutput;
 use std::io::Read;
 use std::mem::take;
 
@@ -36,6 +39,7 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
         named_keys: Tally::default(),
         other_keys: Tally::default(),
     };
+    let mut cut_output = CutOutput::default();
     for line in lines_of(input) {
         let (number, line) = line?;
         if line.contains('\0') {
@@ -43,6 +47,7 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
             return Err(unreadable(cause).at(format!("line {number}")));
         }
         text.findings.check_text(number, &line)?;
+        cut_output.check(&mut text.findings, number, &line);
         for hit in reading.searcher.hits(&line) {
             text.add(number, &hit)?;
         }

@@ -1,0 +1,48 @@
+//! Noticing output that was laid out for a screen, where a code may be split in two or left out.
+
+use crate::engine::tabular::findings::Findings;
+use crate::engine::tabular::rows::dialect::BARS;
+use crate::engine::tabular::search::{Hit, Searcher};
+
+const WRAPPED: &str = "a drawn table has codes among other text, so its client may have split one in two or cut it off: dump it as CSV";
+const SHORTENED: &str =
+    "an ellipsis may stand for codes that were not printed: dump all of them, as CSV";
+const RULES: [&str; 2] = ["----", "────"];
+
+#[derive(Default)]
+pub struct CutOutput {
+    /// Whether there has been a rule, as clients draw under a table's headings.
+    is_drawn: bool,
+}
+
+impl CutOutput {
+    pub fn check(&mut self, findings: &mut Findings<'_>, number: u64, line: &str) {
+        self.is_drawn = self.is_drawn || is_rule(line);
+        if self.is_drawn && has_crowded_cell(findings.reading.searcher, line) {
+            findings.caution(number, WRAPPED);
+        }
+        if has_ellipsis(line) {
+            findings.caution(number, SHORTENED);
+        }
+    }
+}
+
+/// `mysqldump` has rules too, but in its comments.
+fn is_rule(line: &str) -> bool {
+    RULES.iter().any(|rule| line.contains(rule)) && !line.starts_with("-- -")
+}
+
+/// Bars or wide gaps part the cells.
+fn has_crowded_cell(searcher: &Searcher<'_>, line: &str) -> bool {
+    let mut cells = line.split(BARS).flat_map(|part| part.split("  "));
+    cells.any(|cell| {
+        searcher.whole(cell.trim()).is_none() && searcher.hits(cell).iter().any(Hit::may_be_code)
+    })
+}
+
+/// One that ends a plain word is only prose.
+fn has_ellipsis(line: &str) -> bool {
+    let words = line.split([' ', ',']);
+    let mut starts = words.filter_map(|word| word.strip_suffix("...").or(word.strip_suffix('…')));
+    starts.any(|start| start.is_empty() || start.contains(|c: char| c.is_ascii_digit()))
+}
