@@ -54,6 +54,7 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
         "id  code\n--  --------\n1   K81C28XP\n2   W81C28XQ\n",
         "-[ RECORD 1 ]------\nid   | 7\ncode | K81C28XP\n",
         "-- ------------\nINSERT INTO t VALUES (1,'K81C28XP','wait... ok');\n",
+        "{\"code\": \"K81C28XP\", \"note\": \"---- urgent ----\"}\n",
     ] {
         let output = env.feed("import --dry-run --quiet", whole);
         assert_eq!(output.exits(0).err, "", "{whole}");

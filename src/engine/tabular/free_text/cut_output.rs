@@ -27,9 +27,12 @@ impl CutOutput {
     }
 }
 
-/// `mysqldump` has rules too, but in its comments.
+/// A remark may have a rule in it too, and so do the comments of `mysqldump`.
 fn is_rule(line: &str) -> bool {
-    RULES.iter().any(|rule| line.contains(rule)) && !line.starts_with("-- -")
+    let is_drawing = |c: char| "-+|".contains(c) || ('─'..='╿').contains(&c);
+    line.trim_end().ends_with(is_drawing)
+        && RULES.iter().any(|rule| line.contains(rule))
+        && !line.starts_with("-- -")
 }
 
 /// Bars or wide gaps part the cells.
