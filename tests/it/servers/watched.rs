@@ -304,7 +304,19 @@ fn a_rollback_in_the_middle_of_a_watchers_start_is_not_missed() {
     proxy.set(|_| Act::Pass);
     proxy.release();
     wait_for_replacement(&env, &saved);
-    assert_distinct(&[before, pop(&env, 500)].concat());
+    // The start may end before the failed visit is acted on, which makes the pool stale once more.
+    let mut after = Vec::new();
+    wait_for("codes", || {
+        match env.client().accept_watched().pop_many(500) {
+            Ok(codes) => after = codes,
+            Err(error) => assert!(
+                matches!(error.kind(), ErrorKind::Stale | ErrorKind::Empty),
+                "{error}"
+            ),
+        }
+        !after.is_empty()
+    });
+    assert_distinct(&[before, after].concat());
 }
 
 #[test]
