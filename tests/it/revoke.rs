@@ -141,7 +141,9 @@ fn after_a_crash_at_any_point_no_revoked_code_is_issued_and_a_second_run_finishe
         let mut crashes = 0;
         for requests in (2..).step_by(3) {
             let env = TestEnv::new();
-            env.job("shop", "size = 50");
+            // Each has a letter. A file's all-digit codes, which `verify` has on some dates, come last.
+            let format = "name = 'daily'\npattern = 'V{YY}{DDD}#####'\nalphabet = '0123456789'";
+            env.job("shop", &format!("size = 50\n[format]\n{format}"));
             env.ok("refill");
             let leaked = env.list();
             env.write("leaked.txt", leaked.join("\n"));
