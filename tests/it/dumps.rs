@@ -23,12 +23,6 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-fn parquet_of(rows: &RecordBatch) -> Vec<u8> {
-    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
-    writer.write(rows).unwrap();
-    writer.into_inner().unwrap()
-}
-
 /// A shop that has imported the six codes, so that a dry run tells whether a file has just those.
 fn shop_with_six() -> TestEnv {
     let env = TestEnv::new();

@@ -69,9 +69,7 @@ fn workbooks_and_parquet() {
     let codes: arrow::array::ArrayRef =
         std::sync::Arc::new(arrow::array::LargeStringArray::from(CODES.to_vec()));
     let rows = arrow::array::RecordBatch::try_from_iter([("id", ids), ("voucher", codes)]).unwrap();
-    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
-    writer.write(&rows).unwrap();
-    assert_imports_the_codes("", writer.into_inner().unwrap());
+    assert_imports_the_codes("", parquet_of(&rows));
 }
 
 #[test]

@@ -33,6 +33,12 @@ pub fn wait_for(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
+pub fn parquet_of(rows: &arrow::array::RecordBatch) -> Vec<u8> {
+    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
+    writer.write(rows).unwrap();
+    writer.into_inner().unwrap()
+}
+
 /// A program that `cargo test` builds beside the tests.
 pub fn example(name: &str) -> PathBuf {
     let pool = Path::new(env!("CARGO_BIN_EXE_pool"));
