@@ -73,6 +73,11 @@ fn a_watcher_whose_write_hangs_gives_way_and_still_stops_on_sigterm() {
     let minio = Minio::start();
     let mut env = shop_on(&minio);
     env.ok("init");
+    // MinIO hangs up unannounced after a 412, and a retry of the next request would log an error.
+    minio.proxy.replace_in_replies(
+        "412 Precondition Failed\r\n",
+        "412 Precondition Failed\r\nConnection: close\r\n",
+    );
     let proxy = Proxy::to(minio.proxy.port);
     proxy.set(hold_if(|piece| {
         piece.starts_with("PUT") && piece.contains("batch-")
