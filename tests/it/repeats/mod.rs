@@ -4,6 +4,7 @@ mod cut_output;
 mod damaged_files;
 mod evidence;
 mod framed_tables;
+mod hex_values;
 mod identity;
 mod lost_rows;
 mod outdated_plans;

@@ -12,6 +12,7 @@ use super::input::unreadable;
 use super::naming::Naming;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::rows::SAMPLE_ROWS;
+use super::search::hex::undo_hex;
 use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
 use crate::error::Result;
 use crate::text::quoted;
@@ -47,6 +48,7 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
             return Err(unreadable(cause).at(format!("line {number}")));
         }
         text.findings.check_text(number, &line)?;
+        let line = undo_hex(reading.searcher, &line);
         cut_output.check(&mut text.findings, number, &line);
         for hit in reading.searcher.hits(&line) {
             text.add(number, &hit)?;

@@ -1,5 +1,6 @@
 //! One cell of a table, with what a search finds in it.
 
+use crate::engine::tabular::search::hex::{is_empty_hex, undo_hex};
 use crate::engine::tabular::search::{Grade, Hit, Searcher, is_date};
 use jiff::civil::DateTime;
 
@@ -17,7 +18,8 @@ pub struct Cell {
 impl Cell {
     /// `None` for an empty one, as that of an order with no code is.
     pub(super) fn new(searcher: &Searcher<'_>, column: usize, text: &str) -> Option<Self> {
-        let text = unwrap(text);
+        let text = undo_hex(searcher, text);
+        let text = unwrap(&text);
         if matches!(text, "" | "-" | "NULL" | "null" | "\\N" | "\x1A") {
             return None;
         }
@@ -28,6 +30,7 @@ impl Cell {
             is_code: whole.is_some(),
             hits: match whole {
                 Some(hit) => vec![hit],
+                None if is_empty_hex(text) => return None,
                 None if is_timestamp(text) => Vec::new(),
                 None if is_amount(text) => searcher
                     .hits(text)

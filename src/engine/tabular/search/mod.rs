@@ -2,6 +2,7 @@
 
 pub mod encoding;
 mod escapes;
+pub mod hex;
 mod hit;
 mod place;
 pub mod spoiled;
