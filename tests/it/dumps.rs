@@ -98,6 +98,7 @@ fn other_clients_forms_need_no_flags_either() {
         ),
         ("   code   \n----------\n", " {c}\n", "(6 Zeilen)\n"),
         ("| id | code |\n|---|:--|\n", "| {n} | {c} |\n", ""),
+        ("\"\",\"code\"\n\"1\",NA\n", "\"2\",\"{c}\"\n", "\"3\",NA"),
         (
             "",
             "*** 1. row ***\n  id: {n}\ncode: {c}\n",

@@ -86,6 +86,8 @@ fn headings_that_lack_the_first_as_r_writes_them_name_no_column() {
     for table in [
         "id,code\n1,610011796,NA\n2,610011797,610011158\n",
         "id,code,note\n1,610011796,610011158,\n2,610011797,610011159,vip\n",
+        "id,code,note\n1,610011796,610011158,NA\n",
+        "id,code,note\n1,610011796,610011158,NULL\n",
         "id,code,sum\n1,610011796,610011158,5\n",
         "\"id\"\t\"code\"\n\"1\"\t610011796\t610011158\n",
     ] {

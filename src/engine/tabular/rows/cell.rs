@@ -1,10 +1,12 @@
 //! One cell of a table, with what a search finds in it.
 
-use crate::engine::tabular::search::hex::{is_empty_hex, undo_hex};
+use crate::engine::tabular::search::hex::undo_hex;
 use crate::engine::tabular::search::{Grade, Hit, Searcher, is_date};
 use jiff::civil::DateTime;
 
 const SHORTEST_USUAL_CODE: usize = 6;
+/// R's missing value, and an empty one in hex. Unlike `NULL`, these give way to a code of two characters.
+const NO_VALUES: [&str; 6] = ["NA", "0x", "x''", "X''", "\\x", "\\\\x"];
 
 pub struct Cell {
     /// Counted from 0.
@@ -30,7 +32,7 @@ impl Cell {
             is_code: whole.is_some(),
             hits: match whole {
                 Some(hit) => vec![hit],
-                None if is_empty_hex(text) => return None,
+                None if NO_VALUES.contains(&text) => return None,
                 None if is_timestamp(text) => Vec::new(),
                 None if is_amount(text) => searcher
                     .hits(text)

@@ -22,6 +22,8 @@ pub struct Row {
     pub cells: Vec<Cell>,
     /// How many cells it has, with the empty ones.
     pub width: usize,
+    /// Without the blank ones at its end. `NULL` and `NA` are empty, but not blank.
+    pub written_width: usize,
 }
 
 impl Row {
@@ -30,6 +32,7 @@ impl Row {
             line,
             cells: Vec::new(),
             width: 0,
+            written_width: 0,
         }
     }
 
@@ -44,6 +47,9 @@ impl Row {
     fn put(&mut self, searcher: &Searcher<'_>, column: usize, text: &str) {
         self.cells.extend(Cell::new(searcher, column, text));
         self.width = self.width.max(column + 1);
+        if !text.trim().is_empty() {
+            self.written_width = self.written_width.max(column + 1);
+        }
     }
 
     pub fn cell(&self, column: usize) -> Option<&Cell> {

@@ -36,10 +36,6 @@ pub fn undo_hex<'t>(searcher: &Searcher<'_>, text: &'t str) -> Cow<'t, str> {
     }
 }
 
-pub fn is_empty_hex(text: &str) -> bool {
-    matches!(text, "0x" | "x''" | "X''" | "\\\\x" | "\\x")
-}
-
 /// `None` for bytes that are no text, such as a picture's, where some would fit by chance.
 fn decode(digits: &str) -> Option<String> {
     let byte_at = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();

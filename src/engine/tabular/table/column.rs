@@ -114,14 +114,16 @@ impl<'r> Sample<'r> {
         in_shape.retain(|row| width.is_none_or(|width| width == row.width));
         let mut data = in_shape.clone();
         data.retain(|row| row.has_code());
-        let data_columns = columns_of(if data.is_empty() { &in_shape } else { &data });
+        let typical = if data.is_empty() { &in_shape } else { &data };
+        let data_columns = columns_of(typical);
+        // Some programs end each row with a delimiter, which adds no column.
+        let full_width = width.and(typical.iter().map(|row| row.written_width).max());
         let candidates = rows.iter().map(|row| Candidate::new(row, &data_columns));
         Self {
             in_shape,
             data,
             candidates: candidates.collect(),
-            // Some programs end each row with a delimiter, which adds no column.
-            full_width: width.and(data_columns.last()).map(|last| last + 1),
+            full_width,
         }
     }
 
