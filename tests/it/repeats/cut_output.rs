@@ -41,9 +41,41 @@ fn an_ellipsis_among_codes_is_mentioned() {
         "[\n  'K81C28XP', 'W81C28XQ',\n  ... 7 more items\n]",
         "code: [[\"K81C28XP\",…,\"W81C28XQ\"]]",
         "0     [K81C28XP, W81C28XQ, 19X18...",
+        "|store|[K81C28XP, W81C28XQ, S9M1Z3...|",
+        "name  : Bo\ncodes : {K81C28XP, ZB…}",
+        "  1:  1 K81C28XP\n ---          \n120: 120 W81C28XQ",
+        "| id | code |\n| 1 | K81C28XP |\n| ... | ... |\n| 120 | W81C28XQ |",
+        "id,code\n1,K81C28XP\n2,\"W81C28XQ, …\"",
     ] {
         let output = env.feed("import --dry-run --quiet", printed);
         output.exits(0).says("codes that were not printed");
+    }
+}
+
+#[test]
+fn a_notice_of_more_rows_is_mentioned() {
+    let env = TestEnv::new();
+    for printed in [
+        "[\n  { code: 'K81C28XP' }\n]\nType \"it\" for more\nshop> exit",
+        "+--+----+\n|id|code|\n+--+----+\n| 1|K81C28XP|\n+--+----+\nonly showing top 1 row\n\n",
+        "1 7 K81C28XP\n [ reached 'max' / getOption(\"max.print\") -- omitted 7501 rows ]",
+        " 1  7 K81C28XP  442.\n# ℹ 110 more rows\n",
+        "Row 1:\n──────\ncode: K81C28XP\n\nShowed first 1.\n",
+    ] {
+        let output = env.feed("import --dry-run --quiet", printed);
+        output.exits(0).says("codes that were not printed");
+    }
+}
+
+#[test]
+fn a_row_of_dots_is_named_as_the_cause_even_when_it_is_skipped() {
+    let env = TestEnv::new();
+    for dots in ["…", "·"] {
+        let table = format!("│ id ┆ code │\n│ 1 ┆ K81C28XP │\n│ {dots} ┆ {dots} │\n");
+        let refused = env.feed("import --dry-run", &table);
+        refused.exits(2).says("rows that were not printed");
+        let skipped = env.feed("import --dry-run --skip-bad", &table);
+        skipped.exits(0).says("codes that were not printed");
     }
 }
 
@@ -54,6 +86,9 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
         "id  code\n--  --------\n1   K81C28XP\n2   W81C28XQ\n",
         "-[ RECORD 1 ]------\nid   | 7\ncode | K81C28XP\n",
         "-- ------------\nINSERT INTO t VALUES (1,'K81C28XP','wait... ok');\n",
+        "INSERT INTO t VALUES (1,'K81C28XP','well ... it came, show me more');\n",
+        "INSERT INTO t VALUES (1,'K81C28XP');\nINSERT INTO notes VALUES (1,'no more ice');\n",
+        "Connecting to db ...\nNo more retries\nSent K81C28XP\nDone\n",
         "{\"code\": \"K81C28XP\", \"note\": \"---- urgent ----\"}\n",
     ] {
         let output = env.feed("import --dry-run --quiet", whole);

@@ -1,12 +1,10 @@
-//! Noticing output that was laid out for a screen, where a code may be split in two or left out.
+//! Noticing output that was laid out for a screen, where a code may be split in two.
 
 use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::rows::dialect::BARS;
 use crate::engine::tabular::search::{Hit, Searcher};
 
 const WRAPPED: &str = "a drawn table has codes among other text, so its client may have split one in two or cut it off: dump it as CSV";
-const SHORTENED: &str =
-    "an ellipsis may stand for codes that were not printed: dump all of them, as CSV";
 const RULES: [&str; 2] = ["----", "────"];
 
 #[derive(Default)]
@@ -20,9 +18,6 @@ impl CutOutput {
         self.is_drawn = self.is_drawn || is_rule(line);
         if self.is_drawn && has_crowded_cell(findings.reading.searcher, line) {
             findings.caution(number, WRAPPED);
-        }
-        if has_ellipsis(line) {
-            findings.caution(number, SHORTENED);
         }
     }
 }
@@ -41,11 +36,4 @@ fn has_crowded_cell(searcher: &Searcher<'_>, line: &str) -> bool {
     cells.any(|cell| {
         searcher.whole(cell.trim()).is_none() && searcher.hits(cell).iter().any(Hit::may_be_code)
     })
-}
-
-/// One that ends a plain word is only prose.
-fn has_ellipsis(line: &str) -> bool {
-    let words = line.split([' ', ',']);
-    let mut starts = words.filter_map(|word| word.strip_suffix("...").or(word.strip_suffix('…')));
-    starts.any(|start| start.is_empty() || start.contains(|c: char| c.is_ascii_digit()))
 }

@@ -13,6 +13,7 @@ use super::naming::Naming;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::rows::SAMPLE_ROWS;
 use super::search::hex::undo_hex;
+use super::search::shortened::{SHORTENED, has_ellipsis, is_notice};
 use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
 use crate::error::Result;
 use crate::text::quoted;
@@ -30,6 +31,9 @@ struct Text<'a> {
     unquoted: Kept,
     named_keys: Tally,
     other_keys: Tally,
+    cut_output: CutOutput,
+    /// A line below the last code so far, which says that there is more.
+    notice: Option<u64>,
 }
 
 pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> {
@@ -39,20 +43,15 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
         unquoted: Kept::default(),
         named_keys: Tally::default(),
         other_keys: Tally::default(),
+        cut_output: CutOutput::default(),
+        notice: None,
     };
-    let mut cut_output = CutOutput::default();
     for line in lines_of(input) {
         let (number, line) = line?;
-        if line.contains('\0') {
-            let cause = "it is binary, or changes its encoding: dump the codes as text";
-            return Err(unreadable(cause).at(format!("line {number}")));
-        }
-        text.findings.check_text(number, &line)?;
-        let line = undo_hex(reading.searcher, &line);
-        cut_output.check(&mut text.findings, number, &line);
-        for hit in reading.searcher.hits(&line) {
-            text.add(number, &hit)?;
-        }
+        text.read_line(number, &line)?;
+    }
+    if let Some(line) = text.notice {
+        text.findings.caution(line, SHORTENED);
     }
     text.refuse_several_keys()?;
     if reading.source.look_alikes != Some(LookAlikes::Take) {
@@ -62,6 +61,27 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
 }
 
 impl<'a> Text<'a> {
+    fn read_line(&mut self, number: u64, line: &str) -> Result<()> {
+        let searcher = self.findings.reading.searcher;
+        if line.contains('\0') {
+            let cause = "it is binary, or changes its encoding: dump the codes as text";
+            return Err(unreadable(cause).at(format!("line {number}")));
+        }
+        self.findings.check_text(number, line)?;
+        let line = &undo_hex(searcher, line);
+        self.cut_output.check(&mut self.findings, number, line);
+        if has_ellipsis(line) {
+            self.findings.caution(number, SHORTENED);
+        }
+        let hits = searcher.hits(line);
+        if hits.iter().any(Hit::may_be_code) {
+            self.notice = None;
+        } else if is_notice(line) {
+            self.notice = Some(number);
+        }
+        hits.iter().try_for_each(|hit| self.add(number, hit))
+    }
+
     fn add(&mut self, line: u64, hit: &Hit) -> Result<()> {
         let (reading, findings) = (self.findings.reading, &mut self.findings);
         let key = hit.place.key.as_deref();

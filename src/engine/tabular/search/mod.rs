@@ -5,6 +5,7 @@ mod escapes;
 pub mod hex;
 mod hit;
 mod place;
+pub mod shortened;
 pub mod spoiled;
 
 use crate::engine::model::text_of;
@@ -120,7 +121,7 @@ impl<'a> Searcher<'a> {
         Some(text_of(&code))
     }
 
-    fn counts(&self, c: char) -> bool {
+    pub fn counts(&self, c: char) -> bool {
         c.is_ascii_alphanumeric() || (c.is_ascii_punctuation() && self.characters.contains(&c))
     }
 

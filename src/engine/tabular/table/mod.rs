@@ -17,6 +17,7 @@ mod top;
 use super::findings::{Findings, NO_COLUMN};
 use super::reading::Reading;
 use super::rows::{Cell, Row, SAMPLE_ROWS};
+use super::search::shortened::{SHORTENED, has_ellipsis, is_ellipsis, is_notice};
 use super::search::spoiled::{RUN_TOGETHER, is_joined};
 use super::search::{Grade, Hit};
 use crate::error::Result;
@@ -106,8 +107,20 @@ fn read_without_column(
     Ok(findings)
 }
 
+/// Whether it stands for rows that were not printed.
+fn is_a_gap(row: &Row) -> bool {
+    match &row.cells[..] {
+        [] => false,
+        [only] if only.column == 0 && is_notice(&only.text) => true,
+        cells => cells.iter().all(|cell| is_ellipsis(&cell.text)),
+    }
+}
+
 impl Table<'_, '_> {
     fn read_row(&mut self, row: &Row) -> Result<()> {
+        if is_a_gap(row) {
+            self.findings.caution(row.line, SHORTENED);
+        }
         if row.is_frame() {
             if row.has_plausible_hit() {
                 let place = "in a count of rows".into();
@@ -182,6 +195,9 @@ impl Table<'_, '_> {
             findings.caution(line, ABOVE);
         } else if !cell.is_code {
             findings.caution(line, CROWDED);
+            if has_ellipsis(&cell.text) {
+                findings.caution(line, SHORTENED);
+            }
         }
     }
 }

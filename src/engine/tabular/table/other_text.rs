@@ -6,10 +6,12 @@ use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::rows::cell::{is_amount, is_formula};
 use crate::engine::tabular::rows::{Cell, Row};
 use crate::engine::tabular::search::Searcher;
+use crate::engine::tabular::search::shortened::is_ellipsis;
 use crate::engine::tabular::search::spoiled::{self, is_long_enough, resembles_a_code};
 
 const FORMULA: &str =
     "is a formula with no value: recalculate the file in a spreadsheet, and save it";
+const GAP: &str = "may stand for rows that were not printed: dump all of them, as CSV";
 const LATE_HEADING: &str =
     "may be the heading, but what is above it fits the format: delete any titles";
 
@@ -61,6 +63,7 @@ impl OtherText {
 fn fault(reading: Reading<'_>, layout: &Layout, cell: &Cell) -> String {
     match reading.searcher.format.parse(&cell.text) {
         _ if layout.heading.is_empty() && reading.is_explicit(&cell.text) => LATE_HEADING.into(),
+        _ if is_ellipsis(&cell.text) => GAP.into(),
         _ if is_formula(&cell.text) => FORMULA.into(),
         Err(fault) if !cell.has_plausible_hit() => format!("is not a code: {fault}"),
         _ => "may have a code among other text".into(),
