@@ -27,8 +27,28 @@ list | {K81C28XP,W.
 #[test]
 fn a_drawn_table_that_may_have_split_a_code_is_mentioned() {
     let env = TestEnv::new();
-    for table in [SQLITE_BOX, SQLITE_COLUMN, PSQL_EXPANDED] {
+    let after_an_escape = SQLITE_BOX.replace("use W81C2", r"go\nW81C2");
+    for table in [SQLITE_BOX, SQLITE_COLUMN, PSQL_EXPANDED, &after_an_escape] {
         let output = env.feed("import --dry-run --quiet", table);
+        output.exits(0).says("may have split one in two");
+    }
+}
+
+#[test]
+fn a_code_that_is_split_in_undrawn_output_is_mentioned() {
+    let env = TestEnv::new();
+    for (job, printed) in [
+        ("verify", "{K81C28XP,NULL,W.\n.81C28XQ}"),
+        (
+            "verify",
+            "1  Use K81C28XP  ok\n2  Now use W81C2  ok\n   8XQ",
+        ),
+        (
+            "coupon",
+            "sms : SALE-2PUR-C7WU\n\nsms : Use SALE-627T-\n      GSEJ",
+        ),
+    ] {
+        let output = env.feed(&format!("import --dry-run --quiet --job {job}"), printed);
         output.exits(0).says("may have split one in two");
     }
 }
@@ -88,6 +108,7 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
         "-- ------------\nINSERT INTO t VALUES (1,'K81C28XP','wait... ok');\n",
         "INSERT INTO t VALUES (1,'K81C28XP','well ... it came, show me more');\n",
         "INSERT INTO t VALUES (1,'K81C28XP');\nINSERT INTO notes VALUES (1,'no more ice');\n",
+        "1  K81C28XP  USED\n1234  W81C28XQ  USED\n",
         "Connecting to db ...\nNo more retries\nSent K81C28XP\nDone\n",
         "{\"code\": \"K81C28XP\", \"note\": \"---- urgent ----\"}\n",
     ] {

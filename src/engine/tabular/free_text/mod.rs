@@ -2,7 +2,7 @@
 //!
 //! All that is clearly a code is taken. Keys and quotes only help to tell ids from codes.
 
-mod cut_output;
+mod wrapping;
 
 use super::findings::kept::Kept;
 use super::findings::tally::Tally;
@@ -17,9 +17,9 @@ use super::search::shortened::{SHORTENED, has_ellipsis, is_notice};
 use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
 use crate::error::Result;
 use crate::text::quoted;
-use cut_output::CutOutput;
 use std::io::Read;
 use std::mem::take;
+use wrapping::Wrapping;
 
 /// With this many keys, and one code after each, it is a map from customers to codes.
 const FEWEST_KEYS_OF_A_MAP: usize = 4;
@@ -31,7 +31,7 @@ struct Text<'a> {
     unquoted: Kept,
     named_keys: Tally,
     other_keys: Tally,
-    cut_output: CutOutput,
+    wrapping: Wrapping,
     /// A line below the last code so far, which says that there is more.
     notice: Option<u64>,
 }
@@ -43,7 +43,7 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
         unquoted: Kept::default(),
         named_keys: Tally::default(),
         other_keys: Tally::default(),
-        cut_output: CutOutput::default(),
+        wrapping: Wrapping::default(),
         notice: None,
     };
     for line in lines_of(input) {
@@ -69,7 +69,7 @@ impl<'a> Text<'a> {
         }
         self.findings.check_text(number, line)?;
         let line = &undo_hex(searcher, line);
-        self.cut_output.check(&mut self.findings, number, line);
+        self.wrapping.check(&mut self.findings, number, line);
         if has_ellipsis(line) {
             self.findings.caution(number, SHORTENED);
         }

@@ -1,0 +1,72 @@
+//! Noticing output that was laid out for a screen, where a code may be split in two.
+
+use crate::engine::tabular::findings::Findings;
+use crate::engine::tabular::rows::dialect::BARS;
+use crate::engine::tabular::search::{Hit, Searcher};
+
+const CROWDED: &str = "a drawn table has codes among other text, so its client may have split one in two or cut it off: dump it as CSV";
+const SPLIT: &str =
+    "two lines together make a code, so a client may have split one in two: dump it as CSV";
+/// Each is tried with each of the next line's.
+const MAX_CELLS: usize = 32;
+const RULES: [&str; 2] = ["----", "────"];
+
+#[derive(Default)]
+pub struct Wrapping {
+    /// Whether there has been a rule, as clients draw under a table's headings.
+    is_drawn: bool,
+    /// The last words of the cells in the line before.
+    ends: Vec<String>,
+}
+
+impl Wrapping {
+    pub fn check(&mut self, findings: &mut Findings<'_>, number: u64, line: &str) {
+        let searcher = findings.reading.searcher;
+        self.is_drawn = self.is_drawn || is_rule(line);
+        if self.is_drawn && has_crowded_cell(searcher, line) {
+            findings.caution(number, CROWDED);
+        }
+        if self.completes_a_code(searcher, line) {
+            findings.caution(number, SPLIT);
+        }
+    }
+
+    /// Whether one of its cells starts with the rest of a code that the line before began.
+    fn completes_a_code(&mut self, searcher: &Searcher<'_>, line: &str) -> bool {
+        let parts_words = |c: char| c != '-' && !searcher.counts(c);
+        let (earlier_ends, mut completes) = (std::mem::take(&mut self.ends), false);
+        for cell in cells(line).take(MAX_CELLS) {
+            // `psql` puts a dot on either side of a break.
+            let cell = cell.trim_matches('.');
+            let start = cell.split(parts_words).next().unwrap_or_default();
+            let makes_a_code = |end: &String| searcher.is_as_issued(&format!("{end}{start}"));
+            completes |= !start.is_empty() && earlier_ends.iter().any(makes_a_code);
+            let end = cell.rsplit(parts_words).next().unwrap_or_default();
+            // A cell of one word is too short to have been wrapped.
+            if !end.is_empty() && end != cell {
+                self.ends.push(end.to_owned());
+            }
+        }
+        completes
+    }
+}
+
+/// A remark may have a rule in it too, and so do the comments of `mysqldump`.
+fn is_rule(line: &str) -> bool {
+    let is_drawing = |c: char| "-+|".contains(c) || ('─'..='╿').contains(&c);
+    line.trim_end().ends_with(is_drawing)
+        && RULES.iter().any(|rule| line.contains(rule))
+        && !line.starts_with("-- -")
+}
+
+fn has_crowded_cell(searcher: &Searcher<'_>, line: &str) -> bool {
+    cells(line).any(|cell| {
+        searcher.whole(cell).is_none() && searcher.hits(cell).iter().any(Hit::may_be_code)
+    })
+}
+
+/// Bars or wide gaps part them.
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    let cells = line.split(BARS).flat_map(|part| part.split("  "));
+    cells.map(str::trim).filter(|cell| !cell.is_empty())
+}
