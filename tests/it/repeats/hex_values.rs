@@ -42,9 +42,20 @@ fn a_second_column_with_codes_in_hex_is_not_passed_over() {
 }
 
 #[test]
+fn a_code_is_read_among_bytes_that_are_no_text() {
+    let values = [
+        &b"\x08\x7F\x12\x08K81C28XP"[..],
+        b"\x08\x80\x01\x12\x08W81C28XQ",
+    ];
+    let dump = values.map(|value| format!("INSERT INTO t VALUES(X'{}');\n", hex(value)));
+    let output = TestEnv::new().feed("import --dry-run --json", dump.concat());
+    assert_eq!(output.exits(0).json()["codes"], 2);
+}
+
+#[test]
 fn an_id_or_a_picture_is_not_decoded() {
     let env = TestEnv::new();
-    for value in [hex(b"W81C28XQ"), format!("0x{}", hex(b"\x89 W81C28XQ"))] {
+    for value in [hex(b"W81C28XQ"), format!("0x{}", hex(b"\x89 w81C28xq"))] {
         let dump = format!("INSERT INTO t VALUES (1,'K81C28XP',{value});");
         let output = env.feed("import --dry-run --json", dump);
         assert_eq!(output.exits(0).json()["codes"], 1, "{value}");

@@ -24,7 +24,7 @@ pub fn undo_hex<'t>(searcher: &Searcher<'_>, text: &'t str) -> Cow<'t, str> {
                 .iter()
                 .find(|(mark, _)| text[copied..start].ends_with(mark))
             && let Some(value) = decode(&text[start..end])
-            && !searcher.hits(&value).is_empty()
+            && has_a_hit(searcher, &value)
         {
             plain.extend([&text[copied..start - mark.len()], opening, &value]);
             copied = end;
@@ -36,11 +36,19 @@ pub fn undo_hex<'t>(searcher: &Searcher<'_>, text: &'t str) -> Cow<'t, str> {
     }
 }
 
-/// `None` for bytes that are no text, such as a picture's, where some would fit by chance.
+/// In bytes that are no text, such as a picture's, much would fit by chance that is not as issued.
+fn has_a_hit(searcher: &Searcher<'_>, value: &str) -> bool {
+    let is_text = !value.contains(char::REPLACEMENT_CHARACTER);
+    let hits = searcher.hits(value);
+    hits.iter().any(|hit| is_text || value.contains(&hit.code))
+}
+
+/// `None` for an odd number of digits.
 fn decode(digits: &str) -> Option<String> {
     let byte_at = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
     let bytes = (0..digits.len()).step_by(2).map(byte_at);
-    let text = String::from_utf8(bytes.collect::<Option<_>>()?).ok()?;
+    let bytes: Vec<u8> = bytes.collect::<Option<_>>()?;
+    let text = String::from_utf8_lossy(&bytes);
     // MySQL pads a value to its column's width with zeros.
     Some(text.trim_end_matches('\0').to_owned())
 }
