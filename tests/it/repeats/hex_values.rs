@@ -42,6 +42,17 @@ fn a_second_column_with_codes_in_hex_is_not_passed_over() {
 }
 
 #[test]
+fn a_copy_of_the_column_in_hex_is_no_rival_until_it_differs() {
+    let env = TestEnv::new();
+    let row = |code: &[u8]| format!("K81C28XP,\\x{}\n", hex(code));
+    let table = format!("code,raw\n{}", row(b"K81C28XP").repeat(2100));
+    let output = env.feed("import --dry-run", &table);
+    output.exits(0).says("in column 1");
+    let output = env.feed("import --dry-run", table + &row(b"W81C28XQ"));
+    output.exits(2).says("in column 2, from line 2102");
+}
+
+#[test]
 fn a_code_is_read_among_bytes_that_are_no_text() {
     let values = [
         &b"\x08\x7F\x12\x08K81C28XP"[..],

@@ -16,10 +16,18 @@ pub fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
     } else if main.is_clear != other.is_clear {
         main.is_clear
     } else {
-        other_fits_by_chance(main, other)
+        other_is_a_copy(main, other)
+            || other_fits_by_chance(main, other)
             || other_is_in_title(main, other)
             || is_better_headed(main, other)
     }
+}
+
+fn other_is_a_copy(main: &Column<'_>, other: &Column<'_>) -> bool {
+    other.fits.iter().all(|row| {
+        let code_in = |column: &Column<'_>| row.code(column.index).map(|hit| &hit.code);
+        code_in(other) == code_in(main)
+    })
 }
 
 fn other_fits_by_chance(main: &Column<'_>, other: &Column<'_>) -> bool {
