@@ -150,7 +150,7 @@ proptest! {
     #[test]
     fn no_bytes_make_the_reader_panic(
         start in prop::sample::select(vec![&b""[..], b"\xFF\xFE", b"\x1F\x8B", b"PAR1", b"PK\x03\x04"]),
-        text in r#"(K81C28XP|612526862|code|\\u00|%2|&#4|\x1B\[|[\\"',;\t\n\r|(:=%+&5\x00 -]|\PC){0,40}"#,
+        text in r#"(K81C28XP|612526862|code|0x|X'|\\x|4B38314332385850|…|\.|\\u00|%2|&#4|\x1B\[|[\\"',;\t\n\r|(:=%+&5\x00 -]|\PC){0,40}"#,
         end in proptest::collection::vec(any::<u8>(), 0..4),
         name in prop::sample::select(&["verify", "short"][..]),
     ) {
