@@ -30,7 +30,8 @@ fn a_drawn_table_that_may_have_split_a_code_is_mentioned() {
     let after_an_escape = SQLITE_BOX.replace("use W81C2", r"go\nW81C2");
     for table in [SQLITE_BOX, SQLITE_COLUMN, PSQL_EXPANDED, &after_an_escape] {
         let output = env.feed("import --dry-run --quiet", table);
-        output.exits(0).says("may have split one in two");
+        let output = output.exits(0).says("a drawn table has codes");
+        output.says("may have split one in two");
     }
 }
 
