@@ -30,6 +30,6 @@ pub use findings::codes_by_date::Found;
 pub use findings::codes_read::{CodesRead, Origin};
 pub use input::text::lines;
 pub use read::read;
-pub use reading::{LookAlikes, Source};
+pub use reading::{LookAlikes, Source, Surplus};
 pub use search::code_in;
 pub use write::{FileType, OutFile};

@@ -5,7 +5,7 @@ use super::findings::codes_by_date::Found;
 use super::findings::codes_read::CodesRead;
 use super::input::text::{START_BYTES, decode};
 use super::input::{self, Input};
-use super::reading::{Reading, Source, no_codes};
+use super::reading::{Reading, Source, Surplus, no_codes};
 use super::rows::dialect;
 use super::rows::parquet::ParquetRows;
 use super::rows::workbook::Workbook;
@@ -22,12 +22,18 @@ use std::io::Read;
 use std::path::Path;
 
 /// Every code in the files, or an error.
-pub fn read(source: Source<'_>, format: &Format, console: &dyn Console) -> Result<CodesRead> {
+pub fn read(
+    source: Source<'_>,
+    surplus: Surplus,
+    format: &Format,
+    console: &dyn Console,
+) -> Result<CodesRead> {
     let (searcher, mut read) = (&Searcher::new(format), CodesRead::default());
     for path in input::files_at(source.paths)? {
         let (file, count_before) = (&name_of(&path), read.codes.count);
         let reading = Reading {
             source,
+            surplus,
             searcher,
             console,
             file,

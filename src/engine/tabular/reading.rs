@@ -29,9 +29,19 @@ pub enum LookAlikes {
     Skip,
 }
 
+/// What it does to take more of the codes than the user meant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Surplus {
+    /// They are only kept from being issued.
+    Harmless,
+    /// They would be revoked, or recorded as having an order.
+    Harmful,
+}
+
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
     pub source: Source<'a>,
+    pub surplus: Surplus,
     pub searcher: &'a Searcher<'a>,
     pub console: &'a dyn Console,
     pub file: &'a str,

@@ -1,6 +1,6 @@
 //! Whatever stands beside them, a file's codes are all found or the file is refused.
 
-use super::{Source, read};
+use super::{Source, Surplus, read};
 use crate::engine::console::{Console, Progress};
 use crate::engine::model::text_of;
 use crate::format::Format;
@@ -35,7 +35,9 @@ fn read_bytes(format: &Format, bytes: &[u8], skip_bad: bool) -> Option<(BTreeSet
         look_alikes: None,
     };
     let warnings = Warnings::default();
-    let ledgers = read(source, format, &warnings).ok()?.ledgers;
+    let ledgers = read(source, Surplus::Harmless, format, &warnings)
+        .ok()?
+        .ledgers;
     let codes = ledgers
         .values()
         .flat_map(|found| found.codes.iter().map(text_of));

@@ -1,5 +1,6 @@
 //! Mistakes of an operator, and odd servers, that could repeat a code with no error shown.
 
+mod copied_columns;
 mod cut_output;
 mod damaged_files;
 mod evidence;

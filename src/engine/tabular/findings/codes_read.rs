@@ -3,7 +3,7 @@
 use super::Findings;
 use super::codes_by_date::{CodesByDate, Found, check_count};
 use crate::engine::model::Obstacle;
-use crate::engine::tabular::reading::{LookAlikes, Reading, no_codes, unclear};
+use crate::engine::tabular::reading::{LookAlikes, Reading, Surplus, no_codes, unclear};
 use crate::error::{Error, Result};
 use crate::text::{commas, quoted};
 use serde::Serialize;
@@ -42,6 +42,7 @@ impl CodesRead {
 
         findings.count_strays();
         self.left_out += settle_rivals(&findings, &place)?;
+        settle_copies(&mut findings, &place)?;
         self.bad_rows += findings.bad_rows.settle(reading, &place, kept)?;
         let taken = take_codes(&mut findings)?;
         warn_of_the_rest(&findings);
@@ -77,6 +78,28 @@ fn settle_rivals(findings: &Findings<'_>, place: &str) -> Result<u64> {
         Some(_) => findings.reading.warn(format!("left out {rivals}")),
     }
     Ok(count)
+}
+
+/// A join or a lookup against a list gives a column with some of the codes. The user may mean those.
+fn settle_copies(findings: &mut Findings<'_>, place: &str) -> Result<()> {
+    let (reading, copies) = (findings.reading, &mut findings.copies);
+    let all = findings.in_place.count();
+    copies.places.retain(|_, column| column.count < all);
+    if copies.places.is_empty() || reading.source.column.is_some() {
+        return Ok(());
+    }
+    let some = copies.list("code(s)");
+    match reading.surplus {
+        Surplus::Harmful => Err(unclear(format!(
+            "it has codes {place}, and only some of them in another column: {some}"
+        ))),
+        Surplus::Harmless => {
+            reading.warn(format!(
+                "took all the codes {place}, though another column has only some of them: {some}"
+            ));
+            Ok(())
+        }
+    }
 }
 
 /// Takes the hits that were kept, with a warning for those that may be no codes.

@@ -37,6 +37,7 @@ struct Stray {
 /// | `loose` | Taken if it is clearly a code. The user may have to decide on the others. |
 /// | `rivals` | A reason to refuse the file, or counted in a warning if the user chose the place |
 /// | `strays` | Dropped if `in_place` has the same code, and otherwise a rival |
+/// | `copies` | Dropped. A column with only some of the codes makes a warning, or refuses the file. |
 /// | `look_alikes` | Counted in a warning |
 pub struct Findings<'a> {
     pub reading: Reading<'a>,
@@ -51,6 +52,8 @@ pub struct Findings<'a> {
     pub rivals: Tally,
     /// The first of those, until it is known whether they stand in the codes' own place too.
     strays: Vec<Stray>,
+    /// Cells that are the code of their own row again.
+    pub copies: Tally,
     /// The other hits.
     pub look_alikes: Tally,
     pub bad_rows: BadRows,
@@ -68,6 +71,7 @@ impl<'a> Findings<'a> {
             loose: Kept::default(),
             rivals: Tally::default(),
             strays: Vec::new(),
+            copies: Tally::default(),
             look_alikes: Tally::default(),
             bad_rows: BadRows::default(),
             cautions: BTreeMap::new(),

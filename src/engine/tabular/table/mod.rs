@@ -153,6 +153,9 @@ impl Table<'_, '_> {
             findings.add_in_place(row.line, hit)?;
         } else if layout.code_of(row).is_some_and(|own| own.code == hit.code) {
             // An export for a printer has the row's own code in its URL too.
+            if cell.is_code {
+                findings.copies.add(row.line, cell.place());
+            }
         } else if layout.part(row) == Part::Title && !is_sure {
             findings.add_elsewhere(row.line, hit, cell.place());
         } else if self.shifts.may_have_moved(row, cell, hit) || (is_in_column && is_sure) {
