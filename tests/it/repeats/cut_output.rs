@@ -74,6 +74,20 @@ fn an_ellipsis_among_codes_is_mentioned() {
 }
 
 #[test]
+fn a_value_that_is_cut_off_before_its_code_is_mentioned() {
+    let env = TestEnv::new();
+    for cut in [
+        "Hi Maria Fernanda Oliveira: your pickup code i...",
+        "Hi Maria Fernanda de Olivera: your pickup code ...",
+        "https://shop.example/campaigns/spring/redeem/a...  paid",
+    ] {
+        let printed = format!("0  Hi Al: your pickup code is K81C28XP\n1  {cut}\n");
+        let output = env.feed("import --dry-run --quiet", printed);
+        output.exits(0).says("codes that were not printed");
+    }
+}
+
+#[test]
 fn a_notice_of_more_rows_is_mentioned() {
     let env = TestEnv::new();
     for printed in [

@@ -4,18 +4,26 @@ pub const SHORTENED: &str =
     "an ellipsis or a notice may stand for codes that were not printed: dump all of them, as CSV";
 /// As in `Type "it" for more` and `only showing top 20 rows`.
 const WORDS_OF_NOTICES: [&str; 5] = ["more", "omitted", "showed", "showing", "shown"];
+/// pandas cuts a value at 50 characters, which may be in a word before its code.
+const SHORTEST_CUT_LINE: usize = 50;
 
 pub fn is_ellipsis(text: &str) -> bool {
     matches!(text, "..." | "…" | "·")
 }
 
 pub fn has_ellipsis(line: &str) -> bool {
-    let ends_value = |after: &str| !after.starts_with(char::is_alphanumeric);
+    let cuts_a_value = |(at, dots): (usize, &str)| {
+        let (before, after) = (&line[..at], &line[at + dots.len()..]);
+        match ends_in_prose(before) {
+            true => {
+                line.len() >= SHORTEST_CUT_LINE && (after.is_empty() || after.starts_with("  "))
+            }
+            false => !after.starts_with(char::is_alphanumeric),
+        }
+    };
     let mut dots = line.match_indices("...").chain(line.match_indices('…'));
     // R's data.table has dashes, indented as its rows' numbers are.
-    (line.starts_with(' ') && line.trim() == "---")
-        || dots
-            .any(|(at, dots)| !ends_in_prose(&line[..at]) && ends_value(&line[at + dots.len()..]))
+    (line.starts_with(' ') && line.trim() == "---") || dots.any(cuts_a_value)
 }
 
 /// Such as `wait` and `to db `, but not a code or the start of one.
