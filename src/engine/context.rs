@@ -4,6 +4,7 @@ use super::Console;
 use super::archive::Archive;
 use super::claim::Unread;
 use super::pools::{CLOSING_DELAY, Marks, OpenPools, Pool, Summary};
+use super::tabular::{self, CodesRead, Source, Surplus};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::format::Space;
@@ -41,6 +42,11 @@ impl JobContext {
             clock,
             console,
         }
+    }
+
+    /// The codes of this job's format in a user's files.
+    pub fn read_codes(&self, source: Source<'_>, surplus: Surplus) -> Result<CodesRead> {
+        tabular::read(source, surplus, &self.job.format, &*self.console)
     }
 
     pub fn current_period(&self) -> Period {

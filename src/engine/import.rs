@@ -7,7 +7,7 @@ use super::draw::Taken;
 use super::history::{Fate, History};
 use super::model::{CodeState, Kind, text_of};
 use super::stale::set_aside_stale_lists;
-use super::tabular::{self, Found, Origin, Source, Surplus};
+use super::tabular::{CodesRead, Found, Origin, Source, Surplus};
 use super::withdraw::{refuse_if_waiting_elsewhere, withdraw};
 use crate::error::{Error, ErrorKind, Result};
 use serde::Serialize;
@@ -44,12 +44,7 @@ pub fn import(context: &JobContext, source: Source<'_>) -> Result<Report> {
     context.require_pooled("import")?;
     // A fault of the file is worth telling even while Redis is away. The purge looks again.
     set_aside_stale_lists(context).ok();
-    let read = tabular::read(
-        source,
-        Surplus::Harmless,
-        &context.job.format,
-        &*context.console,
-    )?;
+    let read = context.read_codes(source, Surplus::Harmless)?;
     let archive = context.archive_to_write()?;
     let incomplete =
         |error: Error| error.hint("The import is not complete. Running it again is harmless.");
@@ -61,12 +56,7 @@ pub fn import(context: &JobContext, source: Source<'_>) -> Result<Report> {
 /// Says what an import would do, and writes nothing.
 pub fn dry_run(context: &JobContext, source: Source<'_>) -> Result<Report> {
     context.require_pooled("import")?;
-    let read = tabular::read(
-        source,
-        Surplus::Harmless,
-        &context.job.format,
-        &*context.console,
-    )?;
+    let read = context.read_codes(source, Surplus::Harmless)?;
     let archive = context.archive()?;
     let report = each_ledger(context, read, |found, report| {
         let imported = found.distinct()?;
@@ -97,7 +87,7 @@ pub fn dry_run(context: &JobContext, source: Source<'_>) -> Result<Report> {
 
 fn each_ledger(
     context: &JobContext,
-    read: tabular::CodesRead,
+    read: CodesRead,
     mut work: impl FnMut(&Found, &mut Report) -> Result<()>,
 ) -> Result<Report> {
     let mut report = Report {

@@ -7,7 +7,7 @@ use super::draw::{Known, Taken};
 use super::history::{Fate, History};
 use super::model::{Amendment, CodeState, Selection, text_of};
 use super::stale::set_aside_stale_lists;
-use super::tabular::{self, Found, Source, Surplus};
+use super::tabular::{Found, Source, Surplus};
 use super::withdraw::refuse_if_waiting_elsewhere;
 use crate::error::{Error, Result};
 use crate::period::Period;
@@ -49,12 +49,7 @@ pub struct Counts {
 pub fn reconcile(context: &JobContext, source: Source<'_>) -> Result<Report> {
     context.require_pooled("reconcile")?;
     // The file is read before Redis is, so each of its codes was popped by then.
-    let read = tabular::read(
-        source,
-        Surplus::Harmful,
-        &context.job.format,
-        &*context.console,
-    )?;
+    let read = context.read_codes(source, Surplus::Harmful)?;
     set_aside_stale_lists(context)?;
     let archive = context
         .archive()?

@@ -9,7 +9,7 @@ use crate::engine::draw::{Known, Taken};
 use crate::engine::model::{Attempt, Codes, Kind, Mark};
 use crate::engine::pools::{Entry, Memory, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
-use crate::engine::tabular::{self, Found as CodesOfLedger, Source, Surplus};
+use crate::engine::tabular::{Found as CodesOfLedger, Source, Surplus};
 use crate::error::Result;
 use crate::format::Space;
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,9 +24,7 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     let format = &context.job.format;
     let location = context.archive_location()?;
     let mut file = match issued {
-        Some(source) => {
-            tabular::read(source, Surplus::Harmless, format, &*context.console)?.ledgers
-        }
+        Some(source) => context.read_codes(source, Surplus::Harmless)?.ledgers,
         None => BTreeMap::new(),
     };
 

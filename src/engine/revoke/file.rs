@@ -9,7 +9,7 @@ use crate::engine::model::{Amendment, CodeState, Selection};
 use crate::engine::pools::Pool;
 use crate::engine::refill::{self, OpenLedgers, Reload};
 use crate::engine::stale::set_aside_stale_lists;
-use crate::engine::tabular::{self, Found, Source, Surplus};
+use crate::engine::tabular::{Found, Source, Surplus};
 use crate::engine::withdraw::{refuse_if_waiting_elsewhere, withdraw};
 use crate::error::Result;
 use crate::text::commas;
@@ -23,12 +23,7 @@ pub struct RevokeFile {
 impl RevokeFile {
     pub fn new(context: &JobContext, source: Source<'_>) -> Result<Self> {
         set_aside_stale_lists(context).ok();
-        let read = tabular::read(
-            source,
-            Surplus::Harmful,
-            &context.job.format,
-            &*context.console,
-        )?;
+        let read = context.read_codes(source, Surplus::Harmful)?;
         Ok(Self {
             archive: context.archive()?,
             ledgers: read.ledgers.into_values().collect(),
