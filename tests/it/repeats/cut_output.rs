@@ -36,6 +36,22 @@ fn a_drawn_table_that_may_have_split_a_code_is_mentioned() {
 }
 
 #[test]
+fn a_table_that_may_have_cropped_a_code_is_mentioned_however_its_rule_is_drawn() {
+    let env = TestEnv::new();
+    for rule in [
+        "┡━━━━╇━━━━━━━━━━┩",
+        "╞════╪══════════╡",
+        "├╌╌╌╌┼╌╌╌╌╌╌╌╌╌╌┤",
+        "==  ============",
+        "-- -------",
+    ] {
+        let table = format!("id message\n{rule}\n1  Bo: use K81C28XP\n2  Ouyang: use W81C\n");
+        let output = env.feed("import --dry-run --quiet", table);
+        output.exits(0).says("a drawn table has codes");
+    }
+}
+
+#[test]
 fn a_code_that_is_split_in_undrawn_output_is_mentioned() {
     let env = TestEnv::new();
     for (job, printed) in [
@@ -121,6 +137,8 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
         "id  code\n--  --------\n1   K81C28XP\n2   W81C28XQ\n",
         "-[ RECORD 1 ]------\nid   | 7\ncode | K81C28XP\n",
         "-- ------------\nINSERT INTO t VALUES (1,'K81C28XP','wait... ok');\n",
+        "-- Host: db\n-- ------------\nINSERT INTO t VALUES (1,'K81C28XP');\n",
+        "SET NAMES utf8;\n-- ------------\nINSERT INTO t VALUES (1,'K81C28XP');\n",
         "INSERT INTO t VALUES (1,'K81C28XP','well ... it came, show me more');\n",
         "INSERT INTO t VALUES (1,'K81C28XP');\nINSERT INTO notes VALUES (1,'no more ice');\n",
         "1  K81C28XP  USED\n1234  W81C28XQ  USED\n",

@@ -9,12 +9,14 @@ const SPLIT: &str =
     "two lines together make a code, so a client may have split one in two: dump it as CSV";
 /// Each is tried with each of the next line's.
 const MAX_CELLS: usize = 32;
-const RULES: [&str; 2] = ["----", "────"];
+const SHORTEST_RULE: usize = 4;
 
 #[derive(Default)]
 pub struct Wrapping {
     /// Whether there has been a rule, as clients draw under a table's headings.
     is_drawn: bool,
+    /// Whether the line before may be those headings.
+    follows_headings: bool,
     /// The last words of the cells in the line before.
     ends: Vec<String>,
 }
@@ -22,7 +24,10 @@ pub struct Wrapping {
 impl Wrapping {
     pub fn check(&mut self, findings: &mut Findings<'_>, number: u64, line: &str) {
         let searcher = findings.reading.searcher;
-        self.is_drawn = self.is_drawn || is_rule(line);
+        // SQL dumps have rules in their comments, but PowerShell draws the same under `id`.
+        let is_comment = line.starts_with("-- -") && !self.follows_headings;
+        self.is_drawn = self.is_drawn || (is_rule(line) && !is_comment);
+        self.follows_headings = line.starts_with(char::is_alphabetic) && !line.contains(';');
         if self.is_drawn && has_crowded_cell(searcher, line) {
             findings.caution(number, CROWDED);
         }
@@ -51,12 +56,14 @@ impl Wrapping {
     }
 }
 
-/// A remark may have a rule in it too, and so do the comments of `mysqldump`.
+/// A remark may have a rule in it too, but seldom at the end of the line.
 fn is_rule(line: &str) -> bool {
-    let is_drawing = |c: char| "-+|".contains(c) || ('─'..='╿').contains(&c);
-    line.trim_end().ends_with(is_drawing)
-        && RULES.iter().any(|rule| line.contains(rule))
-        && !line.starts_with("-- -")
+    let is_stroke = |c: char| "-=".contains(c) || ('─'..='╿').contains(&c);
+    let ends_in_drawing = line
+        .trim_end()
+        .ends_with(|c| is_stroke(c) || "+|".contains(c));
+    let mut strokes = line.split(|c| !is_stroke(c));
+    ends_in_drawing && strokes.any(|run| run.chars().count() >= SHORTEST_RULE)
 }
 
 fn has_crowded_cell(searcher: &Searcher<'_>, line: &str) -> bool {
