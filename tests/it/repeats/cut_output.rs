@@ -56,6 +56,8 @@ fn a_code_that_is_split_in_undrawn_output_is_mentioned() {
     let env = TestEnv::new();
     for (job, printed) in [
         ("verify", "{K81C28XP,NULL,W.\n.81C28XQ}"),
+        ("verify", "sms : K81C28XP\nsms : Show:\\nW81C\n      28XQ"),
+        ("verify", "url : K81C28XP\nurl : ?c%3DW81C\n      28XQ"),
         (
             "verify",
             "1  Use K81C28XP  ok\n2  Now use W81C2  ok\n   8XQ",

@@ -31,7 +31,7 @@ impl Wrapping {
         if self.is_drawn && has_crowded_cell(searcher, line) {
             findings.caution(number, CROWDED);
         }
-        if self.completes_a_code(searcher, line) {
+        if self.completes_a_code(searcher, &searcher.unescaped(line)) {
             findings.caution(number, SPLIT);
         }
     }

@@ -15,6 +15,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use hit::push_unless_beaten;
 pub use hit::{Grade, Hit};
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 /// Ids that happen to fit are usually far fewer than the codes, and than the ids that do not.
@@ -94,8 +95,8 @@ impl<'a> Searcher<'a> {
             return Vec::new();
         }
         let as_written = self.find(text);
-        let unescaped = unescape(text, &self.signs);
-        let plain = to_latin(unescaped.as_deref().unwrap_or(text));
+        let unescaped = self.unescaped(text);
+        let plain = to_latin(&unescaped);
         if plain == text {
             return as_written;
         }
@@ -106,6 +107,10 @@ impl<'a> Searcher<'a> {
         let lost = as_written.into_iter().filter(is_lost);
         hits.extend(lost.map(Hit::into_fragment));
         hits
+    }
+
+    pub fn unescaped<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        unescape(text, &self.signs).map_or(text.into(), Cow::Owned)
     }
 
     fn code_of(&self, typed: &str) -> Option<String> {
