@@ -110,6 +110,7 @@ fn a_notice_of_more_rows_is_mentioned() {
     let env = TestEnv::new();
     for printed in [
         "[\n  { code: 'K81C28XP' }\n]\nType \"it\" for more\nshop> exit",
+        "[\n  { code: 'K81C28XP' }\n]\nType \"it\" for more\n[\n  { code: 'W81C28XQ' }\n]",
         "+--+----+\n|id|code|\n+--+----+\n| 1|K81C28XP|\n+--+----+\nonly showing top 1 row\n\n",
         "1 7 K81C28XP\n [ reached 'max' / getOption(\"max.print\") -- omitted 7501 rows ]",
         " 1  7 K81C28XP  442.\n# ℹ 110 more rows\n",

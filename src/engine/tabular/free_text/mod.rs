@@ -32,8 +32,8 @@ struct Text<'a> {
     named_keys: Tally,
     other_keys: Tally,
     wrapping: Wrapping,
-    /// A line below the last code so far, which says that there is more.
-    notice: Option<u64>,
+    /// Whether a code has come, so that a line may say that there are more.
+    has_code: bool,
 }
 
 pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> {
@@ -44,14 +44,11 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
         named_keys: Tally::default(),
         other_keys: Tally::default(),
         wrapping: Wrapping::default(),
-        notice: None,
+        has_code: false,
     };
     for line in lines_of(input) {
         let (number, line) = line?;
         text.read_line(number, &line)?;
-    }
-    if let Some(line) = text.notice {
-        text.findings.caution(line, SHORTENED);
     }
     text.refuse_several_keys()?;
     if reading.source.look_alikes != Some(LookAlikes::Take) {
@@ -75,9 +72,9 @@ impl<'a> Text<'a> {
         }
         let hits = searcher.hits(line);
         if hits.iter().any(Hit::may_be_code) {
-            self.notice = None;
-        } else if is_notice(line) {
-            self.notice = Some(number);
+            self.has_code = true;
+        } else if self.has_code && is_notice(line) {
+            self.findings.caution(number, SHORTENED);
         }
         hits.iter().try_for_each(|hit| self.add(number, hit))
     }
