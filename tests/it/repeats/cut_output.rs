@@ -58,6 +58,13 @@ fn a_code_that_is_split_in_undrawn_output_is_mentioned() {
         ("verify", "{K81C28XP,NULL,W.\n.81C28XQ}"),
         ("verify", "sms : K81C28XP\nsms : Show:\\nW81C\n      28XQ"),
         ("verify", "url : K81C28XP\nurl : ?c%3DW81C\n      28XQ"),
+        ("verify", "url : K81C28XP\nurl : ?c=7%7CW81C\n      28XQ"),
+        ("verify", "sms : K81C28XP\nsms : tea + W81C\n      28XQ"),
+        ("verify", "sql : K81C28XP\nsql : LIKE '%2831\n      46E5%'"),
+        (
+            "verify",
+            "Use K81C28XP\n\x1B[1mW81C\x1B[0m\n\x1B[1m28XQ\x1B[0m ok",
+        ),
         (
             "verify",
             "1  Use K81C28XP  ok\n2  Now use W81C2  ok\n   8XQ",

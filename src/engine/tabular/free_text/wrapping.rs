@@ -31,7 +31,7 @@ impl Wrapping {
         if self.is_drawn && has_crowded_cell(searcher, line) {
             findings.caution(number, CROWDED);
         }
-        if self.completes_a_code(searcher, &searcher.unescaped(line)) {
+        if self.completes_a_code(searcher, line) {
             findings.caution(number, SPLIT);
         }
     }
@@ -43,13 +43,18 @@ impl Wrapping {
         for cell in cells(line).take(MAX_CELLS) {
             // `psql` puts a dot on either side of a break.
             let cell = cell.trim_matches('.');
-            let start = cell.split(parts_words).next().unwrap_or_default();
-            let makes_a_code = |end: &String| searcher.is_as_issued(&format!("{end}{start}"));
-            completes |= !start.is_empty() && earlier_ends.iter().any(makes_a_code);
-            let end = cell.rsplit(parts_words).next().unwrap_or_default();
-            // A cell of one word is too short to have been wrapped.
-            if !end.is_empty() && end != cell {
-                self.ends.push(end.to_owned());
+            let unescaped = searcher.unescaped(cell);
+            // What seems to be an escape may be the code's own start, as in `LIKE '%2831`.
+            let other_reading = (unescaped != cell).then(|| unescaped.trim());
+            for text in std::iter::once(cell).chain(other_reading) {
+                let start = text.split(parts_words).next().unwrap_or_default();
+                let makes_a_code = |end: &String| searcher.is_as_issued(&format!("{end}{start}"));
+                completes |= !start.is_empty() && earlier_ends.iter().any(makes_a_code);
+                let end = text.rsplit(parts_words).next().unwrap_or_default();
+                // A cell of one word is too short to have been wrapped.
+                if !end.is_empty() && end != cell {
+                    self.ends.push(end.to_owned());
+                }
             }
         }
         completes
