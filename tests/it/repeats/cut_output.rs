@@ -122,6 +122,9 @@ fn a_notice_of_more_rows_is_mentioned() {
         "1 7 K81C28XP\n [ reached 'max' / getOption(\"max.print\") -- omitted 7501 rows ]",
         " 1  7 K81C28XP  442.\n# ℹ 110 more rows\n",
         "Row 1:\n──────\ncode: K81C28XP\n\nShowed first 1.\n",
+        "The result was limited to 1 rows\n-[ RECORD 1 ]------\ncode | K81C28XP\n",
+        " 1  7 K81C28XP  442.\n# ℹ 110 more rows\n 1  8 W81C28XQ  17.\n",
+        "Sent K81C28XP\n(output truncated)\n",
     ] {
         let output = env.feed("import --dry-run --quiet", printed);
         output.exits(0).says("codes that were not printed");
@@ -151,6 +154,8 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
         "SET NAMES utf8;\n-- ------------\nINSERT INTO t VALUES (1,'K81C28XP');\n",
         "INSERT INTO t VALUES (1,'K81C28XP','well ... it came, show me more');\n",
         "INSERT INTO t VALUES (1,'K81C28XP');\nINSERT INTO notes VALUES (1,'no more ice');\n",
+        "- code: K81C28XP\n  note: no more ice\n- code: W81C28XQ\n",
+        "code: K81C28XP\nshop: Acme Limited\n",
         "1  K81C28XP  USED\n1234  W81C28XQ  USED\n",
         "Connecting to db ...\nNo more retries\nSent K81C28XP\nDone\n",
         "{\"code\": \"K81C28XP\", \"note\": \"---- urgent ----\"}\n",

@@ -13,7 +13,7 @@ use super::naming::Naming;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::rows::SAMPLE_ROWS;
 use super::search::hex::undo_hex;
-use super::search::shortened::{SHORTENED, has_ellipsis, is_notice};
+use super::search::shortened::{SHORTENED, has_ellipsis, is_notice, speaks_of_output};
 use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
 use crate::error::Result;
 use crate::text::quoted;
@@ -32,8 +32,8 @@ struct Text<'a> {
     named_keys: Tally,
     other_keys: Tally,
     wrapping: Wrapping,
-    /// Whether a code has come, so that a line may say that there are more.
-    has_code: bool,
+    /// A line below the last code so far, which may say that there is more.
+    notice: Option<u64>,
 }
 
 pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> {
@@ -44,11 +44,14 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
         named_keys: Tally::default(),
         other_keys: Tally::default(),
         wrapping: Wrapping::default(),
-        has_code: false,
+        notice: None,
     };
     for line in lines_of(input) {
         let (number, line) = line?;
         text.read_line(number, &line)?;
+    }
+    if let Some(line) = text.notice {
+        text.findings.caution(line, SHORTENED);
     }
     text.refuse_several_keys()?;
     if reading.source.look_alikes != Some(LookAlikes::Take) {
@@ -72,9 +75,12 @@ impl<'a> Text<'a> {
         }
         let hits = searcher.hits(line);
         if hits.iter().any(Hit::may_be_code) {
-            self.has_code = true;
-        } else if self.has_code && is_notice(line) {
-            self.findings.caution(number, SHORTENED);
+            self.notice = None;
+        } else if is_notice(line) {
+            match speaks_of_output(line) {
+                true => self.findings.caution(number, SHORTENED),
+                false => self.notice = Some(number),
+            }
         }
         hits.iter().try_for_each(|hit| self.add(number, hit))
     }

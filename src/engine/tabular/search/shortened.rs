@@ -3,7 +3,7 @@
 pub const SHORTENED: &str =
     "an ellipsis or a notice may stand for codes that were not printed: dump all of them, as CSV";
 /// As in `Type "it" for more` and `only showing top 20 rows`.
-const WORDS_OF_NOTICES: [&str; 5] = ["more", "omitted", "showed", "showing", "shown"];
+const WORDS_OF_NOTICES: [&str; 6] = ["more", "omitted", "showed", "showing", "shown", "truncated"];
 /// pandas cuts a value at 50 characters, which may be in a word before its code.
 const SHORTEST_CUT_LINE: usize = 50;
 
@@ -41,6 +41,12 @@ pub fn is_notice(line: &str) -> bool {
             .iter()
             .any(|it| it.eq_ignore_ascii_case(word))
     };
+    let tells = line.split([' ', '(', ')']).any(is_telling) || line.contains("limited to");
     // A row of SQL or JSON may have such a word in a remark.
-    !line.ends_with([',', ';', '}']) && line.split([' ', '(', ')']).any(is_telling)
+    tells && !line.ends_with([',', ';', '}'])
+}
+
+/// Whether a notice is worded as a client's is, and as a remark such as `no more ice` is not.
+pub fn speaks_of_output(notice: &str) -> bool {
+    notice.contains(" row") || notice.contains("\"it\"")
 }
