@@ -44,6 +44,7 @@ fn a_table_that_may_have_cropped_a_code_is_mentioned_however_its_rule_is_drawn()
         "├╌╌╌╌┼╌╌╌╌╌╌╌╌╌╌┤",
         "==  ============",
         "-- -------",
+        "   text\n--  -------",
     ] {
         let table = format!("id message\n{rule}\n1  Bo: use K81C28XP\n2  Ouyang: use W81C\n");
         let output = env.feed("import --dry-run --quiet", table);
@@ -151,6 +152,9 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
         "-[ RECORD 1 ]------\nid   | 7\ncode | K81C28XP\n",
         "-- ------------\nINSERT INTO t VALUES (1,'K81C28XP','wait... ok');\n",
         "-- Host: db\n-- ------------\nINSERT INTO t VALUES (1,'K81C28XP');\n",
+        "GO\n-- ------------\nINSERT INTO t VALUES (1,'K81C28XP');\n",
+        "-- ============\nINSERT INTO t VALUES (1,'K81C28XP');\n",
+        "============\nSent K81C28XP to Bo\n",
         "SET NAMES utf8;\n-- ------------\nINSERT INTO t VALUES (1,'K81C28XP');\n",
         "INSERT INTO t VALUES (1,'K81C28XP','well ... it came, show me more');\n",
         "INSERT INTO t VALUES (1,'K81C28XP');\nINSERT INTO notes VALUES (1,'no more ice');\n",

@@ -15,8 +15,8 @@ const SHORTEST_RULE: usize = 4;
 pub struct Wrapping {
     /// Whether there has been a rule, as clients draw under a table's headings.
     is_drawn: bool,
-    /// Whether the line before may be those headings.
-    follows_headings: bool,
+    /// Whether the line before starts with a word as short as `id`.
+    follows_short_heading: bool,
     /// The last words of the cells in the line before.
     ends: Vec<String>,
 }
@@ -25,9 +25,11 @@ impl Wrapping {
     pub fn check(&mut self, findings: &mut Findings<'_>, number: u64, line: &str) {
         let searcher = findings.reading.searcher;
         // SQL dumps have rules in their comments, but PowerShell draws the same under `id`.
-        let is_comment = line.starts_with("-- -") && !self.follows_headings;
+        let is_comment =
+            line.starts_with("-- ") && !line.starts_with("--  ") && !self.follows_short_heading;
         self.is_drawn = self.is_drawn || (is_rule(line) && !is_comment);
-        self.follows_headings = line.starts_with(char::is_alphabetic) && !line.contains(';');
+        self.follows_short_heading =
+            line.starts_with(char::is_alphabetic) && line.chars().nth(2) == Some(' ');
         if self.is_drawn && has_crowded_cell(searcher, line) {
             findings.caution(number, CROWDED);
         }
@@ -68,7 +70,9 @@ fn is_rule(line: &str) -> bool {
         .trim_end()
         .ends_with(|c| is_stroke(c) || "+|".contains(c));
     let mut strokes = line.split(|c| !is_stroke(c));
-    ends_in_drawing && strokes.any(|run| run.chars().count() >= SHORTEST_RULE)
+    // Logs have banners of equals signs, which no gap or cross parts into columns.
+    let is_banner = line.trim().chars().all(|c| c == '=');
+    ends_in_drawing && !is_banner && strokes.any(|run| run.chars().count() >= SHORTEST_RULE)
 }
 
 fn has_crowded_cell(searcher: &Searcher<'_>, line: &str) -> bool {
