@@ -34,7 +34,7 @@ fn ends_in_prose(text: &str) -> bool {
     word.ends_with(|c: char| !c.is_ascii_uppercase()) && !word.contains(char::is_numeric)
 }
 
-/// Whether a footer says that there is more.
+/// Whether a line may say that there is more.
 pub fn is_notice(line: &str) -> bool {
     let is_telling = |word: &str| {
         WORDS_OF_NOTICES
