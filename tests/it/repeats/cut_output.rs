@@ -25,6 +25,51 @@ list | {K81C28XP,W.
 ";
 
 #[test]
+fn a_code_that_is_split_in_two_is_never_issued_again() {
+    let env = TestEnv::new();
+    let format = "name = 'tiny'\npattern = 'VX##'\nalphabet = '0123456789'";
+    env.job("tiny", &format!("size = 10\n[format]\n{format}"));
+    let printed = "Dear Bo, use VX10\nDear Ouyang, use VX2\n0 now\nDear Qi Mei, use V\nX30\n";
+    let output = env.feed("import --quiet --job tiny.toml", printed);
+
+    let rest = env.ok("export --job tiny.toml --count 97 --out -").lines();
+    let imported = ["VX10", "VX20", "VX30"].map(String::from);
+    assert_distinct(&[&imported[..], &rest].concat());
+    output.exits(0).says("took a code that two lines make");
+}
+
+#[test]
+fn revoke_and_reconcile_ask_before_they_join_two_lines() {
+    let env = TestEnv::stocked();
+    for command in ["revoke --yes", "reconcile"] {
+        let output = env.feed(&format!("{command} -"), SQLITE_BOX);
+        let output = output.exits(2).says("line 6").says("split one in two");
+        output.says("--look-alikes");
+    }
+    let skipped = env.feed("revoke --yes - --look-alikes skip", SQLITE_BOX);
+    skipped
+        .exits(0)
+        .says("split one in two")
+        .says("Revoked 1 code(s)");
+    assert_ne!(env.state_of("W81C28XQ"), "revoked");
+    let taken = env.feed("revoke --yes - --look-alikes take", SQLITE_BOX);
+    taken.exits(0).says("took a code that two lines make");
+    assert_eq!(env.state_of("W81C28XQ"), "revoked");
+}
+
+#[test]
+fn two_numbers_that_make_a_code_are_mentioned_and_not_taken() {
+    let env = TestEnv::new();
+    let printed = "Sent 251235 to seat 25\n1234 is waiting\n";
+    let output = env.feed(
+        "import --dry-run --json --job short --look-alikes take",
+        printed,
+    );
+    let output = output.exits(0).says("split one in two");
+    assert_eq!(output.json()["codes"], 1);
+}
+
+#[test]
 fn a_drawn_table_that_may_have_split_a_code_is_mentioned() {
     let env = TestEnv::new();
     let after_an_escape = SQLITE_BOX.replace("use W81C2", r"go\nW81C2");
@@ -53,7 +98,7 @@ fn a_table_that_may_have_cropped_a_code_is_mentioned_however_its_rule_is_drawn()
 }
 
 #[test]
-fn a_code_that_is_split_in_undrawn_output_is_mentioned() {
+fn a_code_that_is_split_in_undrawn_output_is_taken_with_a_warning() {
     let env = TestEnv::new();
     for (job, printed) in [
         ("verify", "{K81C28XP,NULL,W.\n.81C28XQ}"),
@@ -75,8 +120,12 @@ fn a_code_that_is_split_in_undrawn_output_is_mentioned() {
             "sms : SALE-2PUR-C7WU\n\nsms : Use SALE-627T-\n      GSEJ",
         ),
     ] {
-        let output = env.feed(&format!("import --dry-run --quiet --job {job}"), printed);
-        output.exits(0).says("may have split one in two");
+        let output = env.feed(
+            &format!("import --dry-run --json --quiet --job {job}"),
+            printed,
+        );
+        let output = output.exits(0).says("may have split one in two");
+        assert_eq!(output.json()["codes"], 2, "{printed}");
     }
 }
 

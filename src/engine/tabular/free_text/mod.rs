@@ -69,7 +69,7 @@ impl<'a> Text<'a> {
         }
         self.findings.check_text(number, line)?;
         let line = &undo_hex(searcher, line);
-        self.wrapping.check(&mut self.findings, number, line);
+        self.wrapping.check(&mut self.findings, number, line)?;
         if has_ellipsis(line) {
             self.findings.caution(number, SHORTENED);
         }

@@ -1,12 +1,17 @@
 //! Noticing output that was laid out for a screen, where a code may be split in two.
 
+use crate::engine::model::Obstacle;
 use crate::engine::tabular::findings::Findings;
+use crate::engine::tabular::reading::{LookAlikes, Surplus};
 use crate::engine::tabular::rows::dialect::BARS;
-use crate::engine::tabular::search::{Hit, Searcher};
+use crate::engine::tabular::search::{Grade, Hit, Searcher};
+use crate::error::{Error, Result};
+use std::collections::BTreeMap;
 
 const CROWDED: &str = "a drawn table has codes among other text, so its client may have split one in two or cut it off: dump it as CSV";
 const SPLIT: &str =
     "two lines together make a code, so a client may have split one in two: dump it as CSV";
+const JOINED: &str = "took a code that two lines make together, as a client may have split one in two: others may be lost, so dump it as CSV";
 /// Each is tried with each of the next line's.
 const MAX_CELLS: usize = 32;
 const SHORTEST_RULE: usize = 4;
@@ -22,7 +27,7 @@ pub struct Wrapping {
 }
 
 impl Wrapping {
-    pub fn check(&mut self, findings: &mut Findings<'_>, number: u64, line: &str) {
+    pub fn check(&mut self, findings: &mut Findings<'_>, number: u64, line: &str) -> Result<()> {
         let searcher = findings.reading.searcher;
         // SQL dumps have rules in their comments, but PowerShell draws the same under `id`.
         let is_comment =
@@ -33,15 +38,16 @@ impl Wrapping {
         if self.is_drawn && has_crowded_cell(searcher, line) {
             findings.caution(number, CROWDED);
         }
-        if self.completes_a_code(searcher, line) {
-            findings.caution(number, SPLIT);
-        }
+        let joined = self.codes_completed_by(searcher, line);
+        joined
+            .values()
+            .try_for_each(|hit| settle(findings, number, hit))
     }
 
-    /// Whether one of its cells starts with the rest of a code that the line before began.
-    fn completes_a_code(&mut self, searcher: &Searcher<'_>, line: &str) -> bool {
+    /// Those that the line before began, and that a cell of this one starts with the rest of.
+    fn codes_completed_by(&mut self, searcher: &Searcher<'_>, line: &str) -> BTreeMap<String, Hit> {
         let parts_words = |c: char| c != '-' && !searcher.counts(c);
-        let (earlier_ends, mut completes) = (std::mem::take(&mut self.ends), false);
+        let (earlier_ends, mut codes) = (std::mem::take(&mut self.ends), BTreeMap::new());
         for cell in cells(line).take(MAX_CELLS) {
             // `psql` puts a dot on either side of a break.
             let cell = cell.trim_matches('.');
@@ -50,8 +56,10 @@ impl Wrapping {
             let other_reading = (unescaped != cell).then(|| unescaped.trim());
             for text in std::iter::once(cell).chain(other_reading) {
                 let start = text.split(parts_words).next().unwrap_or_default();
-                let makes_a_code = |end: &String| searcher.is_as_issued(&format!("{end}{start}"));
-                completes |= !start.is_empty() && earlier_ends.iter().any(makes_a_code);
+                let words = earlier_ends.iter().map(|end| format!("{end}{start}"));
+                let issued = words.filter(|word| !start.is_empty() && searcher.is_as_issued(word));
+                let hits = issued.filter_map(|word| searcher.whole(&word));
+                codes.extend(hits.map(|hit| (hit.code.clone(), hit)));
                 let end = text.rsplit(parts_words).next().unwrap_or_default();
                 // A cell of one word is too short to have been wrapped.
                 if !end.is_empty() && end != cell {
@@ -59,7 +67,25 @@ impl Wrapping {
                 }
             }
         }
-        completes
+        codes
+    }
+}
+
+/// The words that were joined may have stood there by chance, as two numbers often do.
+fn settle(findings: &mut Findings<'_>, line: u64, joined: &Hit) -> Result<()> {
+    let (choice, surplus) = (
+        findings.reading.source.look_alikes,
+        findings.reading.surplus,
+    );
+    if joined.grade < Grade::Sure || choice == Some(LookAlikes::Skip) {
+        findings.caution(line, SPLIT);
+        Ok(())
+    } else if choice.is_none() && surplus == Surplus::Harmful {
+        let refusal = Error::input(SPLIT).at(format!("line {line}"));
+        Err(refusal.caused_by(Obstacle::LookAlikes))
+    } else {
+        findings.caution(line, JOINED);
+        findings.add_loose(line, joined)
     }
 }
 
