@@ -58,6 +58,19 @@ fn revoke_and_reconcile_ask_before_they_join_two_lines() {
 }
 
 #[test]
+fn a_file_whose_only_codes_are_split_is_refused() {
+    let env = TestEnv::new();
+    let printed = "Dear Ouyang Xiu, use W81C2\n8XQ now\n";
+    let refused = env.feed("import", printed);
+    refused
+        .exits(2)
+        .says("split one in two")
+        .says("--look-alikes");
+    let taken = env.feed("import --json --look-alikes take", printed);
+    assert_eq!(taken.exits(0).json()["recorded"], 1);
+}
+
+#[test]
 fn two_numbers_that_make_a_code_are_mentioned_and_not_taken() {
     let env = TestEnv::new();
     let printed = "Sent 251235 to seat 25\n1234 is waiting\n";

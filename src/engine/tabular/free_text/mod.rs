@@ -57,7 +57,7 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
     if reading.source.look_alikes != Some(LookAlikes::Take) {
         text.leave_out_ids();
     }
-    Ok(text.into_findings())
+    text.into_findings()
 }
 
 impl<'a> Text<'a> {
@@ -152,7 +152,7 @@ impl<'a> Text<'a> {
         }
     }
 
-    fn into_findings(mut self) -> Findings<'a> {
+    fn into_findings(mut self) -> Result<Findings<'a>> {
         let mut findings = self.findings;
         // A key may be only the end of a phrase, as in `zip code: 94105`.
         findings.expects_numbers = findings.reading.source.column.is_some();
@@ -166,6 +166,7 @@ impl<'a> Text<'a> {
         }
         findings.loose.merge(self.quoted);
         findings.loose.merge(self.unquoted);
-        findings
+        self.wrapping.settle(&mut findings)?;
+        Ok(findings)
     }
 }

@@ -2,11 +2,12 @@
 
 use crate::engine::model::Obstacle;
 use crate::engine::tabular::findings::Findings;
+use crate::engine::tabular::findings::kept::Kept;
 use crate::engine::tabular::reading::{LookAlikes, Surplus};
 use crate::engine::tabular::rows::dialect::BARS;
 use crate::engine::tabular::search::{Grade, Hit, Searcher};
 use crate::error::{Error, Result};
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 const CROWDED: &str = "a drawn table has codes among other text, so its client may have split one in two or cut it off: dump it as CSV";
 const SPLIT: &str =
@@ -24,6 +25,9 @@ pub struct Wrapping {
     follows_short_heading: bool,
     /// The last words of the cells in the line before.
     ends: Vec<String>,
+    /// What two lines make together, and is like no number or word.
+    joined: Kept,
+    first_joined_line: Option<u64>,
 }
 
 impl Wrapping {
@@ -38,16 +42,45 @@ impl Wrapping {
         if self.is_drawn && has_crowded_cell(searcher, line) {
             findings.caution(number, CROWDED);
         }
-        let joined = self.codes_completed_by(searcher, line);
-        joined
-            .values()
-            .try_for_each(|hit| settle(findings, number, hit))
+        let words = self.words_completed_by(searcher, line);
+        for hit in words.iter().filter_map(|word| searcher.whole(word)) {
+            // Two numbers often make a third that fits.
+            if hit.grade == Grade::Sure {
+                self.first_joined_line.get_or_insert(number);
+                self.joined
+                    .add(findings.reading, number, &hit, Grade::Sure)?;
+            } else {
+                findings.caution(number, SPLIT);
+            }
+        }
+        Ok(())
     }
 
-    /// Those that the line before began, and that a cell of this one starts with the rest of.
-    fn codes_completed_by(&mut self, searcher: &Searcher<'_>, line: &str) -> BTreeMap<String, Hit> {
+    /// Takes the codes that were joined, unless it matters that their parts may have met by chance.
+    pub fn settle(self, findings: &mut Findings<'_>) -> Result<()> {
+        let (reading, Some(line)) = (findings.reading, self.first_joined_line) else {
+            return Ok(());
+        };
+        // With no others, it may be the wrong file or the wrong job.
+        let has_whole_codes = findings.in_place.clear.count + findings.loose.clear.count > 0;
+        match reading.source.look_alikes {
+            Some(LookAlikes::Skip) => findings.caution(line, SPLIT),
+            None if reading.surplus == Surplus::Harmful || !has_whole_codes => {
+                let refusal = Error::input(SPLIT).at(format!("line {line}"));
+                return Err(refusal.caused_by(Obstacle::LookAlikes));
+            }
+            _ => {
+                findings.caution(line, JOINED);
+                findings.loose.merge(self.joined);
+            }
+        }
+        Ok(())
+    }
+
+    /// Those that the line before began and a cell of this one ends, if they are written as codes.
+    fn words_completed_by(&mut self, searcher: &Searcher<'_>, line: &str) -> BTreeSet<String> {
         let parts_words = |c: char| c != '-' && !searcher.counts(c);
-        let (earlier_ends, mut codes) = (std::mem::take(&mut self.ends), BTreeMap::new());
+        let (earlier_ends, mut completed) = (std::mem::take(&mut self.ends), BTreeSet::new());
         for cell in cells(line).take(MAX_CELLS) {
             // `psql` puts a dot on either side of a break.
             let cell = cell.trim_matches('.');
@@ -57,9 +90,8 @@ impl Wrapping {
             for text in std::iter::once(cell).chain(other_reading) {
                 let start = text.split(parts_words).next().unwrap_or_default();
                 let words = earlier_ends.iter().map(|end| format!("{end}{start}"));
-                let issued = words.filter(|word| !start.is_empty() && searcher.is_as_issued(word));
-                let hits = issued.filter_map(|word| searcher.whole(&word));
-                codes.extend(hits.map(|hit| (hit.code.clone(), hit)));
+                completed
+                    .extend(words.filter(|word| !start.is_empty() && searcher.is_as_issued(word)));
                 let end = text.rsplit(parts_words).next().unwrap_or_default();
                 // A cell of one word is too short to have been wrapped.
                 if !end.is_empty() && end != cell {
@@ -67,25 +99,7 @@ impl Wrapping {
                 }
             }
         }
-        codes
-    }
-}
-
-/// The words that were joined may have stood there by chance, as two numbers often do.
-fn settle(findings: &mut Findings<'_>, line: u64, joined: &Hit) -> Result<()> {
-    let (choice, surplus) = (
-        findings.reading.source.look_alikes,
-        findings.reading.surplus,
-    );
-    if joined.grade < Grade::Sure || choice == Some(LookAlikes::Skip) {
-        findings.caution(line, SPLIT);
-        Ok(())
-    } else if choice.is_none() && surplus == Surplus::Harmful {
-        let refusal = Error::input(SPLIT).at(format!("line {line}"));
-        Err(refusal.caused_by(Obstacle::LookAlikes))
-    } else {
-        findings.caution(line, JOINED);
-        findings.add_loose(line, joined)
+        completed
     }
 }
 
