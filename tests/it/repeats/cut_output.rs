@@ -115,6 +115,9 @@ fn a_code_that_is_split_in_undrawn_output_is_taken_with_a_warning() {
     let env = TestEnv::new();
     for (job, printed) in [
         ("verify", "{K81C28XP,NULL,W.\n.81C28XQ}"),
+        ("verify", "sms : K81C28XP\nsms : Yours:  W81C\n      28XQ"),
+        ("verify", "Use K81C28XP now\nBo: use W81C=\n28XQ now"),
+        ("verify", "1 | Use K81C28XP\n2 | Now use W81C \n  ; 28XQ"),
         ("verify", "sms : K81C28XP\nsms : Show:\\nW81C\n      28XQ"),
         ("verify", "url : K81C28XP\nurl : ?c%3DW81C\n      28XQ"),
         ("verify", "url : K81C28XP\nurl : ?c=7%7CW81C\n      28XQ"),
@@ -159,6 +162,13 @@ fn an_ellipsis_among_codes_is_mentioned() {
         let output = env.feed("import --dry-run --quiet", printed);
         output.exits(0).says("codes that were not printed");
     }
+}
+
+#[test]
+fn a_code_that_ends_in_an_ellipsis_is_not_joined_to_the_next_line() {
+    let printed = "1233  Use K81C28XP\n1234  Bo, use W81C...\n1235  Use W81C28XQ\n";
+    let output = TestEnv::new().feed("import --dry-run --json", printed);
+    assert_eq!(output.exits(0).json()["codes"], 2);
 }
 
 #[test]
@@ -223,6 +233,8 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
         "- code: K81C28XP\n  note: no more ice\n- code: W81C28XQ\n",
         "code: K81C28XP\nshop: Acme Limited\n",
         "1  K81C28XP  USED\n1234  W81C28XQ  USED\n",
+        "1  K81C28XP  A81C\n1234  W81C28XQ  A81D\n",
+        "1  K81C28XP  USED\n2  -  USED\n1234  W81C28XQ  USED\n",
         "Connecting to db ...\nNo more retries\nSent K81C28XP\nDone\n",
         "{\"code\": \"K81C28XP\", \"note\": \"---- urgent ----\"}\n",
     ] {

@@ -13,6 +13,8 @@ const CROWDED: &str = "a drawn table has codes among other text, so its client m
 const SPLIT: &str =
     "two lines together make a code, so a client may have split one in two: dump it as CSV";
 const JOINED: &str = "took a code that two lines make together, as a client may have split one in two: others may be lost, so dump it as CSV";
+/// `psql` puts a dot on either side of a break, or a semicolon after it. Mail puts `=` before it.
+const MARKS_OF_BREAKS: [char; 3] = ['.', ';', '='];
 /// Each is tried with each of the next line's.
 const MAX_CELLS: usize = 32;
 const SHORTEST_RULE: usize = 4;
@@ -82,8 +84,7 @@ impl Wrapping {
         let parts_words = |c: char| c != '-' && !searcher.counts(c);
         let (earlier_ends, mut completed) = (std::mem::take(&mut self.ends), BTreeSet::new());
         for cell in cells(line).take(MAX_CELLS) {
-            // `psql` puts a dot on either side of a break.
-            let cell = cell.trim_matches('.');
+            let cell = without_marks(cell);
             let unescaped = searcher.unescaped(cell);
             // What seems to be an escape may be the code's own start, as in `LIKE '%2831`.
             let other_reading = (unescaped != cell).then(|| unescaped.trim());
@@ -93,14 +94,27 @@ impl Wrapping {
                 completed
                     .extend(words.filter(|word| !start.is_empty() && searcher.is_as_issued(word)));
                 let end = text.rsplit(parts_words).next().unwrap_or_default();
-                // A cell of one word is too short to have been wrapped.
-                if !end.is_empty() && end != cell {
+                if !end.is_empty() && (end != cell || may_be_cut_off(searcher, line, end)) {
                     self.ends.push(end.to_owned());
                 }
             }
         }
         completed
     }
+}
+
+/// It takes one off each end, as what stands before three dots goes on nowhere.
+fn without_marks(text: &str) -> &str {
+    let text = text.strip_prefix(MARKS_OF_BREAKS).unwrap_or(text);
+    text.strip_suffix(MARKS_OF_BREAKS).unwrap_or(text).trim()
+}
+
+/// A cell of one `word` is too short to have been wrapped, but a long cell may have a wide gap in it.
+fn may_be_cut_off(searcher: &Searcher<'_>, line: &str, word: &str) -> bool {
+    let is_plain = word.chars().all(char::is_alphabetic) || word.chars().all(char::is_numeric);
+    let is_last = || without_marks(line.trim()).ends_with(word);
+    // In a row with a code of its own, it is more likely a seat or a product.
+    !is_plain && is_last() && !searcher.hits(line).iter().any(Hit::may_be_code)
 }
 
 /// A remark may have a rule in it too, but seldom at the end of the line.
