@@ -2,6 +2,7 @@
 //!
 //! All that is clearly a code is taken. Keys and quotes only help to tell ids from codes.
 
+mod drawing;
 mod wrapping;
 
 use super::findings::kept::Kept;
@@ -17,6 +18,7 @@ use super::search::shortened::{SHORTENED, has_ellipsis, is_notice, speaks_of_out
 use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
 use crate::error::Result;
 use crate::text::quoted;
+use drawing::Drawing;
 use std::io::Read;
 use std::mem::take;
 use wrapping::Wrapping;
@@ -31,6 +33,7 @@ struct Text<'a> {
     unquoted: Kept,
     named_keys: Tally,
     other_keys: Tally,
+    drawing: Drawing,
     wrapping: Wrapping,
     /// A line below the last code so far, which may say that there is more.
     notice: Option<u64>,
@@ -43,6 +46,7 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
         unquoted: Kept::default(),
         named_keys: Tally::default(),
         other_keys: Tally::default(),
+        drawing: Drawing::default(),
         wrapping: Wrapping::default(),
         notice: None,
     };
@@ -69,6 +73,7 @@ impl<'a> Text<'a> {
         }
         self.findings.check_text(number, line)?;
         let line = &undo_hex(searcher, line);
+        self.drawing.check(&mut self.findings, number, line);
         self.wrapping.check(&mut self.findings, number, line)?;
         if has_ellipsis(line) {
             self.findings.caution(number, SHORTENED);

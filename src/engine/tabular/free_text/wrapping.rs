@@ -1,15 +1,14 @@
-//! Noticing output that was laid out for a screen, where a code may be split in two.
+//! Joining the two parts of a code that a client has wrapped to fit a screen.
 
+use super::drawing::cells;
 use crate::engine::model::Obstacle;
 use crate::engine::tabular::findings::Findings;
 use crate::engine::tabular::findings::kept::Kept;
 use crate::engine::tabular::reading::{LookAlikes, Surplus};
-use crate::engine::tabular::rows::dialect::BARS;
 use crate::engine::tabular::search::{Grade, Hit, Searcher};
 use crate::error::{Error, Result};
 use std::collections::BTreeSet;
 
-const CROWDED: &str = "a drawn table has codes among other text, so its client may have split one in two or cut it off: dump it as CSV";
 const SPLIT: &str =
     "two lines together make a code, so a client may have split one in two: dump it as CSV";
 const JOINED: &str = "took a code that two lines make together, as a client may have split one in two: others may be lost, so dump it as CSV";
@@ -17,14 +16,9 @@ const JOINED: &str = "took a code that two lines make together, as a client may 
 const MARKS_OF_BREAKS: [char; 3] = ['.', ';', '='];
 /// Each is tried with each of the next line's.
 const MAX_CELLS: usize = 32;
-const SHORTEST_RULE: usize = 4;
 
 #[derive(Default)]
 pub struct Wrapping {
-    /// Whether there has been a rule, as clients draw under a table's headings.
-    is_drawn: bool,
-    /// Whether the line before starts with a word as short as `id`.
-    follows_short_heading: bool,
     /// The last words of the cells in the line before.
     ends: Vec<String>,
     /// What two lines make together, and is like no number or word.
@@ -35,15 +29,6 @@ pub struct Wrapping {
 impl Wrapping {
     pub fn check(&mut self, findings: &mut Findings<'_>, number: u64, line: &str) -> Result<()> {
         let searcher = findings.reading.searcher;
-        // SQL dumps have rules in their comments, but PowerShell draws the same under `id`.
-        let is_comment =
-            line.starts_with("-- ") && !line.starts_with("--  ") && !self.follows_short_heading;
-        self.is_drawn = self.is_drawn || (is_rule(line) && !is_comment);
-        self.follows_short_heading =
-            line.starts_with(char::is_alphabetic) && line.chars().nth(2) == Some(' ');
-        if self.is_drawn && has_crowded_cell(searcher, line) {
-            findings.caution(number, CROWDED);
-        }
         let words = self.words_completed_by(searcher, line);
         for hit in words.iter().filter_map(|word| searcher.whole(word)) {
             // Two numbers often make a third that fits.
@@ -115,28 +100,4 @@ fn may_be_cut_off(searcher: &Searcher<'_>, line: &str, word: &str) -> bool {
     let is_last = || without_marks(line.trim()).ends_with(word);
     // In a row with a code of its own, it is more likely a seat or a product.
     !is_plain && is_last() && !searcher.hits(line).iter().any(Hit::may_be_code)
-}
-
-/// A remark may have a rule in it too, but seldom at the end of the line.
-fn is_rule(line: &str) -> bool {
-    let is_stroke = |c: char| "-=".contains(c) || ('─'..='╿').contains(&c);
-    let ends_in_drawing = line
-        .trim_end()
-        .ends_with(|c| is_stroke(c) || "+|".contains(c));
-    let mut strokes = line.split(|c| !is_stroke(c));
-    // Logs have banners of equals signs, which no gap or cross parts into columns.
-    let is_banner = line.trim().chars().all(|c| c == '=');
-    ends_in_drawing && !is_banner && strokes.any(|run| run.chars().count() >= SHORTEST_RULE)
-}
-
-fn has_crowded_cell(searcher: &Searcher<'_>, line: &str) -> bool {
-    cells(line).any(|cell| {
-        searcher.whole(cell).is_none() && searcher.hits(cell).iter().any(Hit::may_be_code)
-    })
-}
-
-/// Bars or wide gaps part them.
-fn cells(line: &str) -> impl Iterator<Item = &str> {
-    let cells = line.split(BARS).flat_map(|part| part.split("  "));
-    cells.map(str::trim).filter(|cell| !cell.is_empty())
 }
