@@ -35,7 +35,7 @@ fn a_code_that_is_split_in_two_is_never_issued_again() {
     let rest = env.ok("export --job tiny.toml --count 97 --out -").lines();
     let imported = ["VX10", "VX20", "VX30"].map(String::from);
     assert_distinct(&[&imported[..], &rest].concat());
-    output.exits(0).says("took a code that two lines make");
+    output.exits(0).says("took 2 code(s) that two lines make");
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn revoke_and_reconcile_ask_before_they_join_two_lines() {
         .says("Revoked 1 code(s)");
     assert_ne!(env.state_of("W81C28XQ"), "revoked");
     let taken = env.feed("revoke --yes - --look-alikes take", SQLITE_BOX);
-    taken.exits(0).says("took a code that two lines make");
+    taken.exits(0).says("took 1 code(s) that two lines make");
     assert_eq!(env.state_of("W81C28XQ"), "revoked");
 }
 

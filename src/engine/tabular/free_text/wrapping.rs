@@ -7,11 +7,11 @@ use crate::engine::tabular::findings::kept::Kept;
 use crate::engine::tabular::reading::{LookAlikes, Surplus};
 use crate::engine::tabular::search::{Grade, Hit, Searcher};
 use crate::error::{Error, Result};
+use crate::text::commas;
 use std::collections::BTreeSet;
 
 const SPLIT: &str =
     "two lines together make a code, so a client may have split one in two: dump it as CSV";
-const JOINED: &str = "took a code that two lines make together, as a client may have split one in two: others may be lost, so dump it as CSV";
 /// `psql` puts a dot on either side of a break, or a semicolon after it. Mail puts `=` before it.
 const MARKS_OF_BREAKS: [char; 3] = ['.', ';', '='];
 /// Each is tried with each of the next line's.
@@ -57,7 +57,10 @@ impl Wrapping {
                 return Err(refusal.caused_by(Obstacle::LookAlikes));
             }
             _ => {
-                findings.caution(line, JOINED);
+                reading.warn(format!(
+                    "from line {line} on, took {} code(s) that two lines make together, as a client may have split one in two: others may be lost, so dump it as CSV",
+                    commas(self.joined.count())
+                ));
                 findings.loose.merge(self.joined);
             }
         }
