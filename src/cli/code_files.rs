@@ -1,8 +1,10 @@
 //! The flags of the commands that read or write a file of codes.
 
+use super::table::MAX_FINDINGS;
 use super::terminal::{Terminal, refuse_to_wait_for_typing};
-use crate::engine::tabular::{LookAlikes, OutFile, Source};
+use crate::engine::tabular::{LookAlikes, Origin, OutFile, Source};
 use crate::error::Result;
+use crate::text::commas;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -42,6 +44,18 @@ impl Reading {
             }),
         })
     }
+}
+
+/// A line for each of the first files or sheets, with its column. `after_cut` follows a count of the rest.
+pub fn describe_origins(origins: &[Origin], after_cut: &str) -> Vec<String> {
+    let describe = |from: &Origin| {
+        let (count, file, place) = (commas(from.codes), &from.file, &from.place);
+        format!("{count} code(s) from {file}: {place}")
+    };
+    let mut lines = Vec::from_iter(origins.iter().take(MAX_FINDINGS).map(describe));
+    let more = origins.len().saturating_sub(MAX_FINDINGS);
+    lines.extend((more > 0).then(|| format!("and {more} more.{after_cut}")));
+    lines
 }
 
 /// If the codes go to standard output, the report makes way for them.

@@ -214,6 +214,14 @@ fn reserves_drop_their_codes() {
 }
 
 #[test]
+fn the_question_names_the_column_that_a_files_codes_are_from() {
+    let env = TestEnv::stocked();
+    env.write("leaked.csv", "id,code\n1,K81C28XP\n2,W81C28XQ\n");
+    let declined = env.feed("revoke leaked.csv --quiet", "n\n").exits(4);
+    declined.says("2 code(s) from leaked.csv: in column 2 (\"code\")");
+}
+
+#[test]
 fn a_files_codes_are_revoked_whatever_became_of_them() {
     let env = TestEnv::new();
     env.digits("shop", "###", "size = 100");

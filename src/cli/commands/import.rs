@@ -1,9 +1,8 @@
 use crate::cli::App;
-use crate::cli::code_files::Reading;
-use crate::cli::table::{MAX_FINDINGS, findings};
+use crate::cli::code_files::{Reading, describe_origins};
+use crate::cli::table::findings;
 use crate::cli::verdict::Verdict;
 use crate::engine::import::{self, Report};
-use crate::engine::tabular::Origin;
 use crate::error::Result;
 use crate::text::commas;
 use std::path::PathBuf;
@@ -42,17 +41,7 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
 fn text(report: &Report) -> String {
     let mut lines = Vec::new();
     if report.dry_run {
-        let describe = |from: &Origin| {
-            format!(
-                "{} code(s) from {}: {}",
-                commas(from.codes),
-                from.file,
-                from.place
-            )
-        };
-        lines.extend(report.sources.iter().take(MAX_FINDINGS).map(describe));
-        let more = report.sources.len().saturating_sub(MAX_FINDINGS);
-        lines.extend((more > 0).then(|| format!("and {more} more. --json lists every one.")));
+        lines = describe_origins(&report.sources, " --json lists every one.");
     }
     let would_be = if report.dry_run { "would be " } else { "" };
     lines.push(format!(

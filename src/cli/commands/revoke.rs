@@ -1,5 +1,5 @@
 use crate::cli::App;
-use crate::cli::code_files::{Reading, create_out_file};
+use crate::cli::code_files::{Reading, create_out_file, describe_origins};
 use crate::cli::verdict::Verdict;
 use crate::engine::model::Columns;
 use crate::engine::revoke::{Report, Revocation, RevokeExport, RevokeFile, RevokePools, Tally};
@@ -46,7 +46,8 @@ struct Scope {
     name: String,
     spares_issued: bool,
     spares_uncertain: bool,
-    warnings: Vec<String>,
+    /// What else the user should know before saying yes.
+    remarks: Vec<String>,
 }
 
 pub fn run(app: &App, flags: Flags) -> Result<()> {
@@ -65,7 +66,7 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
     }
     let description = [
         vec![scope.describe("This will revoke", plan)],
-        scope.warnings.clone(),
+        scope.remarks.clone(),
     ]
     .concat();
     if flags.yes {
@@ -103,14 +104,17 @@ impl Scope {
             name,
             spares_issued: false,
             spares_uncertain: false,
-            warnings: Vec::new(),
+            remarks: Vec::new(),
         };
         if let Some(label) = &flags.export {
             let revocation = RevokeExport::new(context, label.clone())?;
             return Ok(whole(Box::new(revocation), format!("the export {label}")));
         } else if !flags.files.is_empty() {
             let revocation = RevokeFile::new(context, flags.reading.source(&flags.files)?)?;
-            return Ok(whole(Box::new(revocation), "the file".into()));
+            return Ok(Self {
+                remarks: describe_origins(&revocation.origins, ""),
+                ..whole(Box::new(revocation), "the file".into())
+            });
         }
         let dates = flags.date.expect("clap requires one of the three");
         let pools = RevokePools::new(context, dates, flags.with_uncertain)?;
@@ -123,7 +127,7 @@ impl Scope {
             },
             spares_issued: true,
             spares_uncertain: !flags.with_uncertain,
-            warnings: pools.spent.iter().map(no_fresh_codes).collect(),
+            remarks: pools.spent.iter().map(no_fresh_codes).collect(),
             revocation: Box::new(pools),
         })
     }

@@ -9,7 +9,7 @@ use crate::engine::model::{Amendment, CodeState, Selection};
 use crate::engine::pools::Pool;
 use crate::engine::refill::{self, OpenLedgers, Reload};
 use crate::engine::stale::set_aside_stale_lists;
-use crate::engine::tabular::{Found, Source, Surplus};
+use crate::engine::tabular::{Found, Origin, Source, Surplus};
 use crate::engine::withdraw::{refuse_if_waiting_elsewhere, withdraw};
 use crate::error::Result;
 use crate::text::commas;
@@ -18,6 +18,7 @@ use std::collections::BTreeSet;
 pub struct RevokeFile {
     archive: Option<Archive>,
     ledgers: Vec<Found>,
+    pub origins: Vec<Origin>,
 }
 
 impl RevokeFile {
@@ -27,6 +28,7 @@ impl RevokeFile {
         Ok(Self {
             archive: context.archive()?,
             ledgers: read.ledgers.into_values().collect(),
+            origins: read.origins,
         })
     }
 }
