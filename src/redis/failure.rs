@@ -151,6 +151,7 @@ fn redirection(error: &RedisError) -> Option<Node> {
 pub fn stale(list: &str) -> Error {
     Error::new(ErrorKind::Stale, format!("the pool {list} is stale"))
         .hint("Redis restarted or failed over, so issued codes may be back in the list.")
+        .hint("Or a `pool revoke` has stopped the pool: if it was interrupted, run it again.")
         .hint("The next `pool refill` replaces it with fresh codes.")
 }
 

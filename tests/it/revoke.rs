@@ -134,6 +134,24 @@ fn a_push_that_is_on_its_way_adds_nothing_to_the_fresh_list() {
     assert_distinct(&[leaked, env.drain()].concat());
 }
 
+#[test]
+fn a_pop_names_a_revocation_that_was_interrupted_as_a_cause() {
+    let env = TestEnv::stocked();
+    let has_stopped_the_pool = |requests| {
+        let proxy = Proxy::to(env.redis.port);
+        proxy.once("\r\n", requests, Act::Hold);
+        let url = proxy.url();
+        let mut revoke = env.spawn(&format!(
+            "revoke --date today --yes --redis {url}?timeout=60"
+        ));
+        wait_for("the request", || proxy.acted() > 0);
+        revoke.kill();
+        env.length() == 0
+    };
+    assert!((2..100).any(has_stopped_the_pool));
+    env.run("pop").exits(3).says("stale").says("`pool revoke`");
+}
+
 /// Kills the command at one request to Redis after another.
 #[test]
 fn after_a_crash_at_any_point_no_revoked_code_is_issued_and_a_second_run_finishes() {

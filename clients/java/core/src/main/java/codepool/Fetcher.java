@@ -153,7 +153,8 @@ final class Fetcher {
             case LIVE -> null;
             case EMPTY -> new EmptyPoolException("the pool " + list + " is empty. Run `pool refill`.");
             case STALE -> new StalePoolException("the pool " + list + " is stale: Redis restarted or failed"
-                    + " over, so issued codes may be back in it. The next `pool refill` replaces it.");
+                    + " over, so issued codes may be back in it, or a `pool revoke` has stopped it."
+                    + " The next `pool refill` replaces it.");
         };
     }
 
