@@ -25,64 +25,6 @@ list | {K81C28XP,W.
 ";
 
 #[test]
-fn a_code_that_is_split_in_two_is_never_issued_again() {
-    let env = TestEnv::new();
-    let format = "name = 'tiny'\npattern = 'VX##'\nalphabet = '0123456789'";
-    env.job("tiny", &format!("size = 10\n[format]\n{format}"));
-    let printed = "Dear Bo, use VX10\nDear Ouyang, use VX2\n0 now\nDear Qi Mei, use V\nX30\n";
-    let output = env.feed("import --quiet --job tiny.toml", printed);
-
-    let rest = env.ok("export --job tiny.toml --count 97 --out -").lines();
-    let imported = ["VX10", "VX20", "VX30"].map(String::from);
-    assert_distinct(&[&imported[..], &rest].concat());
-    output.exits(0).says("took 2 code(s) that two lines make");
-}
-
-#[test]
-fn revoke_and_reconcile_ask_before_they_join_two_lines() {
-    let env = TestEnv::stocked();
-    for command in ["revoke --yes", "reconcile"] {
-        let output = env.feed(&format!("{command} -"), SQLITE_BOX);
-        let output = output.exits(2).says("line 6").says("split one in two");
-        output.says("--look-alikes");
-    }
-    let skipped = env.feed("revoke --yes - --look-alikes skip", SQLITE_BOX);
-    skipped
-        .exits(0)
-        .says("split one in two")
-        .says("Revoked 1 code(s)");
-    assert_ne!(env.state_of("W81C28XQ"), "revoked");
-    let taken = env.feed("revoke --yes - --look-alikes take", SQLITE_BOX);
-    taken.exits(0).says("took 1 code(s) that two lines make");
-    assert_eq!(env.state_of("W81C28XQ"), "revoked");
-}
-
-#[test]
-fn a_file_whose_only_codes_are_split_is_refused() {
-    let env = TestEnv::new();
-    let printed = "Dear Ouyang Xiu, use W81C2\n8XQ now\n";
-    let refused = env.feed("import", printed);
-    refused
-        .exits(2)
-        .says("split one in two")
-        .says("--look-alikes");
-    let taken = env.feed("import --json --look-alikes take", printed);
-    assert_eq!(taken.exits(0).json()["recorded"], 1);
-}
-
-#[test]
-fn two_numbers_that_make_a_code_are_mentioned_and_not_taken() {
-    let env = TestEnv::new();
-    let printed = "Sent 251235 to seat 25\n1234 is waiting\n";
-    let output = env.feed(
-        "import --dry-run --json --job short --look-alikes take",
-        printed,
-    );
-    let output = output.exits(0).says("split one in two");
-    assert_eq!(output.json()["codes"], 1);
-}
-
-#[test]
 fn a_drawn_table_that_may_have_split_a_code_is_mentioned() {
     let env = TestEnv::new();
     let after_an_escape = SQLITE_BOX.replace("use W81C2", r"go\nW81C2");
@@ -111,13 +53,15 @@ fn a_table_that_may_have_cropped_a_code_is_mentioned_however_its_rule_is_drawn()
 }
 
 #[test]
-fn a_code_that_is_split_in_undrawn_output_is_taken_with_a_warning() {
+fn a_code_that_is_split_in_undrawn_output_is_mentioned() {
     let env = TestEnv::new();
     for (job, printed) in [
         ("verify", "{K81C28XP,NULL,W.\n.81C28XQ}"),
         ("verify", "sms : K81C28XP\nsms : Yours:  W81C\n      28XQ"),
         ("verify", "Use K81C28XP now\nBo: use W81C=\n28XQ now"),
         ("verify", "1 | Use K81C28XP\n2 | Now use W81C \n  ; 28XQ"),
+        ("verify", "a.code   = K81C28XP\nb.code   = 28\n3146E5"),
+        ("verify", "sent K81C28XP\nsent code=W81C\n...28XQ"),
         ("verify", "sms : K81C28XP\nsms : Show:\\nW81C\n      28XQ"),
         ("verify", "url : K81C28XP\nurl : ?c%3DW81C\n      28XQ"),
         ("verify", "url : K81C28XP\nurl : ?c=7%7CW81C\n      28XQ"),
@@ -136,13 +80,23 @@ fn a_code_that_is_split_in_undrawn_output_is_taken_with_a_warning() {
             "sms : SALE-2PUR-C7WU\n\nsms : Use SALE-627T-\n      GSEJ",
         ),
     ] {
-        let output = env.feed(
-            &format!("import --dry-run --json --quiet --job {job}"),
-            printed,
-        );
-        let output = output.exits(0).says("may have split one in two");
-        assert_eq!(output.json()["codes"], 2, "{printed}");
+        let output = env.feed(&format!("import --dry-run --quiet --job {job}"), printed);
+        output.exits(0).says("may have split one in two");
     }
+}
+
+#[test]
+fn words_that_meet_by_chance_are_not_taken_for_a_code() {
+    let env = TestEnv::stocked();
+    let log = "INFO issued code=K81C28XP store=B9A1\nWARN slow request\n";
+    for flags in ["--json", "--json --look-alikes take"] {
+        let output = env.feed(&format!("import --dry-run {flags}"), log);
+        let output = output.exits(0).says("may have split one in two");
+        assert_eq!(output.json()["codes"], 1);
+    }
+    env.feed("revoke --yes -", log)
+        .exits(0)
+        .says("Revoked 1 code(s)");
 }
 
 #[test]
@@ -162,13 +116,6 @@ fn an_ellipsis_among_codes_is_mentioned() {
         let output = env.feed("import --dry-run --quiet", printed);
         output.exits(0).says("codes that were not printed");
     }
-}
-
-#[test]
-fn a_code_that_ends_in_an_ellipsis_is_not_joined_to_the_next_line() {
-    let printed = "1233  Use K81C28XP\n1234  Bo, use W81C...\n1235  Use W81C28XQ\n";
-    let output = TestEnv::new().feed("import --dry-run --json", printed);
-    assert_eq!(output.exits(0).json()["codes"], 2);
 }
 
 #[test]

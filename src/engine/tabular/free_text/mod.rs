@@ -61,7 +61,7 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
     if reading.source.look_alikes != Some(LookAlikes::Take) {
         text.leave_out_ids();
     }
-    text.into_findings()
+    Ok(text.into_findings())
 }
 
 impl<'a> Text<'a> {
@@ -74,7 +74,7 @@ impl<'a> Text<'a> {
         self.findings.check_text(number, line)?;
         let line = &undo_hex(searcher, line);
         self.drawing.check(&mut self.findings, number, line);
-        self.wrapping.check(&mut self.findings, number, line)?;
+        self.wrapping.check(&mut self.findings, number, line);
         if has_ellipsis(line) {
             self.findings.caution(number, SHORTENED);
         }
@@ -157,7 +157,7 @@ impl<'a> Text<'a> {
         }
     }
 
-    fn into_findings(mut self) -> Result<Findings<'a>> {
+    fn into_findings(mut self) -> Findings<'a> {
         let mut findings = self.findings;
         // A key may be only the end of a phrase, as in `zip code: 94105`.
         findings.expects_numbers = findings.reading.source.column.is_some();
@@ -171,7 +171,6 @@ impl<'a> Text<'a> {
         }
         findings.loose.merge(self.quoted);
         findings.loose.merge(self.unquoted);
-        self.wrapping.settle(&mut findings)?;
-        Ok(findings)
+        findings
     }
 }
