@@ -57,6 +57,66 @@ fn a_lost_archive_is_sealed_until_the_orders_fill_the_gap() {
     sell_out(&env, sold);
 }
 
+/// The file lacks 20 of the codes that were sold, and has 30 ids that were never drawn.
+fn lose_archive_and_dump_ids(env: &TestEnv, sold: &[String]) {
+    let drawn = env.archived();
+    let numbers = (0..1000).map(|number| format!("{number:03}"));
+    let ids = numbers.filter(|id| !drawn.contains(id)).take(30);
+    let dump = Vec::from_iter(sold[20..].iter().cloned().chain(ids));
+    env.write("dump.txt", dump.join("\n"));
+    fs::remove_dir_all(env.path("codes")).unwrap();
+}
+
+#[test]
+fn ids_in_the_file_do_not_make_up_for_codes_that_are_missing() {
+    for is_sealed_first in [false, true] {
+        let (env, sold) = shop_that_sold(300);
+        lose_archive_and_dump_ids(&env, &sold);
+        if is_sealed_first {
+            env.ok("recover --yes");
+        }
+        let refused = env.run("recover --yes --issued dump.txt");
+        env.run("refill --size 1000");
+        let waiting: Vec<String> = env.redis.get("LRANGE pool:shop:all 0 -1");
+        assert_distinct(&[&sold[..], &waiting].concat());
+        let refused = refused.exits(4).says("10 more code(s)");
+        refused.says("nothing was changed").says("--accept-risk");
+
+        env.write("orders.txt", sold.join("\n"));
+        env.ok("recover --yes --issued orders.txt")
+            .says("None is missing");
+        sell_out(&env, sold);
+    }
+}
+
+#[test]
+fn codes_that_redis_never_counted_are_imported_before_the_file_is_given() {
+    let (env, mut sold) = shop_that_sold(300);
+    let other = Server::start();
+    let export = format!("export --count 30 --out flyers.txt --redis {}", other.url());
+    env.ok(&export);
+    sold.extend(env.read("flyers.txt").lines().map(String::from));
+    env.write("all.txt", sold.join("\n"));
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    let refused = env.run("recover --yes --issued all.txt");
+    refused.exits(4).says("import just those");
+
+    env.ok("recover --yes");
+    env.ok("import flyers.txt");
+    env.ok("recover --yes --issued all.txt")
+        .says("None is missing");
+    sell_out(&env, sold);
+}
+
+#[test]
+fn a_file_with_too_many_codes_is_taken_at_the_users_risk() {
+    let (env, sold) = shop_that_sold(300);
+    lose_archive_and_dump_ids(&env, &sold);
+    let output = env.ok("recover --accept-risk --issued dump.txt");
+    assert!(!output.says("10 too many").err.contains("No risk"));
+    env.ok("refill --size 300");
+}
+
 #[test]
 fn with_no_safe_way_it_gives_the_odds_and_asks() {
     let (env, _) = shop_that_sold(100);

@@ -35,6 +35,8 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
     }
     if flags.accept_risk {
         plan.accept_risk();
+    } else {
+        plan.refuse_surplus()?;
     }
     terminal.tell(&describe(&plan));
     if !flags.yes && !flags.accept_risk {
@@ -77,6 +79,12 @@ fn describe(plan: &Plan) -> String {
 fn describe_repair(repair: &Repair) -> String {
     let (ledger, found) = (&repair.ledger, commas(repair.found));
     let start = format!("- {ledger}: record {found} code(s) that were found again");
+    if repair.surplus > 0 {
+        let surplus = commas(repair.surplus);
+        return format!(
+            "{start}, and go on drawing. That is {surplus} too many, so others may be missing."
+        );
+    }
     let Some(one_in) = repair.repeat_one_in else {
         let condition = match repair.from_file {
             0 => "",

@@ -16,6 +16,8 @@ pub enum Obstacle {
     BadRows,
     #[error("an export has the label {0}")]
     LabelTaken(String),
+    #[error("a file has more codes than are missing")]
+    SurplusInFile,
     #[error("a ledger is sealed")]
     Sealed,
 }

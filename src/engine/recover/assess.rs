@@ -20,6 +20,8 @@ pub struct Facts {
     pub has_stale_pool: bool,
     /// Codes found again that the ledger's sound beginning lacks.
     pub found: u64,
+    /// Those of them that only the user's file has.
+    pub from_file: u64,
     /// The job's size, which is the guess at a loss that nothing has counted.
     pub pool_size: u64,
     /// The codes in the ledger's space, or `u64::MAX` if there are more.
@@ -56,6 +58,9 @@ pub struct Assessment {
     pub loss: Loss,
     /// The codes that the ledger will have.
     pub recorded: u64,
+    /// By how many the file overfills the gap that it is to fill. Some of its codes were then
+    /// never counted, and may stand in for any number that are still missing.
+    pub surplus: u64,
 }
 
 /// Whether there is nothing to recover. A sealed ledger whose period goes on is looked at again,
@@ -81,7 +86,16 @@ pub fn assess(facts: &Facts) -> Assessment {
         assumed,
         sealed: missing > 0,
     };
-    Assessment { loss, recorded }
+    let rests_on_file = !assumed && facts.found - facts.from_file < lost;
+    let surplus = match rests_on_file {
+        true => facts.found.saturating_sub(lost),
+        false => 0,
+    };
+    Assessment {
+        loss,
+        recorded,
+        surplus,
+    }
 }
 
 /// The codes that Redis counted, less those of them that the sound beginning has.
@@ -171,6 +185,7 @@ mod tests {
             file_has_unknown_codes: false,
             has_stale_pool: false,
             found: 0,
+            from_file: 0,
             pool_size: 1000,
             space_size: 10_000,
         }
@@ -293,6 +308,20 @@ mod tests {
                 },
                 "{case}"
             );
+        }
+    }
+
+    #[test]
+    fn a_file_has_a_surplus_only_if_the_count_rests_on_it() {
+        for (found, from_file, surplus) in
+            [(190, 90, 0), (200, 100, 0), (210, 110, 10), (210, 10, 0)]
+        {
+            let facts = Facts {
+                found,
+                from_file,
+                ..old_backup()
+            };
+            assert_eq!(assess(&facts).surplus, surplus, "{from_file} of {found}");
         }
     }
 

@@ -20,6 +20,7 @@ use super::model::{Evidence, Loss, Obstacle};
 use super::pools::Marks;
 use crate::error::{Error, Result};
 use crate::format::Space;
+use crate::text::commas;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -54,6 +55,9 @@ pub struct Repair {
     pub found: u64,
     /// Those of them that only the file had.
     pub from_file: u64,
+    /// How many more the file has than are missing. It then does not show that none is.
+    #[serde(skip)]
+    pub surplus: u64,
     #[serde(flatten)]
     pub loss: Loss,
     /// If drawing went on, one new code in this many would repeat a missing one.
@@ -87,6 +91,26 @@ struct Remains {
 impl Plan {
     pub fn is_empty(&self) -> bool {
         self.ledgers.is_empty() && !self.creates_archive && !self.adopts_archive
+    }
+
+    /// Refuses a file that would lift a seal with what may be ids, or another generator's codes.
+    pub fn refuse_surplus(&self) -> Result<()> {
+        let is_at_risk = |repair: &&Repair| repair.surplus > 0 && !repair.ended;
+        let Some(Repair {
+            ledger, surplus, ..
+        }) = self.ledgers.iter().find(is_at_risk)
+        else {
+            return Ok(());
+        };
+        let fact = format!(
+            "the file has {} more code(s) of {ledger} than are missing, so nothing was changed",
+            commas(*surplus)
+        );
+        Err(Error::refused(fact)
+            .hint("Ids, or codes that Redis never counted, could stand in for some that are still missing.")
+            .hint("Leave any ids out. For another generator's codes or an export made without Redis,")
+            .hint("recover without the file, import just those, and then give the file again.")
+            .caused_by(Obstacle::SurplusInFile))
     }
 
     /// Leaves the ledgers that miss codes open for drawing.

@@ -147,10 +147,15 @@ impl Survey<'_> {
             file_has_unknown_codes,
             has_stale_pool: lists.any_is_stale,
             found: found.iter().map(|lot| lot.codes.len() as u64).sum(),
+            from_file,
             pool_size: job.size,
             space_size: space.left(0),
         };
-        let Assessment { loss, recorded } = assess(&facts);
+        let Assessment {
+            loss,
+            recorded,
+            surplus,
+        } = assess(&facts);
         // New codes would be drawn from all that are not known, and the missing are among those.
         let drawable = (space.capacity() - recorded as f64).max(1.0);
         let at_risk = (loss.missing > 0 && !ended).then_some(loss.missing as f64);
@@ -160,6 +165,7 @@ impl Survey<'_> {
             waiting: lists.waiting,
             found: facts.found,
             from_file,
+            surplus,
             loss,
             repeat_one_in: at_risk.map(|missing| (drawable / missing).floor()),
             repeats_per_pool: at_risk.map_or(0.0, |missing| job.size as f64 * missing / drawable),

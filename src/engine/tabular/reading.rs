@@ -32,7 +32,7 @@ pub enum LookAlikes {
 /// What it does to take more of the codes than the user meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Surplus {
-    /// They are only kept from being issued.
+    /// They are only kept from being issued. A recovery checks their count itself.
     Harmless,
     /// They would be revoked, or recorded as having an order.
     Harmful,
