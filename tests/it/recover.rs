@@ -90,7 +90,7 @@ fn ids_in_the_file_do_not_make_up_for_codes_that_are_missing() {
 }
 
 #[test]
-fn codes_that_redis_never_counted_are_imported_before_the_file_is_given() {
+fn an_export_that_redis_never_counted_is_recorded_at_the_users_risk() {
     let (env, mut sold) = shop_that_sold(300);
     let other = Server::start();
     let export = format!("export --count 30 --out flyers.txt --redis {}", other.url());
@@ -99,12 +99,12 @@ fn codes_that_redis_never_counted_are_imported_before_the_file_is_given() {
     env.write("all.txt", sold.join("\n"));
     fs::remove_dir_all(env.path("codes")).unwrap();
     let refused = env.run("recover --yes --issued all.txt");
-    refused.exits(4).says("import just those");
+    refused
+        .exits(4)
+        .says("Redis never counted")
+        .says("every ledger");
 
-    env.ok("recover --yes");
-    env.ok("import flyers.txt");
-    env.ok("recover --yes --issued all.txt")
-        .says("None is missing");
+    env.ok("recover --accept-risk --issued all.txt");
     sell_out(&env, sold);
 }
 

@@ -107,9 +107,9 @@ impl Plan {
             commas(*surplus)
         );
         Err(Error::refused(fact)
-            .hint("Ids, or codes that Redis never counted, could stand in for some that are still missing.")
-            .hint("Leave any ids out. For another generator's codes or an export made without Redis,")
-            .hint("recover without the file, import just those, and then give the file again.")
+            .hint("Ids, or codes that Redis never counted, in it or in an earlier file, could hide missing ones.")
+            .hint("Take any ids out, but leave in every code that a customer may have.")
+            .hint("Without the file, a recovery seals what lacks codes, and states each ledger's odds.")
             .caused_by(Obstacle::SurplusInFile))
     }
 
