@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use std::fs;
+use std::time::Duration;
 
 fn shop_that_sold(count: usize) -> (TestEnv, Vec<String>) {
     let env = TestEnv::new();
@@ -75,12 +76,16 @@ fn ids_in_the_file_do_not_make_up_for_codes_that_are_missing() {
         if is_sealed_first {
             env.ok("recover --yes");
         }
-        let refused = env.run("recover --yes --issued dump.txt");
-        env.run("refill --size 1000");
+        let doubted = env.run("recover --yes --issued dump.txt --json");
+        let refill = env.run("refill --size 1000");
         let waiting: Vec<String> = env.redis.get("LRANGE pool:shop:all 0 -1");
         assert_distinct(&[&sold[..], &waiting].concat());
-        let refused = refused.exits(4).says("10 more code(s)");
-        refused.says("nothing was changed").says("--accept-risk");
+        refill.exits(4).says("sealed");
+        let doubted = doubted.exits(0).says("10 more code(s)");
+        let doubted = doubted.says("none of its codes are recorded");
+        let repair = &doubted.says("1 new code in 1 ").json()["ledgers"][0];
+        let counts = ["surplus", "from_file", "missing"].map(|name| &repair[name]);
+        assert_eq!(counts, [10, 0, 300]);
 
         env.write("orders.txt", sold.join("\n"));
         env.ok("recover --yes --issued orders.txt")
@@ -96,13 +101,14 @@ fn an_export_that_redis_never_counted_is_recorded_at_the_users_risk() {
     let export = format!("export --count 30 --out flyers.txt --redis {}", other.url());
     env.ok(&export);
     sold.extend(env.read("flyers.txt").lines().map(String::from));
-    env.write("all.txt", sold.join("\n"));
     fs::remove_dir_all(env.path("codes")).unwrap();
-    let refused = env.run("recover --yes --issued all.txt");
-    refused
-        .exits(4)
+    sold.extend(env.drain());
+    env.write("all.txt", sold.join("\n"));
+    env.run("recover --yes --issued all.txt")
+        .exits(3)
         .says("Redis never counted")
-        .says("every ledger");
+        .says("This command with --accept-risk");
+    env.run("refill").exits(4).says("sealed");
 
     env.ok("recover --accept-risk --issued all.txt");
     sell_out(&env, sold);
@@ -110,11 +116,42 @@ fn an_export_that_redis_never_counted_is_recorded_at_the_users_risk() {
 
 #[test]
 fn a_file_with_too_many_codes_is_taken_at_the_users_risk() {
-    let (env, sold) = shop_that_sold(300);
-    lose_archive_and_dump_ids(&env, &sold);
-    let output = env.ok("recover --accept-risk --issued dump.txt");
-    assert!(!output.says("10 too many").err.contains("No risk"));
-    env.ok("refill --size 300");
+    for (flag, answers) in [(" --accept-risk", ""), ("", "y\ny\n")] {
+        let (env, sold) = shop_that_sold(300);
+        lose_archive_and_dump_ids(&env, &sold);
+        let line = format!("recover --issued dump.txt --json{flag}");
+        let output = env.feed(&line, answers).exits(0).says("10 more code(s)");
+        assert_eq!(output.err.contains("No risk"), flag.is_empty());
+        let repair = &output.json()["ledgers"][0];
+        assert_eq!(repair["from_file"], 310);
+        assert_eq!(repair["repeat_one_in"], 1.0);
+        env.ok("refill --size 690");
+        assert_distinct(&[&sold[20..], &env.drain()].concat());
+    }
+}
+
+#[test]
+fn a_file_with_too_many_codes_does_not_unseal_a_period_that_has_ended() {
+    let mut env = TestEnv::new();
+    env.ok("refill --size 100");
+    let sold = env.drain();
+    let without_redis = Server::start();
+    env.ok(&format!(
+        "export --count 30 --out flyers.txt --redis {}",
+        without_redis.url()
+    ));
+    env.write("orders.txt", sold[20..].join("\n"));
+    fs::remove_dir_all(env.path("codes")).unwrap();
+
+    env.set_clock_ahead(Duration::from_secs(3 * 24 * 3600));
+    let output = env.ok("recover --accept-risk --issued orders.txt flyers.txt --json");
+    let repair = &output.json()["ledgers"][0];
+    assert_eq!([&repair["ended"], &repair["sealed"]], [true, true]);
+    assert_eq!([&repair["surplus"], &repair["from_file"]], [10, 110]);
+
+    // For a host with another clock or time zone, the period goes on.
+    env.set_clock_ahead(Duration::ZERO);
+    env.run("refill").exits(4).says("sealed");
 }
 
 #[test]

@@ -35,8 +35,6 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
     }
     if flags.accept_risk {
         plan.accept_risk();
-    } else {
-        plan.refuse_surplus()?;
     }
     terminal.tell(&describe(&plan));
     if !flags.yes && !flags.accept_risk {
@@ -79,12 +77,6 @@ fn describe(plan: &Plan) -> String {
 fn describe_repair(repair: &Repair) -> String {
     let (ledger, found) = (&repair.ledger, commas(repair.found));
     let start = format!("- {ledger}: record {found} code(s) that were found again");
-    if repair.surplus > 0 {
-        let surplus = commas(repair.surplus);
-        return format!(
-            "{start}, and go on drawing. That is {surplus} too many, so others may be missing."
-        );
-    }
     let Some(one_in) = repair.repeat_one_in else {
         let condition = match repair.from_file {
             0 => "",
@@ -92,26 +84,46 @@ fn describe_repair(repair: &Repair) -> String {
         };
         return format!("{start}. None is missing, so refills can go on. No risk{condition}.");
     };
-    let (missing, waiting) = (commas(repair.loss.missing), commas(repair.waiting));
+    let waiting = commas(repair.waiting);
     let action = match repair.loss.sealed {
         true => {
             format!("seal it: the {waiting} waiting can be issued, but no more are drawn. No risk.")
         }
         false => "go on drawing, at the risk below.".to_owned(),
     };
-    let loss = match repair.loss.assumed {
-        true => {
-            format!("Redis has lost count too, so this assumes that {missing} more codes went out.")
-        }
-        false => format!(
-            "Up to {missing} codes were drawn and are unknown. --issued FILE with the orders' \
-             codes lowers that."
-        ),
-    };
+    let loss = describe_loss(repair);
     let odds = format!(
         "With --accept-risk, up to 1 new code in {} repeats one of them: {:.2} in a pool's worth.",
         amount(one_in),
         repair.repeats_per_pool
     );
     format!("{start}, and {action}\n    {loss}\n    {odds}")
+}
+
+fn describe_loss(repair: &Repair) -> String {
+    let missing = commas(repair.loss.missing);
+    if repair.loss.assumed {
+        return format!(
+            "Redis has lost count too, so this assumes that {missing} more codes went out."
+        );
+    }
+    if repair.surplus == 0 {
+        return format!(
+            "Up to {missing} codes were drawn and are unknown. --issued FILE with the orders' \
+             codes lowers that."
+        );
+    }
+    let doubt = format!(
+        "The file has {} more code(s) than are missing. Ids or codes that Redis never counted, in \
+         it or in an earlier file, may hide missing ones.",
+        commas(repair.surplus)
+    );
+    if !repair.loss.sealed {
+        return doubt;
+    }
+    format!(
+        "{doubt}\n    Unless you accept the risk, none of its codes are recorded, and up to {missing} \
+         stay unknown. So give it to any later recovery too.\n    \
+         Take any ids out, but leave in every code that a customer may have."
+    )
 }

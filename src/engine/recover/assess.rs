@@ -56,10 +56,9 @@ pub struct LedgerFacts {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Assessment {
     pub loss: Loss,
-    /// The codes that the ledger will have.
-    pub recorded: u64,
     /// By how many the file overfills the gap that it is to fill. Some of its codes were then
-    /// never counted, and may stand in for any number that are still missing.
+    /// never counted, and may stand in for any number that are still missing. So none of them
+    /// lowers the loss.
     pub surplus: u64,
 }
 
@@ -74,28 +73,30 @@ pub fn is_sound(ledger: &LedgerFacts, file_has_unknown_codes: bool, has_ended: b
 
 pub fn assess(facts: &Facts) -> Assessment {
     let lost = lost_by_mark(facts).max(lost_by_files(facts));
-    let mut missing = lost.saturating_sub(facts.found);
     let assumed = count_is_lost(facts);
+    let found_without_file = facts.found - facts.from_file;
+    let rests_on_file = !assumed && found_without_file < lost;
+    let surplus = match rests_on_file {
+        true => facts.found.saturating_sub(lost),
+        false => 0,
+    };
+    let believed = match surplus {
+        0 => facts.found,
+        _ => found_without_file,
+    };
+
+    let mut missing = lost.saturating_sub(believed);
     if assumed {
         missing = missing.max(facts.pool_size);
     }
-    let recorded = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + facts.found;
+    let recorded = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + believed;
     missing = missing.min(facts.space_size.saturating_sub(recorded));
     let loss = Loss {
         missing,
         assumed,
         sealed: missing > 0,
     };
-    let rests_on_file = !assumed && facts.found - facts.from_file < lost;
-    let surplus = match rests_on_file {
-        true => facts.found.saturating_sub(lost),
-        false => 0,
-    };
-    Assessment {
-        loss,
-        recorded,
-        surplus,
-    }
+    Assessment { loss, surplus }
 }
 
 /// The codes that Redis counted, less those of them that the sound beginning has.
@@ -312,16 +313,22 @@ mod tests {
     }
 
     #[test]
-    fn a_file_has_a_surplus_only_if_the_count_rests_on_it() {
-        for (found, from_file, surplus) in
-            [(190, 90, 0), (200, 100, 0), (210, 110, 10), (210, 10, 0)]
-        {
-            let facts = Facts {
+    fn a_file_with_a_surplus_lowers_no_loss() {
+        let cases = [
+            (190, 90, 0, 10),
+            (200, 100, 0, 0),
+            (210, 110, 10, 100),
+            // The count does not rest on this file.
+            (210, 10, 0, 0),
+        ];
+        for (found, from_file, surplus, missing) in cases {
+            let assessment = assess(&Facts {
                 found,
                 from_file,
                 ..old_backup()
-            };
-            assert_eq!(assess(&facts).surplus, surplus, "{from_file} of {found}");
+            });
+            assert_eq!(assessment.surplus, surplus, "{from_file} of {found}");
+            assert_eq!(assessment.loss.missing, missing, "{from_file} of {found}");
         }
     }
 

@@ -151,15 +151,11 @@ impl Survey<'_> {
             pool_size: job.size,
             space_size: space.left(0),
         };
-        let Assessment {
-            loss,
-            recorded,
-            surplus,
-        } = assess(&facts);
+        let Assessment { loss, surplus } = assess(&facts);
         // New codes would be drawn from all that are not known, and the missing are among those.
-        let drawable = (space.capacity() - recorded as f64).max(1.0);
-        let at_risk = (loss.missing > 0 && !ended).then_some(loss.missing as f64);
-        Ok(Some(Repair {
+        let drawable = (space.capacity() - known.count() as f64).max(1.0);
+        let at_risk = (loss.missing > 0 && !ended).then_some(drawable.min(loss.missing as f64));
+        let mut repair = Repair {
             ledger: space.ledger.clone(),
             ended,
             waiting: lists.waiting,
@@ -174,9 +170,14 @@ impl Survey<'_> {
                 space,
                 remains,
                 found,
-                total: recorded + loss.missing,
+                held_back: None,
+                kept: known.count() - facts.found,
             },
-        }))
+        };
+        if surplus > 0 && !ended {
+            repair.hold_file_back();
+        }
+        Ok(Some(repair))
     }
 
     /// A ledger whose date recurs never ends.
