@@ -21,7 +21,7 @@ use crate::text::quoted;
 use drawing::Drawing;
 use std::io::Read;
 use std::mem::take;
-use wrapping::Wrapping;
+use wrapping::{SPLIT, Wrapping};
 
 /// With this many keys, and one code after each, it is a map from customers to codes.
 const FEWEST_KEYS_OF_A_MAP: usize = 4;
@@ -73,13 +73,16 @@ impl<'a> Text<'a> {
         }
         self.findings.check_text(number, line)?;
         let line = &undo_hex(searcher, line);
+        let hits = searcher.hits(line);
+        let has_code = hits.iter().any(Hit::may_be_code);
         self.drawing.check(&mut self.findings, number, line);
-        self.wrapping.check(&mut self.findings, number, line);
+        if self.wrapping.completes_a_code(searcher, line, has_code) {
+            self.findings.caution(number, SPLIT);
+        }
         if has_ellipsis(line) {
             self.findings.caution(number, SHORTENED);
         }
-        let hits = searcher.hits(line);
-        if hits.iter().any(Hit::may_be_code) {
+        if has_code {
             self.notice = None;
         } else if is_notice(line) {
             match speaks_of_output(line) {

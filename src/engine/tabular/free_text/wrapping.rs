@@ -3,10 +3,9 @@
 //! The parts are not joined. In ordinary logs, words often meet by chance that make a code together.
 
 use super::drawing::cells;
-use crate::engine::tabular::findings::Findings;
-use crate::engine::tabular::search::{Hit, Searcher};
+use crate::engine::tabular::search::Searcher;
 
-const SPLIT: &str =
+pub const SPLIT: &str =
     "two lines together make a code, so a client may have split one in two: dump it as CSV";
 /// Each is tried with each of the next line's.
 const MAX_CELLS: usize = 32;
@@ -18,14 +17,13 @@ pub struct Wrapping {
 }
 
 impl Wrapping {
-    pub fn check(&mut self, findings: &mut Findings<'_>, number: u64, line: &str) {
-        if self.completes_a_code(findings.reading.searcher, line) {
-            findings.caution(number, SPLIT);
-        }
-    }
-
     /// Whether one of its cells starts with the rest of a code that the line before began.
-    fn completes_a_code(&mut self, searcher: &Searcher<'_>, line: &str) -> bool {
+    pub fn completes_a_code(
+        &mut self,
+        searcher: &Searcher<'_>,
+        line: &str,
+        has_code: bool,
+    ) -> bool {
         let parts_words = |c: char| c != '-' && !searcher.counts(c);
         let (earlier_ends, mut completes) = (std::mem::take(&mut self.ends), false);
         for cell in cells(line).take(MAX_CELLS) {
@@ -42,7 +40,8 @@ impl Wrapping {
                 let makes_a_code = |end: &String| searcher.is_as_issued(&format!("{end}{start}"));
                 completes |= !start.is_empty() && earlier_ends.iter().any(makes_a_code);
                 let end = text.rsplit(parts_words).next().unwrap_or_default();
-                if !end.is_empty() && (end != cell || may_be_cut_off(searcher, line, end)) {
+                // In a row with a code of its own, a lone word is more likely a seat or a product.
+                if !end.is_empty() && (end != cell || (!has_code && may_be_cut_off(line, end))) {
                     self.ends.push(end.to_owned());
                 }
             }
@@ -58,9 +57,7 @@ fn without_marks(text: &str) -> &str {
 }
 
 /// A cell of one `word` is too short to have been wrapped, but a long cell may have a wide gap in it.
-fn may_be_cut_off(searcher: &Searcher<'_>, line: &str, word: &str) -> bool {
+fn may_be_cut_off(line: &str, word: &str) -> bool {
     let is_plain = word.chars().all(char::is_alphabetic) || word.chars().all(char::is_numeric);
-    let is_last = || without_marks(line.trim_end()).ends_with(word);
-    // In a row with a code of its own, it is more likely a seat or a product.
-    !is_plain && is_last() && !searcher.hits(line).iter().any(Hit::may_be_code)
+    !is_plain && without_marks(line.trim_end()).ends_with(word)
 }
