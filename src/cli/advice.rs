@@ -28,7 +28,7 @@ pub fn with_flags(error: Error) -> Error {
         Some(Obstacle::BadRows) => "--skip-bad leaves them out.".into(),
         Some(Obstacle::LabelTaken(label)) => format!("--again {label} writes that export again."),
         Some(Obstacle::SurplusInFile) => {
-            "This command with --accept-risk records the file, and goes on drawing.".into()
+            "--accept-risk takes the file, and goes on drawing from every ledger, at the odds above.".into()
         }
         Some(Obstacle::Sealed) => "`pool recover --accept-risk` goes on drawing from it.".into(),
     };

@@ -76,16 +76,15 @@ fn ids_in_the_file_do_not_make_up_for_codes_that_are_missing() {
         if is_sealed_first {
             env.ok("recover --yes");
         }
-        let doubted = env.run("recover --yes --issued dump.txt --json");
-        let refill = env.run("refill --size 1000");
+        let refused = env.run("recover --yes --issued dump.txt");
+        env.run("refill --size 1000");
         let waiting: Vec<String> = env.redis.get("LRANGE pool:shop:all 0 -1");
         assert_distinct(&[&sold[..], &waiting].concat());
-        refill.exits(4).says("sealed");
-        let doubted = doubted.exits(0).says("10 more code(s)");
-        let doubted = doubted.says("none of its codes are recorded");
-        let repair = &doubted.says("1 new code in 1 ").json()["ledgers"][0];
-        let counts = ["surplus", "from_file", "missing"].map(|name| &repair[name]);
-        assert_eq!(counts, [10, 0, 300]);
+        let refused = refused.exits(4).says("10 more code(s)");
+        let refused = refused.says("any of the 300").says("1 new code in 1 ");
+        refused.says("nothing was changed").says("--accept-risk");
+        let declined = env.feed("recover --issued dump.txt", "y\nn\n");
+        declined.exits(4).says("10 more code(s)");
 
         env.write("orders.txt", sold.join("\n"));
         env.ok("recover --yes --issued orders.txt")
@@ -95,22 +94,24 @@ fn ids_in_the_file_do_not_make_up_for_codes_that_are_missing() {
 }
 
 #[test]
-fn an_export_that_redis_never_counted_is_recorded_at_the_users_risk() {
+fn an_export_that_redis_never_counted_can_be_imported_before_the_file_is_given() {
     let (env, mut sold) = shop_that_sold(300);
     let other = Server::start();
     let export = format!("export --count 30 --out flyers.txt --redis {}", other.url());
     env.ok(&export);
     sold.extend(env.read("flyers.txt").lines().map(String::from));
-    fs::remove_dir_all(env.path("codes")).unwrap();
-    sold.extend(env.drain());
     env.write("all.txt", sold.join("\n"));
-    env.run("recover --yes --issued all.txt")
-        .exits(3)
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    let refused = env.run("recover --yes --issued all.txt");
+    refused
+        .exits(4)
         .says("Redis never counted")
-        .says("This command with --accept-risk");
-    env.run("refill").exits(4).says("sealed");
+        .says("every ledger");
 
-    env.ok("recover --accept-risk --issued all.txt");
+    env.ok("recover --yes");
+    env.ok("import flyers.txt");
+    env.ok("recover --yes --issued all.txt")
+        .says("None is missing");
     sell_out(&env, sold);
 }
 
@@ -120,12 +121,14 @@ fn a_file_with_too_many_codes_is_taken_at_the_users_risk() {
         let (env, sold) = shop_that_sold(300);
         lose_archive_and_dump_ids(&env, &sold);
         let line = format!("recover --issued dump.txt --json{flag}");
-        let output = env.feed(&line, answers).exits(0).says("10 more code(s)");
-        assert_eq!(output.err.contains("No risk"), flag.is_empty());
+        let output = env.feed(&line, answers).exits(0).says("10 too many");
+        assert!(!output.err.contains("No risk"));
         let repair = &output.json()["ledgers"][0];
-        assert_eq!(repair["from_file"], 310);
+        let counts = ["surplus", "from_file", "missing"].map(|name| &repair[name]);
+        assert_eq!(counts, [10, 310, 200]);
         assert_eq!(repair["repeat_one_in"], 1.0);
-        env.ok("refill --size 690");
+        assert_eq!(env.state_of(&sold[0]), "uncertain");
+        env.ok("refill --size 490");
         assert_distinct(&[&sold[20..], &env.drain()].concat());
     }
 }
@@ -279,15 +282,26 @@ fn the_orders_show_an_old_archive_that_a_lost_redis_cannot() {
 }
 
 /// Kills a recovery that has written its batches, and is about to tell Redis of them.
-fn interrupt_recovery(env: &TestEnv) {
+fn interrupt_recovery(env: &TestEnv, flags: &str) {
     let proxy = Proxy::to(env.redis.port);
     proxy.once(
         "HSET\r\n$18\r\npool:format:{shop}\r\n$9\r\ntrail:all",
         0,
         Act::Hold,
     );
-    let _recovery = env.spawn(&format!("recover --yes --redis {}", proxy.url()));
+    let _recovery = env.spawn(&format!("recover {flags} --redis {}", proxy.url()));
     wait_for("the step", || proxy.acted() > 0);
+}
+
+#[test]
+fn an_interruption_does_not_hide_that_a_file_had_too_many_codes() {
+    let (env, sold) = shop_that_sold(300);
+    lose_archive_and_dump_ids(&env, &sold);
+    interrupt_recovery(&env, "--accept-risk --issued dump.txt");
+    env.ok("recover --yes --issued dump.txt");
+    let refill = env.run("refill --size 1000");
+    assert_distinct(&[sold, env.drain()].concat());
+    refill.exits(4).says("sealed");
 }
 
 #[test]
@@ -313,7 +327,7 @@ fn a_second_run_counts_as_the_interrupted_one_did() {
         };
         let at_first = missing();
         assert_eq!(at_first == 0, archive == "backup");
-        interrupt_recovery(&env);
+        interrupt_recovery(&env, "--yes");
         env.run("refill --size 500").exits(4);
         assert_eq!(missing(), at_first, "{archive}");
     }
@@ -324,7 +338,7 @@ fn an_interruption_does_not_turn_a_guess_into_a_count() {
     let (env, sold) = shop_that_sold(300);
     env.redis.run("FLUSHALL");
     fs::remove_dir_all(env.path("codes")).unwrap();
-    interrupt_recovery(&env);
+    interrupt_recovery(&env, "--yes");
     fs::remove_dir_all(env.path("codes")).unwrap();
     env.run("refill").exits(4);
 

@@ -1,5 +1,6 @@
 use crate::cli::App;
 use crate::cli::code_files::Reading;
+use crate::cli::terminal::Terminal;
 use crate::engine::amount;
 use crate::engine::recover::{self, Plan, Repair};
 use crate::error::Result;
@@ -37,11 +38,10 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
         plan.accept_risk();
     }
     terminal.tell(&describe(&plan));
-    if !flags.yes && !flags.accept_risk {
-        terminal.ask_to_go_ahead()?;
-        let needs_decision = plan.ledgers.iter().any(|repair| repair.needs_decision);
-        if needs_decision && terminal.ask("Accept those odds of a repeat, and go on drawing?") {
-            plan.accept_risk();
+    if !flags.accept_risk {
+        match !flags.yes && agrees_to_risk(terminal, &plan)? {
+            true => plan.accept_risk(),
+            false => plan.refuse_surplus()?,
         }
     }
     plan.carry_out(&context)?;
@@ -49,6 +49,13 @@ pub fn run(app: &App, flags: Flags) -> Result<()> {
         "recovered: now run `pool refill`, and `pool recover` for jobs of other formats".into()
     })?;
     plan.into_result()
+}
+
+/// An error if the user does not want to go ahead at all.
+fn agrees_to_risk(terminal: &Terminal, plan: &Plan) -> Result<bool> {
+    terminal.ask_to_go_ahead()?;
+    let needs_decision = plan.ledgers.iter().any(|repair| repair.needs_decision);
+    Ok(needs_decision && terminal.ask("Accept those odds of a repeat, and go on drawing?"))
 }
 
 fn describe(plan: &Plan) -> String {
@@ -86,6 +93,7 @@ fn describe_repair(repair: &Repair) -> String {
     };
     let waiting = commas(repair.waiting);
     let action = match repair.loss.sealed {
+        _ if repair.surplus > 0 => "go on drawing, but only if you accept the risk.".to_owned(),
         true => {
             format!("seal it: the {waiting} waiting can be issued, but no more are drawn. No risk.")
         }
@@ -101,29 +109,21 @@ fn describe_repair(repair: &Repair) -> String {
 }
 
 fn describe_loss(repair: &Repair) -> String {
-    let missing = commas(repair.loss.missing);
-    if repair.loss.assumed {
-        return format!(
-            "Redis has lost count too, so this assumes that {missing} more codes went out."
-        );
-    }
-    if repair.surplus == 0 {
-        return format!(
-            "Up to {missing} codes were drawn and are unknown. --issued FILE with the orders' \
+    let (unknown, surplus) = (commas(repair.unknown), commas(repair.surplus));
+    if repair.surplus > 0 {
+        format!(
+            "The file has {surplus} too many, so any of the {unknown} codes that it should account \
+             for may still be unknown."
+        )
+    } else if repair.loss.assumed {
+        format!(
+            "Redis has lost count too, or a file had more codes than it counted, so this assumes \
+             that {unknown} more went out."
+        )
+    } else {
+        format!(
+            "Up to {unknown} codes were drawn and are unknown. --issued FILE with the orders' \
              codes lowers that."
-        );
+        )
     }
-    let doubt = format!(
-        "The file has {} more code(s) than are missing. Ids or codes that Redis never counted, in \
-         it or in an earlier file, may hide missing ones.",
-        commas(repair.surplus)
-    );
-    if !repair.loss.sealed {
-        return doubt;
-    }
-    format!(
-        "{doubt}\n    Unless you accept the risk, none of its codes are recorded, and up to {missing} \
-         stay unknown. So give it to any later recovery too.\n    \
-         Take any ids out, but leave in every code that a customer may have."
-    )
 }

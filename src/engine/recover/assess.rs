@@ -56,10 +56,13 @@ pub struct LedgerFacts {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Assessment {
     pub loss: Loss,
+    /// The codes that the ledger will have.
+    pub recorded: u64,
     /// By how many the file overfills the gap that it is to fill. Some of its codes were then
-    /// never counted, and may stand in for any number that are still missing. So none of them
-    /// lowers the loss.
+    /// never counted, and may stand in for any number that are still missing.
     pub surplus: u64,
+    /// The missing codes, or with a surplus the whole gap.
+    pub unknown: u64,
 }
 
 /// Whether there is nothing to recover. A sealed ledger whose period goes on is looked at again,
@@ -73,30 +76,36 @@ pub fn is_sound(ledger: &LedgerFacts, file_has_unknown_codes: bool, has_ended: b
 
 pub fn assess(facts: &Facts) -> Assessment {
     let lost = lost_by_mark(facts).max(lost_by_files(facts));
-    let assumed = count_is_lost(facts);
-    let found_without_file = facts.found - facts.from_file;
-    let rests_on_file = !assumed && found_without_file < lost;
-    let surplus = match rests_on_file {
-        true => facts.found.saturating_sub(lost),
+    // What the user's file is to fill.
+    let gap = lost.saturating_sub(facts.found - facts.from_file);
+    let mut missing = gap.saturating_sub(facts.from_file);
+    let mut assumed = count_is_lost(facts);
+    let surplus = match gap > 0 && !assumed {
+        true => facts.from_file.saturating_sub(gap),
         false => 0,
     };
-    let believed = match surplus {
-        0 => facts.found,
-        _ => found_without_file,
-    };
-
-    let mut missing = lost.saturating_sub(believed);
+    if surplus > 0 {
+        // All of the gap may still be open. But missing codes use up the space as recorded ones do,
+        // so counting a large gap twice could leave nothing to draw.
+        missing = gap.min(facts.pool_size);
+        assumed = missing < gap;
+    }
     if assumed {
         missing = missing.max(facts.pool_size);
     }
-    let recorded = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + believed;
+    let recorded = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + facts.found;
     missing = missing.min(facts.space_size.saturating_sub(recorded));
     let loss = Loss {
         missing,
         assumed,
         sealed: missing > 0,
     };
-    Assessment { loss, surplus }
+    Assessment {
+        loss,
+        recorded,
+        surplus,
+        unknown: if surplus > 0 { gap } else { missing },
+    }
 }
 
 /// The codes that Redis counted, less those of them that the sound beginning has.
@@ -313,22 +322,26 @@ mod tests {
     }
 
     #[test]
-    fn a_file_with_a_surplus_lowers_no_loss() {
+    fn a_file_with_a_surplus_does_not_close_the_gap() {
+        // The codes from the file and in all, the pool's size, and what is assessed.
         let cases = [
-            (190, 90, 0, 10),
-            (200, 100, 0, 0),
-            (210, 110, 10, 100),
+            (90, 190, 1000, (0, 10, false)),
+            (100, 200, 1000, (0, 0, false)),
+            (110, 210, 1000, (10, 100, false)),
+            (110, 210, 60, (10, 60, true)),
+            (9550, 9650, 1000, (9450, 50, false)),
             // The count does not rest on this file.
-            (210, 10, 0, 0),
+            (10, 210, 1000, (0, 0, false)),
         ];
-        for (found, from_file, surplus, missing) in cases {
-            let assessment = assess(&Facts {
+        for (from_file, found, pool_size, expected) in cases {
+            let Assessment { loss, surplus, .. } = assess(&Facts {
                 found,
                 from_file,
+                pool_size,
                 ..old_backup()
             });
-            assert_eq!(assessment.surplus, surplus, "{from_file} of {found}");
-            assert_eq!(assessment.loss.missing, missing, "{from_file} of {found}");
+            let assessed = (surplus, loss.missing, loss.assumed);
+            assert_eq!(assessed, expected, "{from_file} of {found}");
         }
     }
 

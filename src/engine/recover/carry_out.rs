@@ -1,7 +1,7 @@
 //! Carrying a recovery's plan out. If that is interrupted, refills stay refused and a new recovery
 //! finishes the work.
 
-use super::{Material, Plan, Remains, Repair};
+use super::{Material, Plan, Remains};
 use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::record_recovery;
@@ -15,8 +15,7 @@ impl Plan {
     pub fn carry_out(&mut self, context: &JobContext) -> Result<()> {
         self.check_archive_is_unchanged(context)?;
         let blocked = self.block_claims(context)?;
-        let may_miss_codes = |repair: &&Repair| repair.loss.missing > 0 || repair.surplus > 0;
-        for repair in self.ledgers.iter().filter(may_miss_codes) {
+        for repair in self.ledgers.iter().filter(|repair| repair.loss.missing > 0) {
             drop_reserves(context, &repair.material.space)?;
         }
 
@@ -87,7 +86,7 @@ impl Plan {
             ..Evidence::default()
         };
         for repair in &self.ledgers {
-            let remains = &repair.material.remains;
+            let Material { total, remains, .. } = &repair.material;
             let attempt = Attempt {
                 id: random_id()?,
                 base: remains
@@ -96,7 +95,7 @@ impl Plan {
                 assumed: repair.loss.assumed,
             };
             let mark = Mark::Recovering {
-                total: repair.total(),
+                total: *total,
                 attempt: Some(attempt),
             };
             blocked.marks.insert(repair.ledger.clone(), mark);

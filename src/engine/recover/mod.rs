@@ -20,6 +20,7 @@ use super::model::{Evidence, Loss, Obstacle};
 use super::pools::Marks;
 use crate::error::{Error, Result};
 use crate::format::Space;
+use crate::text::commas;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -54,8 +55,11 @@ pub struct Repair {
     pub found: u64,
     /// Those of them that only the file had.
     pub from_file: u64,
-    /// How many more codes the file has than are missing, which shows that it can't be trusted.
+    /// How many more codes the file has than were missing.
     pub surplus: u64,
+    /// The most codes that may be unknown, which is what the odds go by.
+    #[serde(skip)]
+    pub unknown: u64,
     #[serde(flatten)]
     pub loss: Loss,
     /// If drawing went on, one new code in this many would repeat a missing one.
@@ -74,13 +78,9 @@ struct Material {
     space: Space,
     /// Absent if the archive's folder is gone.
     remains: Option<Remains>,
-    /// The file's codes come last.
     found: Vec<FoundCodes>,
-    /// The codes of a file with a surplus. Were they recorded, no corrected file could make up the
-    /// count, so that waits until the user accepts the risk.
-    held_back: Option<FoundCodes>,
-    /// The codes of the ledger's sound beginning.
-    kept: u64,
+    /// The codes ever drawn: those that the ledger has, those found, and those missing.
+    total: u64,
 }
 
 /// What is left of a ledger.
@@ -90,40 +90,37 @@ struct Remains {
     salvage: Salvage,
 }
 
-impl Repair {
-    /// The codes ever drawn: those that the ledger keeps, those found, and those missing.
-    fn total(&self) -> u64 {
-        self.material.kept + self.found + self.loss.missing
-    }
-
-    fn hold_file_back(&mut self) {
-        self.material.held_back = self.material.found.pop();
-        self.found -= self.from_file;
-        self.from_file = 0;
-    }
-
-    /// Takes the user's word that a file with a surplus has all the missing codes.
-    fn trust_file(&mut self) {
-        let Some(file) = self.material.held_back.take() else {
-            return;
-        };
-        self.from_file = file.codes.len() as u64;
-        self.found += self.from_file;
-        self.material.found.push(file);
-        self.loss.missing = 0;
-    }
-}
-
 impl Plan {
     pub fn is_empty(&self) -> bool {
         self.ledgers.is_empty() && !self.creates_archive && !self.adopts_archive
+    }
+
+    /// Refuses a file that fills a gap with what may be ids, or another generator's codes. Once those
+    /// were recorded, no corrected file could make up the count.
+    pub fn refuse_surplus(&self) -> Result<()> {
+        let is_at_risk = |repair: &&Repair| repair.surplus > 0 && !repair.ended;
+        let Some(Repair {
+            ledger, surplus, ..
+        }) = self.ledgers.iter().find(is_at_risk)
+        else {
+            return Ok(());
+        };
+        let fact = format!(
+            "the file has {} more code(s) of {ledger} than are missing, so nothing was changed",
+            commas(*surplus)
+        );
+        Err(Error::refused(fact)
+            .hint("Ids, or codes that Redis never counted, in it or in an earlier file, could hide missing ones.")
+            .hint("Take any ids out, but leave in every code that a customer may have.")
+            .hint("For codes that were never counted, see docs/operations.md#lost-archive.")
+            .hint("A recovery without the file seals the ledger, but leaves such codes out of its odds.")
+            .caused_by(Obstacle::SurplusInFile))
     }
 
     /// Leaves the ledgers that miss codes open for drawing.
     pub fn accept_risk(&mut self) {
         for repair in self.ledgers.iter_mut().filter(|repair| !repair.ended) {
             repair.loss.sealed = false;
-            repair.trust_file();
         }
     }
 
@@ -131,17 +128,12 @@ impl Plan {
     pub fn into_result(self) -> Result<()> {
         let stops_sales =
             |repair: &Repair| repair.loss.sealed && repair.needs_decision && repair.waiting == 0;
-        let Some(repair) = self.ledgers.into_iter().find(stops_sales) else {
+        let Some(Repair { ledger, .. }) = self.ledgers.into_iter().find(stops_sales) else {
             return Ok(());
         };
-        let ledger = repair.ledger;
         let fact = format!("the ledger {ledger} is sealed, and none of its codes are waiting");
-        let obstacle = match repair.surplus {
-            0 => Obstacle::Sealed,
-            _ => Obstacle::SurplusInFile,
-        };
         Err(Error::empty(fact)
             .hint("To sell in its period without risk, use a job of another format.")
-            .caused_by(obstacle))
+            .caused_by(Obstacle::Sealed))
     }
 }

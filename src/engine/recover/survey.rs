@@ -151,17 +151,23 @@ impl Survey<'_> {
             pool_size: job.size,
             space_size: space.left(0),
         };
-        let Assessment { loss, surplus } = assess(&facts);
+        let Assessment {
+            loss,
+            recorded,
+            surplus,
+            unknown,
+        } = assess(&facts);
         // New codes would be drawn from all that are not known, and the missing are among those.
-        let drawable = (space.capacity() - known.count() as f64).max(1.0);
-        let at_risk = (loss.missing > 0 && !ended).then_some(drawable.min(loss.missing as f64));
-        let mut repair = Repair {
+        let drawable = (space.capacity() - recorded as f64).max(1.0);
+        let at_risk = (unknown > 0 && !ended).then_some(drawable.min(unknown as f64));
+        Ok(Some(Repair {
             ledger: space.ledger.clone(),
             ended,
             waiting: lists.waiting,
             found: facts.found,
             from_file,
             surplus,
+            unknown,
             loss,
             repeat_one_in: at_risk.map(|missing| (drawable / missing).floor()),
             repeats_per_pool: at_risk.map_or(0.0, |missing| job.size as f64 * missing / drawable),
@@ -170,14 +176,9 @@ impl Survey<'_> {
                 space,
                 remains,
                 found,
-                held_back: None,
-                kept: known.count() - facts.found,
+                total: recorded + loss.missing,
             },
-        };
-        if surplus > 0 && !ended {
-            repair.hold_file_back();
-        }
-        Ok(Some(repair))
+        }))
     }
 
     /// A ledger whose date recurs never ends.
