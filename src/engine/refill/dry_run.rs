@@ -48,7 +48,7 @@ pub fn estimate(
     outcome.burned = summary.stale_codes();
     outcome.uncertain = summary.stale_codes();
     outcome.held_to = summary.cap;
-    outcome.space_left = Some(space.capacity() - (drawn + outcome.added) as f64);
+    outcome.space_left = Some(space.room(drawn + outcome.added));
     outcome.estimate = Some(Estimate {
         redis_bytes: (outcome.waiting as f64 * bytes_per_code(&space)) as u64,
         guess_one_in: (space.capacity() / outcome.waiting.max(1) as f64).round(),

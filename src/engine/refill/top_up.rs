@@ -87,7 +87,7 @@ impl Refiller {
         let filled = loader.fill(outcome);
 
         let mut claimer = lock(&claimer);
-        outcome.space_left = Some(space.capacity() - claimer.ledger.total() as f64);
+        outcome.space_left = Some(space.room(claimer.ledger.total()));
         let result = match filled {
             Err(error) if error.kind() == ErrorKind::Unreachable => Err(error),
             // Redis may have forgotten the ledger's mark, even if this added no batch.
@@ -163,9 +163,7 @@ impl Refiller {
     /// Compares the archive with Redis's mark, without reading a batch.
     fn check_listing(&self, space: &Space, outcome: &mut Outcome) -> Result<()> {
         let mark = self.context.marks.read(&space.ledger)?.mark;
-        outcome.space_left = mark
-            .as_ref()
-            .map(|mark| space.capacity() - mark.total() as f64);
+        outcome.space_left = mark.as_ref().map(|mark| space.room(mark.total()));
         let Some(archive) = self.context.archive()? else {
             return Ok(());
         };

@@ -151,7 +151,7 @@ fn pool_status(context: &JobContext, period: Period, is_due: bool, now: i64) -> 
         held_to: summary.cap,
         held_until: allowance.and_then(Allowance::held_until),
         capacity: space.capacity(),
-        space_left: (space.capacity() - drawn as f64).max(0.0),
+        space_left: space.room(drawn),
         per_second,
         dry_in_seconds: dry_in.filter(is_before_end).map(|seconds| seconds as u64),
         accounts: job.is_on_demand().then(|| Accounts {
@@ -232,7 +232,8 @@ impl PoolStatus {
         self.accounts = Some(history.accounts(&job.name, self.period));
         self.is_sealed = history.is_sealed();
         // Redis may have lost the mark.
-        self.space_left = self.space_left.min(self.capacity - history.total() as f64);
+        let in_archive = (self.capacity - history.total() as f64).max(0.0);
+        self.space_left = self.space_left.min(in_archive);
         Ok(())
     }
 }
