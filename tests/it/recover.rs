@@ -125,7 +125,7 @@ fn a_file_with_too_many_codes_is_taken_at_the_users_risk() {
         assert!(!output.err.contains("No risk"));
         let repair = &output.json()["ledgers"][0];
         let counts = ["surplus", "from_file", "missing"].map(|name| &repair[name]);
-        assert_eq!(counts, [10, 310, 200]);
+        assert_eq!(counts, [10, 310, 300]);
         assert_eq!(repair["repeat_one_in"], 1.0);
         assert_eq!(env.state_of(&sold[0]), "uncertain");
         env.ok("refill --size 490");
@@ -302,6 +302,24 @@ fn an_interruption_does_not_hide_that_a_file_had_too_many_codes() {
     let refill = env.run("refill --size 1000");
     assert_distinct(&[sold, env.drain()].concat());
     refill.exits(4).says("sealed");
+}
+
+#[test]
+fn a_count_that_has_passed_the_space_is_not_lowered() {
+    let (env, _) = shop_that_sold(300);
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.ok("recover --accept-risk");
+    env.copy("codes", "backup");
+    let refilled = env.ok("refill --size 900 --json").pool();
+    assert_eq!(refilled["space_left"], 0.0);
+    let mark = || env.redis.get::<String>("HGET pool:format:{shop} mark:all");
+    assert!(mark().ends_with(" 1200"), "{}", mark());
+
+    // A watcher would take a lower count for a rollback, and put the old mark back.
+    env.copy("backup", "codes");
+    env.pop(400);
+    env.ok("recover --yes");
+    assert!(mark().ends_with(" 1200"), "{}", mark());
 }
 
 #[test]

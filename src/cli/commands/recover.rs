@@ -109,20 +109,17 @@ fn describe_repair(repair: &Repair) -> String {
 }
 
 fn describe_loss(repair: &Repair) -> String {
-    let (unknown, surplus) = (commas(repair.unknown), commas(repair.surplus));
+    let (missing, surplus) = (commas(repair.loss.missing), commas(repair.surplus));
     if repair.surplus > 0 {
         format!(
-            "The file has {surplus} too many, so any of the {unknown} codes that it should account \
+            "The file has {surplus} too many, so any of the {missing} codes that it should account \
              for may still be unknown."
         )
     } else if repair.loss.assumed {
-        format!(
-            "Redis has lost count too, or a file had more codes than it counted, so this assumes \
-             that {unknown} more went out."
-        )
+        format!("Redis has lost count too, so this assumes that {missing} more codes went out.")
     } else {
         format!(
-            "Up to {unknown} codes were drawn and are unknown. --issued FILE with the orders' \
+            "Up to {missing} codes were drawn and are unknown. --issued FILE with the orders' \
              codes lowers that."
         )
     }

@@ -37,7 +37,7 @@ pub enum Kind {
 pub struct Loss {
     /// At most this many drawn codes are unknown.
     pub missing: u64,
-    /// Nothing knows the count, so `missing` is only an estimate.
+    /// Redis had lost count too, so `missing` is only an estimate.
     pub assumed: bool,
     /// Nothing more may be drawn.
     pub sealed: bool,

@@ -61,8 +61,6 @@ pub struct Assessment {
     /// By how many the file overfills the gap that it is to fill. Some of its codes were then
     /// never counted, and may stand in for any number that are still missing.
     pub surplus: u64,
-    /// The missing codes, or with a surplus the whole gap.
-    pub unknown: u64,
 }
 
 /// Whether there is nothing to recover. A sealed ledger whose period goes on is looked at again,
@@ -76,25 +74,25 @@ pub fn is_sound(ledger: &LedgerFacts, file_has_unknown_codes: bool, has_ended: b
 
 pub fn assess(facts: &Facts) -> Assessment {
     let lost = lost_by_mark(facts).max(lost_by_files(facts));
+    let assumed = count_is_lost(facts);
     // What the user's file is to fill.
     let gap = lost.saturating_sub(facts.found - facts.from_file);
-    let mut missing = gap.saturating_sub(facts.from_file);
-    let mut assumed = count_is_lost(facts);
     let surplus = match gap > 0 && !assumed {
         true => facts.from_file.saturating_sub(gap),
         false => 0,
     };
-    if surplus > 0 {
-        // All of the gap may still be open. But missing codes use up the space as recorded ones do,
-        // so counting a large gap twice could leave nothing to draw.
-        missing = gap.min(facts.pool_size);
-        assumed = missing < gap;
-    }
-    if assumed {
-        missing = missing.max(facts.pool_size);
-    }
     let recorded = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + facts.found;
-    missing = missing.min(facts.space_size.saturating_sub(recorded));
+
+    let mut estimate = lost.saturating_sub(facts.found);
+    if assumed {
+        estimate = estimate.max(facts.pool_size);
+    }
+    estimate = estimate.min(facts.space_size.saturating_sub(recorded));
+    let missing = match surplus {
+        // The mark's count may have passed the space. A watcher would undo a lower one.
+        0 => estimate.max(lost_by_mark(facts).saturating_sub(facts.found)),
+        _ => gap,
+    };
     let loss = Loss {
         missing,
         assumed,
@@ -104,7 +102,6 @@ pub fn assess(facts: &Facts) -> Assessment {
         loss,
         recorded,
         surplus,
-        unknown: if surplus > 0 { gap } else { missing },
     }
 }
 
@@ -323,25 +320,23 @@ mod tests {
 
     #[test]
     fn a_file_with_a_surplus_does_not_close_the_gap() {
-        // The codes from the file and in all, the pool's size, and what is assessed.
         let cases = [
-            (90, 190, 1000, (0, 10, false)),
-            (100, 200, 1000, (0, 0, false)),
-            (110, 210, 1000, (10, 100, false)),
-            (110, 210, 60, (10, 60, true)),
-            (9550, 9650, 1000, (9450, 50, false)),
+            (190, 90, 0, 10),
+            (200, 100, 0, 0),
+            (210, 110, 10, 100),
+            // It fills the space.
+            (9700, 9600, 9500, 100),
             // The count does not rest on this file.
-            (10, 210, 1000, (0, 0, false)),
+            (210, 10, 0, 0),
         ];
-        for (from_file, found, pool_size, expected) in cases {
-            let Assessment { loss, surplus, .. } = assess(&Facts {
+        for (found, from_file, surplus, missing) in cases {
+            let assessment = assess(&Facts {
                 found,
                 from_file,
-                pool_size,
                 ..old_backup()
             });
-            let assessed = (surplus, loss.missing, loss.assumed);
-            assert_eq!(assessed, expected, "{from_file} of {found}");
+            assert_eq!(assessment.surplus, surplus, "{from_file} of {found}");
+            assert_eq!(assessment.loss.missing, missing, "{from_file} of {found}");
         }
     }
 

@@ -57,9 +57,6 @@ pub struct Repair {
     pub from_file: u64,
     /// How many more codes the file has than were missing.
     pub surplus: u64,
-    /// The most codes that may be unknown, which is what the odds go by.
-    #[serde(skip)]
-    pub unknown: u64,
     #[serde(flatten)]
     pub loss: Loss,
     /// If drawing went on, one new code in this many would repeat a missing one.
@@ -112,8 +109,7 @@ impl Plan {
         Err(Error::refused(fact)
             .hint("Ids, or codes that Redis never counted, in it or in an earlier file, could hide missing ones.")
             .hint("Take any ids out, but leave in every code that a customer may have.")
-            .hint("For codes that were never counted, see docs/operations.md#lost-archive.")
-            .hint("A recovery without the file seals the ledger, but leaves such codes out of its odds.")
+            .hint("Refills may draw codes that were never counted, so stop them, and see docs/operations.md#lost-archive.")
             .caused_by(Obstacle::SurplusInFile))
     }
 

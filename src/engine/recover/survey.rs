@@ -155,11 +155,11 @@ impl Survey<'_> {
             loss,
             recorded,
             surplus,
-            unknown,
         } = assess(&facts);
         // New codes would be drawn from all that are not known, and the missing are among those.
-        let drawable = (space.capacity() - recorded as f64).max(1.0);
-        let at_risk = (unknown > 0 && !ended).then_some(drawable.min(unknown as f64));
+        let drawable = space.room(recorded).max(1.0);
+        let at_risk = (loss.missing > 0 && !ended).then_some(drawable.min(loss.missing as f64));
+        let next_pool = drawable.min(job.size as f64);
         Ok(Some(Repair {
             ledger: space.ledger.clone(),
             ended,
@@ -167,10 +167,9 @@ impl Survey<'_> {
             found: facts.found,
             from_file,
             surplus,
-            unknown,
             loss,
             repeat_one_in: at_risk.map(|missing| (drawable / missing).floor()),
-            repeats_per_pool: at_risk.map_or(0.0, |missing| job.size as f64 * missing / drawable),
+            repeats_per_pool: at_risk.map_or(0.0, |missing| next_pool * missing / drawable),
             needs_decision: false,
             material: Material {
                 space,
