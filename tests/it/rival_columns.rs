@@ -317,3 +317,16 @@ fn a_promotions_name_in_every_row_does_not_dispute_the_codes() {
     env.feed("import --job verify", table).exits(0);
     assert_eq!(env.archived(), ["K81C28XP", "W81C28XQ"]);
 }
+
+#[test]
+fn one_value_written_as_issued_does_not_win_over_codes_that_were_retyped() {
+    let env = TestEnv::new();
+    for table in [
+        "id,redemption_id,promo_code\n1,K81C-28XP,\n2,W81C-28XQ,BUY1GET1\n",
+        "id,user_code,referred_by_code\n1,k81c28xp,\n2,w81c28xq,K81C28XP\n",
+    ] {
+        env.feed("import", table).exits(2).says("--column");
+        env.feed("import --column 2", table).exits(0);
+    }
+    assert_eq!(env.archived(), ["K81C28XP", "W81C28XQ"]);
+}
