@@ -84,7 +84,9 @@ fn a_remark_may_quote_the_code_of_another_row_but_no_other() {
     let table = |code| format!("id,code,note\n1,K81C28XP,replaced by {code}\n2,W81C28XQ,\n");
     assert_takes(VERIFY, "--job verify", &table("W81C28XQ"));
     let output = TestEnv::new().feed("import", table("W81C28XR"));
-    output.exits(2).says("1 code(s) in column 3, from line 2");
+    output
+        .exits(2)
+        .says(r#"1 code(s) in column 3 ("note"), from line 2"#);
 
     let like_a_hash = "code,note\nk81c28xp,replaces F89C1EFD\nf89c1efd,\n";
     assert_takes(["K81C28XP", "F89C1EFD"], "--job verify", like_a_hash);

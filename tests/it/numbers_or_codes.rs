@@ -22,7 +22,7 @@ fn what_is_left_out_is_given_with_its_place() {
     let sparse = "code,ref\n610011158,\n610011796,610011134\n";
     let keyed = "{\"code\":610011158}\n{\"code\":610011796,\"id\":610011134}\n";
     for (file, place) in [
-        (sparse, "in column 2, from line 3"),
+        (sparse, r#"in column 2 ("ref"), from line 3"#),
         (keyed, "apart from the codes, from line 2"),
     ] {
         let output = env.feed("import --job short --quiet", file);
@@ -57,7 +57,9 @@ fn a_placeholder_does_not_make_a_late_column_of_codes_lose_to_ids() {
         let unpaid = format!("18301822,{placeholder}\n").repeat(2100);
         let table = format!("id,ticket_code\n{unpaid}18301822,610011158\n");
         let output = env.feed("import --job short", table);
-        output.exits(2).says("in column 2, from line 2102");
+        output
+            .exits(2)
+            .says(r#"in column 2 ("ticket_code"), from line 2102"#);
     }
 }
 

@@ -330,3 +330,19 @@ fn one_value_written_as_issued_does_not_win_over_codes_that_were_retyped() {
     }
     assert_eq!(env.archived(), ["K81C28XP", "W81C28XQ"]);
 }
+
+#[test]
+fn a_column_that_is_left_out_is_named_by_its_heading() {
+    let env = TestEnv::new();
+    let table = "订单号,code,old_code\n12345678,K81C28XP,W81C28XQ\n";
+    env.feed("import --column code", table)
+        .exits(0)
+        .says(r#"1 of them in column 1 ("订单号")"#)
+        .says(r#"1 code(s) in column 3 ("old_code")"#);
+
+    let rows = "K81C28XP,12345678\n".repeat(25);
+    for code in ["W81C28XQ", "SALE-8T9U-ZAJQ"] {
+        let output = env.feed("import --column code", format!("code,like {code}\n{rows}"));
+        assert!(!output.exits(0).says("in column 2,").err.contains(code));
+    }
+}

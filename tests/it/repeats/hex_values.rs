@@ -49,7 +49,9 @@ fn a_copy_of_the_column_in_hex_is_no_rival_until_it_differs() {
     let output = env.feed("import --dry-run", &table);
     output.exits(0).says("in column 1");
     let output = env.feed("import --dry-run", table + &row(b"W81C28XQ"));
-    output.exits(2).says("in column 2, from line 2102");
+    output
+        .exits(2)
+        .says(r#"in column 2 ("raw"), from line 2102"#);
 }
 
 #[test]

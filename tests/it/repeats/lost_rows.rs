@@ -383,7 +383,7 @@ fn numbers_that_start_below_the_sample_do_not_lose_to_a_column_of_ids() {
     for heading in ["ticket_code", "pin", "serial"] {
         import("18301822", heading)
             .exits(2)
-            .says("in column 2, from line 2102");
+            .says(&format!("in column 2 ({heading:?}), from line 2102"));
     }
     assert_eq!(import("7", "pickup_code").exits(0).json()["codes"], 1);
 }

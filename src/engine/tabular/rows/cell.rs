@@ -2,6 +2,7 @@
 
 use crate::engine::tabular::search::hex::undo_hex;
 use crate::engine::tabular::search::{Grade, Hit, Searcher, is_date};
+use crate::text::quoted;
 use jiff::civil::DateTime;
 
 const SHORTEST_USUAL_CODE: usize = 6;
@@ -75,12 +76,17 @@ impl Cell {
         is_unit && count.parse::<u64>().is_ok() && self.hits.iter().all(is_no_code)
     }
 
-    pub fn place(&self) -> String {
-        format!("in column {}", self.column + 1)
-    }
-
     pub fn has_plausible_hit(&self) -> bool {
         self.hits.iter().any(Hit::may_be_code)
+    }
+}
+
+/// Such as `in column 2 ("code")`. `column` is counted from 0.
+pub fn place(column: usize, heading: Option<&str>) -> String {
+    let number = column + 1;
+    match heading {
+        None => format!("in column {number}"),
+        Some(heading) => format!("in column {number} ({})", quoted(heading)),
     }
 }
 

@@ -3,11 +3,10 @@
 use super::headings::{self, Candidate, Heading};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
-use crate::engine::tabular::rows::cell::may_have_any_code;
+use crate::engine::tabular::rows::cell::{may_have_any_code, place};
 use crate::engine::tabular::rows::{Cell, Row};
 use crate::engine::tabular::search::Grade;
-use crate::text::quoted;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 pub struct Column<'r> {
@@ -34,6 +33,14 @@ impl Column<'_> {
 
     pub fn heading_text(&self) -> &str {
         self.heading.map_or("", |heading| heading.text)
+    }
+
+    /// The texts in the row of its heading, by column. That row may be data, so none has a code in it.
+    pub fn headings_beside(&self) -> BTreeMap<usize, String> {
+        let heading = self.heading.filter(|_| !self.may_be_shifted);
+        let cells = heading.iter().flat_map(|heading| &heading.row.cells);
+        let words = cells.filter(|cell| cell.hits.is_empty() && !may_have_any_code(&cell.text));
+        words.map(|cell| (cell.column, cell.text.clone())).collect()
     }
 
     /// Whether its heading is in a row with fewer words than that of the `other`, as a title is.
@@ -75,11 +82,7 @@ impl Column<'_> {
 
 impl fmt::Display for Column<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let number = self.index + 1;
-        match self.heading {
-            None => write!(f, "in column {number}"),
-            Some(heading) => write!(f, "in column {number} ({})", quoted(heading.text)),
-        }
+        f.write_str(&place(self.index, self.heading.map(|it| it.text)))
     }
 }
 

@@ -4,9 +4,11 @@ use super::top::Top;
 use super::{choice, column};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
+use crate::engine::tabular::rows::cell::place;
 use crate::engine::tabular::rows::{Cell, Row};
 use crate::engine::tabular::search::Hit;
 use crate::error::Result;
+use std::collections::BTreeMap;
 
 /// Fewer rows with no headings may line up by chance.
 const ROWS_OF_A_SURE_TABLE: usize = 20;
@@ -37,6 +39,8 @@ pub struct Layout {
     pub heading: String,
     /// Such as `in column 2 ("code")`.
     pub place: String,
+    /// Those of all columns, for messages.
+    headings: BTreeMap<usize, String>,
     pub top: Top,
     /// Whether its heading, or its being a bare list, says that even plain numbers are codes.
     pub expects_numbers: bool,
@@ -68,6 +72,7 @@ impl Layout {
             column: column.index,
             heading: column.heading_text().to_owned(),
             place: column.to_string(),
+            headings: column.headings_beside(),
             expects_numbers: column.naming() == Naming::Codes || is_chosen || is_bare_list,
             late_columns: choice::may_fill_later(reading, column, &columns),
             is_guess: is_small_text && !is_headed && !is_chosen && reading.searcher.is_mixed,
@@ -84,6 +89,11 @@ impl Layout {
             _ if self.width.is_some_and(|width| width != row.width) => Part::RaggedRow,
             _ => Part::Row,
         }
+    }
+
+    pub fn place_of(&self, cell: &Cell) -> String {
+        let heading = self.headings.get(&cell.column);
+        place(cell.column, heading.map(String::as_str))
     }
 
     pub fn code_of<'r>(&self, row: &'r Row) -> Option<&'r Hit> {

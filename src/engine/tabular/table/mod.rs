@@ -16,6 +16,7 @@ mod top;
 
 use super::findings::{Findings, NO_COLUMN};
 use super::reading::Reading;
+use super::rows::cell::place;
 use super::rows::{Cell, Row, SAMPLE_ROWS};
 use super::search::shortened::{SHORTENED, has_ellipsis, is_ellipsis, is_notice};
 use super::search::spoiled::{RUN_TOGETHER, is_joined};
@@ -98,8 +99,8 @@ fn read_without_column(
                         findings.caution(line, NO_COLUMN);
                         findings.add_loose(line, hit)?;
                     }
-                    Some(_) if is_convincing => findings.rivals.add(line, cell.place()),
-                    _ => findings.add_elsewhere(line, hit, cell.place()),
+                    Some(_) if is_convincing => findings.rivals.add(line, place(cell.column, None)),
+                    _ => findings.add_elsewhere(line, hit, place(cell.column, None)),
                 }
             }
         }
@@ -154,16 +155,16 @@ impl Table<'_, '_> {
         } else if layout.code_of(row).is_some_and(|own| own.code == hit.code) {
             // An export for a printer has the row's own code in its URL too.
             if cell.is_code {
-                findings.copies.add(row.line, cell.place());
+                findings.copies.add(row.line, layout.place_of(cell));
             }
         } else if layout.part(row) == Part::Title && !is_sure {
-            findings.add_elsewhere(row.line, hit, cell.place());
+            findings.add_elsewhere(row.line, hit, layout.place_of(cell));
         } else if self.shifts.may_have_moved(row, cell, hit) || (is_in_column && is_sure) {
             findings.add_loose(row.line, hit)?;
         } else if cell.is_code && layout.is_late(row, cell) {
-            findings.rivals.add(row.line, cell.place());
+            findings.rivals.add(row.line, layout.place_of(cell));
         } else {
-            findings.add_elsewhere(row.line, hit, cell.place());
+            findings.add_elsewhere(row.line, hit, layout.place_of(cell));
         }
         Ok(())
     }
