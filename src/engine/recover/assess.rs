@@ -74,7 +74,7 @@ pub fn is_sound(ledger: &LedgerFacts, file_has_unknown_codes: bool, has_ended: b
 
 pub fn assess(facts: &Facts) -> Assessment {
     let lost = lost_by_mark(facts).max(lost_by_files(facts));
-    let assumed = count_is_lost(facts);
+    let assumed = was_guessed_before(facts) || count_is_lost(facts);
     // What the user's file is to fill.
     let gap = lost.saturating_sub(facts.found - facts.from_file);
     let surplus = match gap > 0 && !assumed {
@@ -85,7 +85,7 @@ pub fn assess(facts: &Facts) -> Assessment {
 
     let mut estimate = lost.saturating_sub(facts.found);
     if assumed {
-        estimate = estimate.max(facts.pool_size);
+        estimate = add_guess(facts, estimate);
     }
     estimate = estimate.min(facts.space_size.saturating_sub(recorded));
     let missing = match surplus {
@@ -146,19 +146,8 @@ fn lost_by_files(facts: &Facts) -> u64 {
 
 /// Whether codes may have been drawn that neither Redis nor the files have counted.
 fn count_is_lost(facts: &Facts) -> bool {
-    let ledger = facts.ledger.as_ref();
-    let states_a_guess = |ledger: &LedgerFacts| {
-        ledger.earlier_loss.assumed || ledger.broken_tail.is_some_and(|tail| tail.assumed)
-    };
-    let mark_is_a_guess = match &facts.redis {
-        RedisKnows::Mark(Mark::Recovering {
-            attempt: Some(attempt),
-            ..
-        }) => attempt.assumed,
-        _ => false,
-    };
-    let was_lost_before = mark_is_a_guess || ledger.is_some_and(states_a_guess);
-    let is_lost_now = match ledger {
+    match &facts.ledger {
+        _ if matches!(facts.redis, RedisKnows::BothLost) => true,
         // Both sides say that nothing is missing, and the file proves both wrong.
         Some(ledger) if ledger.agrees_with_redis => {
             facts.file_has_unknown_codes
@@ -167,8 +156,35 @@ fn count_is_lost(facts: &Facts) -> bool {
         }
         // The mark is all there is to go by, and it may have rolled back.
         _ => facts.has_stale_pool,
+    }
+}
+
+/// Whether an earlier recovery had lost count.
+fn was_guessed_before(facts: &Facts) -> bool {
+    let states_a_guess = |ledger: &LedgerFacts| {
+        ledger.earlier_loss.assumed || ledger.broken_tail.is_some_and(|tail| tail.assumed)
     };
-    matches!(facts.redis, RedisKnows::BothLost) || was_lost_before || is_lost_now
+    resumes_a_guess(facts) || facts.ledger.as_ref().is_some_and(states_a_guess)
+}
+
+/// Whether the mark is that of an interrupted recovery, and has its guess in it.
+fn resumes_a_guess(facts: &Facts) -> bool {
+    match &facts.redis {
+        RedisKnows::Mark(Mark::Recovering {
+            attempt: Some(attempt),
+            ..
+        }) => attempt.assumed,
+        _ => false,
+    }
+}
+
+/// Each loss of the count adds a pool's worth, once. No codes that are found later take that away.
+fn add_guess(facts: &Facts, counted: u64) -> u64 {
+    if count_is_lost(facts) && !resumes_a_guess(facts) {
+        counted.saturating_add(facts.pool_size)
+    } else {
+        counted.max(facts.pool_size)
+    }
 }
 
 #[cfg(test)]
@@ -277,7 +293,7 @@ mod tests {
             (
                 "Redis rolled back too",
                 |f| f.has_stale_pool = true,
-                1000,
+                1200,
                 true,
             ),
             (

@@ -1,5 +1,7 @@
 //! `pool recover`, end to end, in a space so crowded that any forgotten code would repeat.
 
+mod counts;
+
 use crate::support::*;
 use std::fs;
 use std::time::Duration;
