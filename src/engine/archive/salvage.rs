@@ -20,7 +20,7 @@ pub struct Salvage {
 #[derive(Clone, Copy, Debug)]
 pub struct BrokenTail {
     pub last_number: u64,
-    /// At most how many codes the whole ledger had, going by its files alone.
+    /// At most how many codes the whole ledger had, unless an unreadable batch stated a loss.
     pub max_total: u64,
     /// An earlier recovery had to guess at a part of that.
     pub assumed: bool,

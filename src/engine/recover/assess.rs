@@ -132,27 +132,32 @@ fn lost_by_files(facts: &Facts) -> u64 {
     let Some(ledger) = &facts.ledger else {
         return 0;
     };
-    // A broken tail gives only an upper bound. A mark that covers it has the exact count.
-    let mark_covers = |tail: &BrokenTail| match &facts.redis {
+    match uncounted_tail(facts) {
+        Some(tail) => tail.max_total.saturating_sub(ledger.codes),
+        None => ledger.earlier_loss.missing,
+    }
+}
+
+/// The broken tail, unless a mark covers it and so has the exact count.
+fn uncounted_tail(facts: &Facts) -> Option<BrokenTail> {
+    let tail = facts.ledger.as_ref()?.broken_tail?;
+    let is_covered = match &facts.redis {
         RedisKnows::Mark(Mark::Batch { number, .. }) => *number >= tail.last_number,
         RedisKnows::Mark(Mark::Recovering { .. }) => true,
         RedisKnows::NoMark | RedisKnows::BothLost => false,
     };
-    match ledger.broken_tail {
-        Some(tail) if !mark_covers(&tail) => tail.max_total.saturating_sub(ledger.codes),
-        _ => ledger.earlier_loss.missing,
-    }
+    (!is_covered).then_some(tail)
 }
 
 /// Whether codes may have been drawn that neither Redis nor the files have counted.
 fn count_is_lost(facts: &Facts) -> bool {
     match &facts.ledger {
         _ if matches!(facts.redis, RedisKnows::BothLost) => true,
+        // A batch that can't be read may have stated a loss of any size.
+        _ if uncounted_tail(facts).is_some() => true,
         // Both sides say that nothing is missing, and the file proves both wrong.
         Some(ledger) if ledger.agrees_with_redis => {
-            facts.file_has_unknown_codes
-                && ledger.broken_tail.is_none()
-                && ledger.earlier_loss.missing == 0
+            facts.file_has_unknown_codes && ledger.earlier_loss.missing == 0
         }
         // The mark is all there is to go by, and it may have rolled back.
         _ => facts.has_stale_pool,
@@ -260,15 +265,15 @@ mod tests {
                 200,
                 false,
             ),
-            ("damage beyond the mark", |f| break_tail(f, 6), 2000, false),
+            ("damage beyond the mark", |f| break_tail(f, 6), 3000, true),
             (
                 "damage and no mark",
                 |f| {
                     forget_mark(f);
                     break_tail(f, 5)
                 },
-                2000,
-                false,
+                3000,
+                true,
             ),
             (
                 "interrupted",

@@ -16,3 +16,28 @@ fn a_guess_comes_on_top_of_what_was_counted_but_only_once() {
         env.run("recover --yes").exits(3).says("assumes that 700");
     }
 }
+
+#[test]
+fn damage_to_the_batch_that_states_a_loss_does_not_lift_the_seal() {
+    for is_deleted in [false, true] {
+        let (env, mut sold) = shop_that_sold(300);
+        sold.extend(env.drain());
+        let drawn = env.archived();
+        let mut numbers = (0..1000).map(|number| format!("{number:03}"));
+        let unused = numbers.find(|code| !drawn.contains(code)).unwrap();
+        env.copy("backup", "codes");
+        env.run("recover --yes").exits(3).says("Up to 300 codes");
+        env.feed("import", unused).exits(0);
+
+        env.redis.run("FLUSHALL");
+        let statement = env.path("codes/shop/all/batch-000002.parquet");
+        match is_deleted {
+            true => fs::remove_file(statement).unwrap(),
+            false => fs::write(statement, "rot").unwrap(),
+        }
+        let recovery = env.run("recover --yes");
+        env.run("refill --size 1000");
+        assert_distinct(&[sold, env.drain()].concat());
+        recovery.exits(3).says("lost count too");
+    }
+}

@@ -378,7 +378,8 @@ fn damage_does_not_hide_an_earlier_loss() {
     env.ok("refill --size 300");
     env.write("codes/shop/all/batch-000003.parquet", "rot");
     env.redis.run("FLUSHALL");
-    env.run("recover").says("Up to 150 codes");
+    // The earlier 100, the damaged batch's 50, and a guess of 200.
+    env.run("recover").says("assumes that 350");
 }
 
 #[test]
