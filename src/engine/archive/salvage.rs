@@ -20,10 +20,12 @@ pub struct Salvage {
 #[derive(Clone, Copy, Debug)]
 pub struct BrokenTail {
     pub last_number: u64,
-    /// At most how many codes the whole ledger had, unless an unreadable batch stated a loss.
-    pub max_total: u64,
+    /// How many codes were drawn, as far as the readable batches say.
+    pub stated_total: u64,
     /// An earlier recovery had to guess at a part of that.
     pub assumed: bool,
+    /// At most how many codes the batches after the last readable one held.
+    pub most_unstated: u64,
 }
 
 impl Ledger {
@@ -66,8 +68,9 @@ impl Ledger {
             let unreadable = last.number - last_readable;
             BrokenTail {
                 last_number: last.number,
-                max_total: total.saturating_add(unreadable.saturating_mul(MAX_BATCH as u64)),
+                stated_total: total,
                 assumed: loss.assumed,
+                most_unstated: unreadable.saturating_mul(MAX_BATCH as u64),
             }
         });
         Ok(Salvage {

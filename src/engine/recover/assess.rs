@@ -83,15 +83,15 @@ pub fn assess(facts: &Facts) -> Assessment {
     };
     let recorded = facts.ledger.as_ref().map_or(0, |ledger| ledger.codes) + facts.found;
 
-    let mut estimate = lost.saturating_sub(facts.found);
-    if assumed {
-        estimate = add_guess(facts, estimate);
-    }
-    estimate = estimate.min(facts.space_size.saturating_sub(recorded));
-    let missing = match surplus {
-        // The mark's count may have passed the space. A watcher would undo a lower one.
-        0 => estimate.max(lost_by_mark(facts).saturating_sub(facts.found)),
-        _ => gap,
+    let counted = lost.saturating_sub(facts.found);
+    let missing = if surplus > 0 {
+        gap
+    } else if assumed {
+        // Only a guess is cut down to the space. A watcher would undo a count that was lowered.
+        let room = facts.space_size.saturating_sub(recorded);
+        add_guess(facts, counted).min(room).max(counted)
+    } else {
+        counted
     };
     let loss = Loss {
         missing,
@@ -133,7 +133,7 @@ fn lost_by_files(facts: &Facts) -> u64 {
         return 0;
     };
     match uncounted_tail(facts) {
-        Some(tail) => tail.max_total.saturating_sub(ledger.codes),
+        Some(tail) => tail.stated_total.saturating_sub(ledger.codes),
         None => ledger.earlier_loss.missing,
     }
 }
@@ -186,7 +186,10 @@ fn resumes_a_guess(facts: &Facts) -> bool {
 /// Each loss of the count adds a pool's worth, once. No codes that are found later take that away.
 fn add_guess(facts: &Facts, counted: u64) -> u64 {
     if count_is_lost(facts) && !resumes_a_guess(facts) {
-        counted.saturating_add(facts.pool_size)
+        let in_tail = uncounted_tail(facts).map_or(0, |tail| tail.most_unstated);
+        counted
+            .saturating_add(in_tail)
+            .saturating_add(facts.pool_size)
     } else {
         counted.max(facts.pool_size)
     }
@@ -231,7 +234,8 @@ mod tests {
     fn break_tail(facts: &mut Facts, last_number: u64) {
         ledger(facts).broken_tail = Some(BrokenTail {
             last_number,
-            max_total: 2300,
+            stated_total: 400,
+            most_unstated: 1900,
             assumed: false,
         });
     }
@@ -241,7 +245,7 @@ mod tests {
 
     #[test]
     fn the_missing_codes_are_never_undercounted() {
-        let cases: [Case; 16] = [
+        let cases: [Case; 18] = [
             ("an old backup", |_| {}, 200, false),
             ("some found again", |f| f.found = 150, 50, false),
             ("all found again", |f| f.found = 200, 0, false),
@@ -265,7 +269,7 @@ mod tests {
                 200,
                 false,
             ),
-            ("damage beyond the mark", |f| break_tail(f, 6), 3000, true),
+            ("damage beyond the mark", |f| break_tail(f, 6), 3100, true),
             (
                 "damage and no mark",
                 |f| {
@@ -320,6 +324,25 @@ mod tests {
                 "a small space",
                 |f| (f.has_stale_pool, f.space_size) = (true, 600),
                 300,
+                true,
+            ),
+            (
+                "an earlier loss that passes the space",
+                |f| {
+                    forget_mark(f);
+                    ledger(f).earlier_loss.missing = 9900
+                },
+                9900,
+                false,
+            ),
+            (
+                "damage after a count that passes the space",
+                |f| {
+                    forget_mark(f);
+                    break_tail(f, 5);
+                    f.space_size = 350
+                },
+                100,
                 true,
             ),
         ];

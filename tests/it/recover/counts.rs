@@ -41,3 +41,23 @@ fn damage_to_the_batch_that_states_a_loss_does_not_lift_the_seal() {
         recovery.exits(3).says("lost count too");
     }
 }
+
+#[test]
+fn a_count_past_the_space_is_kept_where_only_the_archive_has_it() {
+    let (env, _) = shop_that_sold(300);
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.ok("recover --accept-risk");
+    env.ok("refill --size 700");
+    env.copy("codes", "backup");
+    env.ok("refill --size 900");
+    env.drain();
+    env.copy("backup", "codes");
+    env.run("recover --yes").exits(3);
+    let mark = || env.redis.get::<String>("HGET pool:format:{shop} mark:all");
+    assert!(mark().ends_with(" 1200"), "{}", mark());
+
+    // A watcher that missed this would put its old mark back over a lower count.
+    env.redis.run("FLUSHALL");
+    env.ok("recover --accept-risk");
+    assert!(mark().ends_with(" 1200"), "{}", mark());
+}
