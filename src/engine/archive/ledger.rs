@@ -3,7 +3,7 @@
 use super::Header;
 use super::batch::{self, Batch, FOOTER_BYTES, MAX_BATCH};
 use super::store::Store;
-use crate::engine::model::{Codes, Loss, Mark, Origin, random_id};
+use crate::engine::model::{Codes, Loss, Mark, Origin, Trail, random_id};
 use crate::error::{Error, Result};
 use crate::format::Space;
 use rayon::prelude::*;
@@ -95,6 +95,10 @@ impl Ledger {
             digest: self.last_digest()?,
             total: self.total(),
         })
+    }
+
+    pub fn trail(&self) -> Trail {
+        Trail::of(self.digests(), self.loss().assumed)
     }
 
     /// Refuses a ledger that lacks the batch whose digest the mark names.

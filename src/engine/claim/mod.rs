@@ -10,7 +10,7 @@ pub use drawing::Drawn;
 use crate::clock::Clock;
 use crate::engine::archive::{Archive, Ledger, MAX_BATCH, Salvage};
 use crate::engine::draw::{Known, Taken};
-use crate::engine::model::{Claimed, Codes, Kind, Loss, Mark, Origin, Trail};
+use crate::engine::model::{Claimed, Codes, Kind, Loss, Mark, Origin};
 use crate::engine::pools::{Marks, Witness};
 use crate::error::{Error, Result};
 use crate::format::{Format, Space};
@@ -193,7 +193,7 @@ impl<K: Known> Claimer<K> {
                 &self.ledger.space.ledger,
                 self.verified_mark.as_ref(),
                 &own_mark,
-                &Trail::of(self.ledger.digests()),
+                &self.ledger.trail(),
             )?;
             if witness.mark.as_ref() == Some(&own_mark) && !witness.issues_on_demand {
                 self.verified_mark = witness.mark;

@@ -10,6 +10,8 @@ use crate::engine::model::{Loss, Mark};
 #[derive(Clone)]
 pub struct Facts {
     pub redis: RedisKnows,
+    /// The mark's total includes an earlier recovery's guess.
+    pub mark_has_guess: bool,
     /// Absent if the archive's folder is gone.
     pub ledger: Option<LedgerFacts>,
     /// The archive has another id than the one that Redis was filled from.
@@ -169,7 +171,9 @@ fn was_guessed_before(facts: &Facts) -> bool {
     let states_a_guess = |ledger: &LedgerFacts| {
         ledger.earlier_loss.assumed || ledger.broken_tail.is_some_and(|tail| tail.assumed)
     };
-    resumes_a_guess(facts) || facts.ledger.as_ref().is_some_and(states_a_guess)
+    facts.mark_has_guess
+        || resumes_a_guess(facts)
+        || facts.ledger.as_ref().is_some_and(states_a_guess)
 }
 
 /// Whether the mark is that of an interrupted recovery, and has its guess in it.
@@ -212,6 +216,7 @@ mod tests {
                 codes: 300,
                 ..LedgerFacts::default()
             }),
+            mark_has_guess: false,
             is_foreign: false,
             file_has_unknown_codes: false,
             has_stale_pool: false,
@@ -245,7 +250,7 @@ mod tests {
 
     #[test]
     fn the_missing_codes_are_never_undercounted() {
-        let cases: [Case; 18] = [
+        let cases: [Case; 19] = [
             ("an old backup", |_| {}, 200, false),
             ("some found again", |f| f.found = 150, 50, false),
             ("all found again", |f| f.found = 200, 0, false),
@@ -303,6 +308,12 @@ mod tests {
                 "Redis rolled back too",
                 |f| f.has_stale_pool = true,
                 1200,
+                true,
+            ),
+            (
+                "a mark with a guess",
+                |f| f.mark_has_guess = true,
+                1000,
                 true,
             ),
             (

@@ -5,7 +5,7 @@ use super::{Material, Plan, Remains};
 use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::record_recovery;
-use crate::engine::model::{Attempt, Evidence, Mark, Trail, random_id};
+use crate::engine::model::{Attempt, Evidence, Mark, random_id};
 use crate::engine::pools::Pool;
 use crate::error::{Error, Result};
 use crate::format::Space;
@@ -39,7 +39,7 @@ impl Plan {
             context
                 .marks
                 .hash
-                .set_trail(&space.ledger, &Trail::of(ledger.digests()))?;
+                .set_trail(&space.ledger, &ledger.trail())?;
             let new_mark = ledger.mark().map(|mark| (space.ledger.clone(), mark));
             let repaired = Evidence {
                 archive_id: blocked.archive_id.clone(),

@@ -6,7 +6,7 @@ use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents, Ledger};
 use crate::engine::claim::FoundCodes;
 use crate::engine::draw::{Known, Taken};
-use crate::engine::model::{Attempt, Codes, Kind, Mark};
+use crate::engine::model::{Attempt, Codes, Kind, Mark, Trail};
 use crate::engine::pools::{Entry, Memory, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
 use crate::engine::tabular::{Found as CodesOfLedger, Source, Surplus};
@@ -107,10 +107,10 @@ impl Survey<'_> {
         // Every code that is accounted for so far. Each source adds only what this lacks.
         let mut known = Taken::new(space.clone());
         let remains = self.read_remains(&space, &mut known)?;
+        let trail = self.context.marks.hash.trail(&space.ledger)?;
         let ledger = remains
             .as_ref()
-            .map(|remains| self.facts_of(remains, &redis, &known));
-        let ledger = ledger.transpose()?;
+            .map(|remains| facts_of(remains, &redis, &trail, &known));
         let mut codes_in_file = in_file.iter().flat_map(|file| file.codes.iter());
         let file_has_unknown_codes = codes_in_file.any(|code| !known.has(code));
         if ledger
@@ -142,6 +142,7 @@ impl Survey<'_> {
 
         let facts = Facts {
             redis,
+            mark_has_guess: trail.assumed,
             ledger,
             is_foreign: self.is_foreign,
             file_has_unknown_codes,
@@ -197,61 +198,6 @@ impl Survey<'_> {
         Ok(Some(Remains { ledger, salvage }))
     }
 
-    fn facts_of(
-        &self,
-        remains: &Remains,
-        redis: &RedisKnows,
-        known: &Taken,
-    ) -> Result<LedgerFacts> {
-        let ledger = &remains.ledger;
-        let agrees_with_redis = match redis {
-            RedisKnows::Mark(mark) => ledger.verify_mark(Some(mark)).is_ok(),
-            RedisKnows::NoMark => true,
-            RedisKnows::BothLost => false,
-        };
-        let resumed_at = match redis {
-            RedisKnows::Mark(Mark::Recovering {
-                attempt: Some(attempt),
-                ..
-            }) => batches_counted_by(attempt, ledger),
-            _ => None,
-        };
-        let unmarked_codes = match resumed_at {
-            // What that recovery went on to append was in its count too.
-            Some(counted) => {
-                let later = ledger.headers().skip(counted);
-                let others =
-                    later.filter(|header| !matches!(header.origin.kind, Kind::Recovered(_)));
-                others.map(|header| header.rows).sum()
-            }
-            None if agrees_with_redis => 0,
-            None => self.codes_off_the_trail(ledger)?,
-        };
-        Ok(LedgerFacts {
-            batches: ledger.batch_count(),
-            codes: known.count(),
-            agrees_with_redis,
-            unmarked_codes,
-            is_half_recovered: resumed_at.is_some(),
-            earlier_loss: ledger.loss(),
-            broken_tail: remains.salvage.broken_tail,
-        })
-    }
-
-    /// The codes of the batches that Redis was never told of.
-    fn codes_off_the_trail(&self, ledger: &Ledger) -> Result<u64> {
-        let trail = self.context.marks.hash.trail(&ledger.space.ledger)?;
-        let shared = trail.shared_batches(&ledger.digests().collect::<Vec<_>>());
-        let mut codes = 0;
-        for (position, header) in ledger.headers().enumerate() {
-            let without_redis = matches!(header.origin.kind, Kind::Export { marked: false, .. });
-            if position >= shared || without_redis {
-                codes += header.rows;
-            }
-        }
-        Ok(codes)
-    }
-
     /// Finds the codes that `known` lacks in the ledger's lists, stale ones included.
     fn read_lists(&self, space: &Space, known: &mut Taken) -> Result<Lists> {
         let mut lists = Lists::default();
@@ -276,6 +222,54 @@ impl Survey<'_> {
         }
         Ok(lists)
     }
+}
+
+fn facts_of(remains: &Remains, redis: &RedisKnows, trail: &Trail, known: &Taken) -> LedgerFacts {
+    let ledger = &remains.ledger;
+    let agrees_with_redis = match redis {
+        RedisKnows::Mark(mark) => ledger.verify_mark(Some(mark)).is_ok(),
+        RedisKnows::NoMark => true,
+        RedisKnows::BothLost => false,
+    };
+    let resumed_at = match redis {
+        RedisKnows::Mark(Mark::Recovering {
+            attempt: Some(attempt),
+            ..
+        }) => batches_counted_by(attempt, ledger),
+        _ => None,
+    };
+    let unmarked_codes = match resumed_at {
+        // What that recovery went on to append was in its count too.
+        Some(counted) => {
+            let later = ledger.headers().skip(counted);
+            let others = later.filter(|header| !matches!(header.origin.kind, Kind::Recovered(_)));
+            others.map(|header| header.rows).sum()
+        }
+        None if agrees_with_redis => 0,
+        None => codes_off_the_trail(ledger, trail),
+    };
+    LedgerFacts {
+        batches: ledger.batch_count(),
+        codes: known.count(),
+        agrees_with_redis,
+        unmarked_codes,
+        is_half_recovered: resumed_at.is_some(),
+        earlier_loss: ledger.loss(),
+        broken_tail: remains.salvage.broken_tail,
+    }
+}
+
+/// The codes of the batches that Redis was never told of.
+fn codes_off_the_trail(ledger: &Ledger, trail: &Trail) -> u64 {
+    let shared = trail.shared_batches(&ledger.digests().collect::<Vec<_>>());
+    let mut codes = 0;
+    for (position, header) in ledger.headers().enumerate() {
+        let without_redis = matches!(header.origin.kind, Kind::Export { marked: false, .. });
+        if position >= shared || without_redis {
+            codes += header.rows;
+        }
+    }
+    codes
 }
 
 /// How many batches the ledger had when a recovery began, or `None` if that was of another ledger.

@@ -61,3 +61,33 @@ fn a_count_past_the_space_is_kept_where_only_the_archive_has_it() {
     env.ok("recover --accept-risk");
     assert!(mark().ends_with(" 1200"), "{}", mark());
 }
+
+#[test]
+fn a_guess_is_no_count_after_the_archive_goes_back_again() {
+    for flags in ["--yes", "--accept-risk"] {
+        let (mut env, mut sold) = shop_that_sold(2);
+        env.redis.run("SAVE");
+        env.ok("refill --size 700");
+        sold.extend(env.drain());
+        env.redis.crash();
+        fs::remove_dir_all(env.path("codes")).unwrap();
+        env.run(&format!("recover {flags}")).says("lost count too");
+        // This reopens the pool, so that it no longer shows the rollback.
+        env.run("refill --size 1");
+        env.drain();
+        fs::remove_dir_all(env.path("codes")).unwrap();
+
+        let plan = env.run("recover --yes --json").json_lines().remove(0);
+        let guessed = plan["ledgers"][0]["missing"].as_u64().unwrap() as usize;
+        let archived = env.archived();
+        let unknown = sold.iter().filter(|code| !archived.contains(code));
+        env.write(
+            "some.txt",
+            Vec::from_iter(unknown.take(guessed).cloned()).join("\n"),
+        );
+        let recovery = env.run("recover --yes --issued some.txt");
+        env.run("refill --size 1000");
+        assert_distinct(&[sold, env.drain()].concat());
+        recovery.exits(3).says("lost count too");
+    }
+}
