@@ -157,8 +157,9 @@ impl Survey<'_> {
             recorded,
             surplus,
         } = assess(&facts);
-        // New codes would be drawn from all that are not known, and the missing are among those.
-        let drawable = space.room(recorded).max(1.0);
+        // New codes would be drawn from all that pass the filters and are not known. The missing are
+        // among those.
+        let drawable = (job.filters.codes_left_of(&space) - recorded as f64).max(1.0);
         let at_risk = (loss.missing > 0 && !ended).then_some(drawable.min(loss.missing as f64));
         let next_pool = drawable.min(job.size as f64);
         Ok(Some(Repair {

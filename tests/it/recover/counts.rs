@@ -91,3 +91,16 @@ fn a_guess_is_no_count_after_the_archive_goes_back_again() {
         recovery.exits(3).says("lost count too");
     }
 }
+
+#[test]
+fn the_odds_leave_out_the_codes_that_filters_block() {
+    let env = TestEnv::new();
+    env.digits("shop", "###", "size = 243\nblock = [\"4\"]");
+    env.ok("refill");
+    env.drain();
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    // The filter leaves 729 codes.
+    let plan = env.ok("recover --accept-risk --json").json();
+    assert_eq!(plan["ledgers"][0]["repeat_one_in"], 3.0);
+    assert_eq!(plan["ledgers"][0]["repeats_per_pool"], 81.0);
+}
