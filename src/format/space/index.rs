@@ -10,6 +10,11 @@ impl Space {
             .product()
     }
 
+    /// As [`Self::left`], but for reports, where a huge space may be rounded.
+    pub fn room(&self, taken: u64) -> f64 {
+        (self.capacity() - taken as f64).max(0.0)
+    }
+
     /// Fills `codes`, whatever it held.
     pub fn render_all(&self, indexes: &[u64], codes: &mut [u8]) {
         codes.copy_from_slice(&self.blank.repeat(indexes.len()));

@@ -106,11 +106,6 @@ impl Space {
             .map_or(u64::MAX, |size| size.saturating_sub(taken))
     }
 
-    /// As [`Self::left`], but for reports, where a huge space may be rounded.
-    pub fn room(&self, taken: u64) -> f64 {
-        (self.capacity() - taken as f64).max(0.0)
-    }
-
     /// A code to pass to [`Self::render`] or [`Self::sample`], which set only what varies.
     pub fn blank(&self) -> &[u8] {
         &self.blank
