@@ -138,7 +138,7 @@ fn jobs_the_archive_and_redis_know_nothing_of_each_other() {
 
 #[test]
 fn only_claim_writes_batches() {
-    for call in [".publish(", ".set_aside_tail("] {
+    for call in [".publish(", ".clear_tail(", ".finish_clearing("] {
         let callers: Vec<String> = sources()
             .into_iter()
             .filter(|source| source.code.contains(call))

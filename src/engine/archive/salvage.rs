@@ -80,13 +80,32 @@ impl Ledger {
         })
     }
 
-    /// Moves the broken tail out of the chain. Nothing is deleted. Only `claim` may call this.
-    pub fn set_aside_tail(&self, salvage: &Salvage) -> Result<()> {
-        for BatchFile { number, .. } in self.tail(&salvage.files) {
-            let to = format!("{}/{SET_ASIDE}/{number:06}-{}", self.folder, random_id()?);
-            self.store.rename(&self.path(number), &to)?;
+    /// Makes room for the next batch by setting the broken tail aside. Its last file only moves up,
+    /// and its number is returned: the gap keeps the ledger refused until a batch states the loss.
+    /// Only `claim` may call this.
+    pub fn clear_tail(&self, salvage: &Salvage) -> Result<Option<u64>> {
+        let mut tail = self.tail(&salvage.files);
+        let Some(last) = tail.pop() else {
+            return Ok(None);
+        };
+        let moved_to = last.number.saturating_add(2);
+        self.store
+            .rename(&self.path(last.number), &self.path(moved_to))?;
+        for BatchFile { number, .. } in tail {
+            self.move_out_of_chain(number)?;
         }
-        Ok(())
+        Ok(Some(moved_to))
+    }
+
+    /// Sets aside the file that [`Self::clear_tail`] left. Only `claim` may call this.
+    pub fn finish_clearing(&self, number: u64) -> Result<()> {
+        self.move_out_of_chain(number)
+    }
+
+    /// Nothing is deleted.
+    fn move_out_of_chain(&self, number: u64) -> Result<()> {
+        let to = format!("{}/{SET_ASIDE}/{number:06}-{}", self.folder, random_id()?);
+        self.store.rename(&self.path(number), &to)
     }
 
     fn tail(&self, files: &[BatchFile]) -> Vec<BatchFile> {

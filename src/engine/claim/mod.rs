@@ -233,9 +233,10 @@ pub fn record_recovery(
     job: &str,
     clock: &Clock,
 ) -> Result<()> {
-    if let Some(salvage) = salvage {
-        ledger.set_aside_tail(salvage)?;
-    }
+    let mut rest_of_tail = match salvage {
+        Some(salvage) => ledger.clear_tail(salvage)?,
+        None => None,
+    };
     let width = ledger.space.width();
     let mut append = |job: &str, period, codes: &Codes, loss| {
         let origin = Origin {
@@ -244,7 +245,9 @@ pub fn record_recovery(
             kind: Kind::Recovered(loss),
         };
         match ledger.publish(&origin, codes, clock.now())? {
-            Some(_) => Ok(()),
+            Some(_) => rest_of_tail
+                .take()
+                .map_or(Ok(()), |number| ledger.finish_clearing(number)),
             None => Err(Error::unreachable(format!(
                 "another process wrote to the ledger {} meanwhile",
                 ledger.space.ledger

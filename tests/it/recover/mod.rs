@@ -1,6 +1,7 @@
 //! `pool recover`, end to end, in a space so crowded that any forgotten code would repeat.
 
 mod counts;
+mod damage;
 
 use crate::support::*;
 use std::fs;
