@@ -12,7 +12,7 @@ mod records;
 mod salvage;
 mod store;
 
-pub use batch::{MAX_BATCH, encode, writer_properties};
+pub use batch::{Batch, MAX_BATCH, encode, writer_properties};
 pub use contents::Contents;
 pub use header::Header;
 pub use ledger::Ledger;

@@ -1,5 +1,6 @@
 //! What can still be read of a ledger that has a gap or a damaged batch.
 
+use super::batch::Batch;
 use super::ledger::{BatchFile, before_gap};
 use super::{Ledger, MAX_BATCH};
 use crate::engine::model::{Codes, Kind, random_id};
@@ -11,8 +12,10 @@ const SET_ASIDE: &str = "_set-aside";
 pub struct Salvage {
     /// Every batch that the ledger had when it was read, sound or not.
     pub files: Vec<BatchFile>,
-    /// The codes of the files beyond the sound beginning that are undamaged in themselves.
-    pub codes: Codes,
+    /// The codes of the undamaged batches that earlier recoveries have set aside.
+    pub set_aside: Codes,
+    /// The batches of the broken tail that are undamaged in themselves.
+    pub readable: Vec<Batch>,
     pub broken_tail: Option<BrokenTail>,
 }
 
@@ -20,6 +23,8 @@ pub struct Salvage {
 #[derive(Clone, Copy, Debug)]
 pub struct BrokenTail {
     pub last_number: u64,
+    /// The highest number whose batch is damaged or gone.
+    pub last_unreadable: Option<u64>,
     /// How many codes were drawn, as far as the readable batches say.
     pub stated_total: u64,
     /// An earlier recovery had to guess at a part of that.
@@ -39,12 +44,12 @@ impl Ledger {
             _ => {}
         }
 
-        let mut codes = Codes::new(self.space.width());
+        let mut set_aside = Codes::new(self.space.width());
         // An interrupted recovery may have set some batches aside already.
         let folder = format!("{}/{SET_ASIDE}", self.folder);
         for (name, _) in self.store.list(&folder)?.files {
             if let Some(batch) = self.decode(&[format!("{folder}/{name}")])?.remove(0) {
-                codes.push(batch.codes.bytes());
+                set_aside.push(batch.codes.bytes());
             }
         }
 
@@ -53,21 +58,26 @@ impl Ledger {
         let mut last_readable = self.batch_count();
         let mut total = self.total();
         let mut loss = self.loss();
+        let (mut readable, mut last_gap) = (Vec::new(), None);
         let tail = self.tail(&files);
         for file in &tail {
             if let Some(batch) = self.decode(&[self.path(file.number)])?.remove(0) {
-                codes.push(batch.codes.bytes());
+                if file.number > last_readable + 1 {
+                    last_gap = Some(file.number - 1);
+                }
                 last_readable = file.number;
                 if let Kind::Recovered(stated) = batch.header.origin.kind {
                     loss = stated;
                 }
                 total = total.max(batch.header.recorded_total + loss.missing);
+                readable.push(batch);
             }
         }
         let broken_tail = tail.last().map(|last| {
             let unreadable = last.number - last_readable;
             BrokenTail {
                 last_number: last.number,
+                last_unreadable: (unreadable > 0).then_some(last.number).or(last_gap),
                 stated_total: total,
                 assumed: loss.assumed,
                 most_unstated: unreadable.saturating_mul(MAX_BATCH as u64),
@@ -75,7 +85,8 @@ impl Ledger {
         });
         Ok(Salvage {
             files,
-            codes,
+            set_aside,
+            readable,
             broken_tail,
         })
     }

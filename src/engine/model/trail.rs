@@ -43,6 +43,13 @@ impl Trail {
         }
     }
 
+    /// Whether Redis was told of another batch with this number, as far as the trail reaches.
+    pub fn has_another(&self, number: u64, digest: &str) -> bool {
+        let position = (number as usize).checked_sub(self.skipped + 1);
+        let known = position.and_then(|position| self.digests.get(position));
+        known.is_some_and(|known| !digest.starts_with(known))
+    }
+
     /// Reads the stored form, which is what `Display` writes.
     pub fn parse(text: &str) -> Option<Self> {
         let before_guess = text.strip_suffix(ASSUMED);

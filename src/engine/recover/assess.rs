@@ -24,6 +24,8 @@ pub struct Facts {
     pub found: u64,
     /// Those of them that only the user's file has.
     pub from_file: u64,
+    /// Those of them that are from batches which the mark never counted.
+    pub found_unmarked: u64,
     /// The job's size, which is the guess at a loss that nothing has counted.
     pub pool_size: u64,
     /// The codes in the ledger's space, or `u64::MAX` if there are more.
@@ -53,6 +55,8 @@ pub struct LedgerFacts {
     /// What an earlier recovery left.
     pub earlier_loss: Loss,
     pub broken_tail: Option<BrokenTail>,
+    /// That tail has a batch in place of one that Redis was told of.
+    pub tail_is_forked: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -107,7 +111,8 @@ pub fn assess(facts: &Facts) -> Assessment {
     }
 }
 
-/// The codes that Redis counted, less those of them that the sound beginning has.
+/// The codes that Redis counted, less those of them that the sound beginning has. Codes that it never
+/// counted come on top where they were found, so that they stand in for none.
 fn lost_by_mark(facts: &Facts) -> u64 {
     let RedisKnows::Mark(mark) = &facts.redis else {
         return 0;
@@ -126,7 +131,7 @@ fn lost_by_mark(facts: &Facts) -> u64 {
     } else {
         ledger.codes - ledger.unmarked_codes
     };
-    mark.total().saturating_sub(still_there)
+    mark.total().saturating_sub(still_there) + facts.found_unmarked
 }
 
 /// The codes that the ledger's own files show to be outside its sound beginning.
@@ -142,9 +147,12 @@ fn lost_by_files(facts: &Facts) -> u64 {
 
 /// The broken tail, unless a mark covers it and so has the exact count.
 fn uncounted_tail(facts: &Facts) -> Option<BrokenTail> {
-    let tail = facts.ledger.as_ref()?.broken_tail?;
+    let ledger = facts.ledger.as_ref()?;
+    let tail = ledger.broken_tail?;
     let is_covered = match &facts.redis {
-        RedisKnows::Mark(Mark::Batch { number, .. }) => *number >= tail.last_number,
+        RedisKnows::Mark(Mark::Batch { number, .. }) => {
+            *number >= tail.last_number && !ledger.tail_is_forked
+        }
         RedisKnows::Mark(Mark::Recovering { .. }) => true,
         RedisKnows::NoMark | RedisKnows::BothLost => false,
     };
@@ -155,8 +163,7 @@ fn uncounted_tail(facts: &Facts) -> Option<BrokenTail> {
 fn count_is_lost(facts: &Facts) -> bool {
     match &facts.ledger {
         _ if matches!(facts.redis, RedisKnows::BothLost) => true,
-        // A batch that can't be read may have stated a loss of any size.
-        _ if uncounted_tail(facts).is_some() => true,
+        Some(ledger) if tail_may_hide_a_loss(facts, ledger) => true,
         // Both sides say that nothing is missing, and the file proves both wrong.
         Some(ledger) if ledger.agrees_with_redis => {
             facts.file_has_unknown_codes && ledger.earlier_loss.missing == 0
@@ -164,6 +171,19 @@ fn count_is_lost(facts: &Facts) -> bool {
         // The mark is all there is to go by, and it may have rolled back.
         _ => facts.has_stale_pool,
     }
+}
+
+/// A batch that is damaged or replaced may have stated a loss of any size. Only a mark that has seen
+/// it knows.
+fn tail_may_hide_a_loss(facts: &Facts, ledger: &LedgerFacts) -> bool {
+    let Some(tail) = uncounted_tail(facts) else {
+        return false;
+    };
+    let RedisKnows::Mark(Mark::Batch { number: marked, .. }) = facts.redis else {
+        return true;
+    };
+    let is_unseen = |number| number > marked || ledger.tail_is_forked;
+    facts.has_stale_pool || tail.last_unreadable.is_some_and(is_unseen)
 }
 
 /// Whether an earlier recovery had lost count.
@@ -222,6 +242,7 @@ mod tests {
             has_stale_pool: false,
             found: 0,
             from_file: 0,
+            found_unmarked: 0,
             pool_size: 1000,
             space_size: 10_000,
         }
@@ -239,6 +260,7 @@ mod tests {
     fn break_tail(facts: &mut Facts, last_number: u64) {
         ledger(facts).broken_tail = Some(BrokenTail {
             last_number,
+            last_unreadable: Some(last_number),
             stated_total: 400,
             most_unstated: 1900,
             assumed: false,

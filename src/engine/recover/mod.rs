@@ -5,11 +5,12 @@
 //! codes. A ledger that still misses some is sealed, so that nothing more is drawn from it, unless
 //! a person accepts the odds of a repeat.
 //!
-//! `survey` gathers the facts, `assess` turns each ledger's facts into its loss, and `carry_out`
-//! writes the result, once a person has seen the [`Plan`].
+//! `survey` gathers the facts, with `compare` for what Redis has counted. `assess` turns each ledger's
+//! facts into its loss, and `carry_out` writes the result, once a person has seen the [`Plan`].
 
 mod assess;
 mod carry_out;
+mod compare;
 mod survey;
 
 pub use survey::plan;

@@ -1,12 +1,13 @@
 //! Gathering the facts for a recovery's plan.
 
-use super::assess::{Assessment, Facts, LedgerFacts, RedisKnows, assess, is_sound};
+use super::assess::{Assessment, Facts, RedisKnows, assess, is_sound};
+use super::compare::{Standing, facts_of, standing_of};
 use super::{Basis, Material, Plan, Remains, Repair};
 use crate::engine::JobContext;
-use crate::engine::archive::{Archive, Contents, Ledger};
+use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::FoundCodes;
 use crate::engine::draw::{Known, Taken};
-use crate::engine::model::{Attempt, Codes, Kind, Mark, Trail};
+use crate::engine::model::Codes;
 use crate::engine::pools::{Entry, Memory, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
 use crate::engine::tabular::{Found as CodesOfLedger, Source, Surplus};
@@ -120,12 +121,20 @@ impl Survey<'_> {
             return Ok(None);
         }
 
-        let mut found = Vec::new();
-        if let Some(remains) = &remains {
+        let (mut found, mut found_unmarked) = (Vec::new(), 0);
+        if let Some(Remains { salvage, .. }) = &remains {
+            let mut codes = known.take_free(salvage.set_aside.iter());
+            for batch in &salvage.readable {
+                let unknown = known.take_free(batch.codes.iter());
+                if standing_of(batch, &redis, &trail) != Standing::Marked {
+                    found_unmarked += unknown.len() as u64;
+                }
+                codes.push(unknown.bytes());
+            }
             found.push(FoundCodes {
                 job: job.name.clone(),
                 period: None,
-                codes: known.take_free(remains.salvage.codes.iter()),
+                codes,
             });
         }
         let lists = self.read_lists(&space, &mut known)?;
@@ -149,6 +158,7 @@ impl Survey<'_> {
             has_stale_pool: lists.any_is_stale,
             found: found.iter().map(|lot| lot.codes.len() as u64).sum(),
             from_file,
+            found_unmarked,
             pool_size: job.size,
             space_size: space.left(0),
         };
@@ -222,65 +232,5 @@ impl Survey<'_> {
             });
         }
         Ok(lists)
-    }
-}
-
-fn facts_of(remains: &Remains, redis: &RedisKnows, trail: &Trail, known: &Taken) -> LedgerFacts {
-    let ledger = &remains.ledger;
-    let agrees_with_redis = match redis {
-        RedisKnows::Mark(mark) => ledger.verify_mark(Some(mark)).is_ok(),
-        RedisKnows::NoMark => true,
-        RedisKnows::BothLost => false,
-    };
-    let resumed_at = match redis {
-        RedisKnows::Mark(Mark::Recovering {
-            attempt: Some(attempt),
-            ..
-        }) => batches_counted_by(attempt, ledger),
-        _ => None,
-    };
-    let unmarked_codes = match resumed_at {
-        // What that recovery went on to append was in its count too.
-        Some(counted) => {
-            let later = ledger.headers().skip(counted);
-            let others = later.filter(|header| !matches!(header.origin.kind, Kind::Recovered(_)));
-            others.map(|header| header.rows).sum()
-        }
-        None if agrees_with_redis => 0,
-        None => codes_off_the_trail(ledger, trail),
-    };
-    LedgerFacts {
-        batches: ledger.batch_count(),
-        codes: known.count(),
-        agrees_with_redis,
-        unmarked_codes,
-        is_half_recovered: resumed_at.is_some(),
-        earlier_loss: ledger.loss(),
-        broken_tail: remains.salvage.broken_tail,
-    }
-}
-
-/// The codes of the batches that Redis was never told of.
-fn codes_off_the_trail(ledger: &Ledger, trail: &Trail) -> u64 {
-    let shared = trail.shared_batches(&ledger.digests().collect::<Vec<_>>());
-    let mut codes = 0;
-    for (position, header) in ledger.headers().enumerate() {
-        let without_redis = matches!(header.origin.kind, Kind::Export { marked: false, .. });
-        if position >= shared || without_redis {
-            codes += header.rows;
-        }
-    }
-    codes
-}
-
-/// How many batches the ledger had when a recovery began, or `None` if that was of another ledger.
-fn batches_counted_by(attempt: &Attempt, ledger: &Ledger) -> Option<usize> {
-    match &attempt.base {
-        Some(base) => Some(ledger.digests().position(|digest| digest == base)? + 1),
-        // It began with nothing, so it wrote the first batch itself.
-        None => {
-            let first = ledger.headers().next()?;
-            matches!(first.origin.kind, Kind::Recovered(_)).then_some(0)
-        }
     }
 }

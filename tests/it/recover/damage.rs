@@ -41,3 +41,120 @@ fn a_recovery_that_fails_to_write_leaves_the_ledger_visibly_broken() {
         recovery.says(&format!("record {} code(s)", (pools - 2) * 100));
     }
 }
+
+fn export(env: &TestEnv, count: usize, flags: &str) -> Vec<String> {
+    let output = env.run(&format!("export --count {count} --out -{flags}"));
+    output.out.lines().map(String::from).collect()
+}
+
+/// As `rsync -a` does, this deletes nothing.
+fn copy_over(env: &TestEnv, from: &str, to: &str) {
+    for file in files_under(&env.path(from)) {
+        let copy = env
+            .path(to)
+            .join(file.strip_prefix(env.path(from)).unwrap());
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::copy(file, copy).unwrap();
+    }
+}
+
+#[test]
+fn a_mark_that_rolled_back_does_not_cover_the_batches_that_took_its_numbers() {
+    let mut env = shop();
+    let mut given = export(&env, 10, "");
+    env.copy("codes", "backup");
+    given.extend((0..4).flat_map(|_| export(&env, 10, "")));
+    env.redis.run("SAVE");
+    given.extend(export(&env, 200, ""));
+    env.write("some.txt", given.join("\n"));
+    given.extend(export(&env, 300, ""));
+    env.copy("backup", "codes");
+    env.run("recover --yes --issued some.txt").says("Up to 300");
+
+    // With no pool, nothing else shows the rollback.
+    env.redis.crash();
+    env.write(&batch(1), "rot");
+    let recovery = env.run("recover --yes");
+    assert_distinct(&[given, export(&env, 500, "")].concat());
+    recovery.exits(3).says("assumes that 410");
+}
+
+/// A copy of the archive that is tried out on another Redis, and gets a batch of each size.
+fn fork(env: &TestEnv, sizes: &[usize]) {
+    env.copy("codes", "fork");
+    let other = Server::start();
+    for &size in sizes {
+        export(
+            env,
+            size,
+            &format!(" --archive fork --redis {}", other.url()),
+        );
+    }
+}
+
+fn assert_is_sealed_by_a_recovery(env: &TestEnv, sold: Vec<String>) {
+    let recovery = env.run("recover --yes");
+    env.run("refill --size 1000");
+    assert_distinct(&[sold, env.drain()].concat());
+    recovery.exits(3).says("sealed");
+}
+
+#[test]
+fn the_codes_of_a_damaged_fork_do_not_make_up_for_missing_ones() {
+    let env = shop();
+    let mut sold = sell(&env, 3);
+    fork(&env, &[300]);
+    sold.extend(sell(&env, 1));
+    env.copy("fork", "codes");
+    env.write(&batch(2), "rot");
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn the_codes_of_a_forks_last_batch_do_not_make_up_for_missing_ones() {
+    let env = shop();
+    let mut sold = sell(&env, 1);
+    fork(&env, &[1, 1, 200]);
+    sold.extend(export(&env, 300, ""));
+    env.copy("codes", "backup");
+    sold.extend(sell(&env, 1));
+    env.copy("backup", "codes");
+    env.run("recover --yes").says("Up to 100");
+    fs::copy(
+        env.path("fork/shop/all/batch-000004.parquet"),
+        env.path(&batch(4)),
+    )
+    .unwrap();
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn batches_that_a_backup_has_kept_since_a_recovery_do_no_harm() {
+    let env = shop();
+    let sold = sell(&env, 6);
+    env.write("orders.txt", sold.join("\n"));
+    env.copy("codes", "backup");
+    env.write(&batch(2), "rot");
+    env.ok("recover --yes --issued orders.txt");
+    copy_over(&env, "codes", "backup");
+
+    env.copy("backup", "codes");
+    env.run("refill").exits(4);
+    env.ok("recover --yes").says("None is missing");
+    super::sell_out(&env, sold);
+}
+
+#[test]
+fn a_batch_beyond_the_mark_leaves_the_count_exact_if_it_can_be_read() {
+    for (damaged, plan) in [(2, "Up to 100"), (4, "lost count too")] {
+        let env = shop();
+        let mut sold = sell(&env, 3);
+        let other = Server::start();
+        sold.extend(export(&env, 50, &format!(" --redis {}", other.url())));
+        env.write(&batch(damaged), "rot");
+        env.run("recover --yes").exits(3).says(plan);
+        env.write("all.txt", sold.join("\n"));
+        let recovery = env.run("recover --yes --issued all.txt");
+        assert_eq!(recovery.err.contains("None is missing"), damaged == 2);
+    }
+}
