@@ -169,7 +169,8 @@ impl Survey<'_> {
         } = assess(&facts);
         // New codes would be drawn from all that pass the filters and are not known. The missing are
         // among those.
-        let drawable = (job.filters.codes_left_of(&space) - recorded as f64).max(1.0);
+        let share = job.filters.share_passed(&space, |code| !known.has(code));
+        let drawable = (space.room(recorded) * share).round().max(1.0);
         let at_risk = (loss.missing > 0 && !ended).then_some(drawable.min(loss.missing as f64));
         let next_pool = drawable.min(job.size as f64);
         Ok(Some(Repair {

@@ -36,23 +36,23 @@ impl FilterConfig {
     /// Fails if the filters leave next to nothing of the space.
     pub fn prepare(&self, space: &Space) -> Result<CompiledFilter> {
         let filter = self.compile(space);
-        let leaves_any = filter
-            .try_on(space, MAX_REJECTED_IN_A_ROW, entropy::rng()?)
-            .any(|passes| passes);
-        match leaves_any {
-            true => Ok(filter),
-            false => Err(CompiledFilter::too_strict(space)),
+        let judge = |code: &[u8]| filter.allows(code);
+        if try_codes(space, MAX_REJECTED_IN_A_ROW, entropy::rng()?, judge).any(|passes| passes) {
+            Ok(filter)
+        } else {
+            Err(CompiledFilter::too_strict(space))
         }
     }
 
-    /// About how many codes the filters leave. The estimate is the same each time.
+    /// About what share of the codes that are free passes. The estimate is the same each time.
     #[cfg(feature = "cli")]
-    pub fn codes_left_of(&self, space: &Space) -> f64 {
+    pub fn share_passed(&self, space: &Space, is_free: impl Fn(&[u8]) -> bool) -> f64 {
         const TRIALS: u64 = 1 << 16;
-        let rng = rand::SeedableRng::seed_from_u64(0);
-        let trials = Vec::from_iter(self.compile(space).try_on(space, TRIALS, rng));
-        let passed = trials.iter().filter(|&&passes| passes).count();
-        space.capacity() * passed as f64 / trials.len() as f64
+        let (filter, rng) = (self.compile(space), rand::SeedableRng::seed_from_u64(0));
+        let judge = |code: &[u8]| is_free(code).then(|| filter.allows(code));
+        let verdicts = Vec::from_iter(try_codes(space, TRIALS, rng, judge).flatten());
+        let blocked = verdicts.iter().filter(|&&passes| !passes).count();
+        1.0 - blocked as f64 / verdicts.len().max(1) as f64
     }
 
     fn compile(&self, space: &Space) -> CompiledFilter {
@@ -73,24 +73,6 @@ impl CompiledFilter {
         !(self.words.occur_in(code) || (self.spreadsheet && spreadsheet_misreads(code)))
     }
 
-    /// Whether each of `count` random codes passes, or each code of a space that has no more.
-    fn try_on(
-        &self,
-        space: &Space,
-        count: u64,
-        mut rng: ChaCha20Rng,
-    ) -> impl Iterator<Item = bool> {
-        let small = space.size().filter(|&size| size <= count);
-        let mut code = space.blank().to_vec();
-        (0..small.unwrap_or(count)).map(move |index| {
-            match small {
-                Some(_) => space.render(index, &mut code),
-                None => space.sample(&mut rng, &mut code),
-            }
-            self.allows(&code)
-        })
-    }
-
     pub fn too_strict(space: &Space) -> Error {
         let shape = String::from_utf8_lossy(space.blank());
         Error::input(format!(
@@ -98,4 +80,22 @@ impl CompiledFilter {
         ))
         .hint("Shorten `block`, switch off block_rude or block_spreadsheet, or change the pattern.")
     }
+}
+
+/// Judges `count` random codes, or each code of a space that has no more.
+fn try_codes<T>(
+    space: &Space,
+    count: u64,
+    mut rng: ChaCha20Rng,
+    judge: impl Fn(&[u8]) -> T,
+) -> impl Iterator<Item = T> {
+    let small = space.size().filter(|&size| size <= count);
+    let mut code = space.blank().to_vec();
+    (0..small.unwrap_or(count)).map(move |index| {
+        match small {
+            Some(_) => space.render(index, &mut code),
+            None => space.sample(&mut rng, &mut code),
+        }
+        judge(&code)
+    })
 }

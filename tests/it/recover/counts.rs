@@ -104,3 +104,25 @@ fn the_odds_leave_out_the_codes_that_filters_block() {
     assert_eq!(plan["ledgers"][0]["repeat_one_in"], 3.0);
     assert_eq!(plan["ledgers"][0]["repeats_per_pool"], 81.0);
 }
+
+#[test]
+fn a_filter_that_is_added_later_does_not_block_recorded_codes_twice() {
+    let env = TestEnv::new();
+    env.digits("shop", "###", "size = 800");
+    env.ok("refill");
+    env.drain();
+    env.copy("codes", "backup");
+    let unfiltered = env.archived();
+    env.digits("shop", "###", "size = 50\nblock = [\"4\"]");
+    env.ok("refill");
+    env.drain();
+    env.copy("backup", "codes");
+
+    let free = 729 - unfiltered.iter().filter(|code| !code.contains('4')).count();
+    let plan = env.ok("recover --accept-risk --json").json();
+    let repeats = plan["ledgers"][0]["repeats_per_pool"].as_f64().unwrap();
+    assert!(
+        (repeats - 50.0 * 50.0 / free as f64).abs() < 1e-9,
+        "{repeats}"
+    );
+}
