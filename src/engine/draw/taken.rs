@@ -79,6 +79,11 @@ impl Taken {
         self.key(code).is_some_and(|key| self.has_key(key))
     }
 
+    /// A code of another space is neither taken nor free.
+    pub fn is_free(&self, code: &[u8]) -> bool {
+        self.key(code).is_some_and(|key| !self.has_key(key))
+    }
+
     /// Returns whether the key was free.
     #[inline]
     pub fn take_key(&mut self, key: u64) -> bool {

@@ -16,8 +16,8 @@ pub struct Facts {
     pub ledger: Option<LedgerFacts>,
     /// The archive has another id than the one that Redis was filled from.
     pub is_foreign: bool,
-    /// The user's file has issued codes that the ledger's sound beginning lacks.
-    pub file_has_unknown_codes: bool,
+    /// The user's file, or a batch that was set aside, has codes that the ledger's sound beginning lacks.
+    pub has_unknown_codes: bool,
     /// One of the ledger's pools is stale, so Redis has rolled back, and its mark may be old.
     pub has_stale_pool: bool,
     /// Codes found again that the ledger's sound beginning lacks.
@@ -71,10 +71,10 @@ pub struct Assessment {
 
 /// Whether there is nothing to recover. A sealed ledger whose period goes on is looked at again,
 /// so that the user can accept the risk later.
-pub fn is_sound(ledger: &LedgerFacts, file_has_unknown_codes: bool, has_ended: bool) -> bool {
+pub fn is_sound(ledger: &LedgerFacts, has_unknown_codes: bool, has_ended: bool) -> bool {
     ledger.agrees_with_redis
         && ledger.broken_tail.is_none()
-        && !file_has_unknown_codes
+        && !has_unknown_codes
         && (has_ended || !ledger.earlier_loss.sealed)
 }
 
@@ -164,9 +164,9 @@ fn count_is_lost(facts: &Facts) -> bool {
     match &facts.ledger {
         _ if matches!(facts.redis, RedisKnows::BothLost) => true,
         Some(ledger) if tail_may_hide_a_loss(facts, ledger) => true,
-        // Both sides say that nothing is missing, and the file proves both wrong.
+        // Both sides say that nothing is missing, and those codes prove both wrong.
         Some(ledger) if ledger.agrees_with_redis => {
-            facts.file_has_unknown_codes && ledger.earlier_loss.missing == 0
+            facts.has_unknown_codes && ledger.earlier_loss.missing == 0
         }
         // The mark is all there is to go by, and it may have rolled back.
         _ => facts.has_stale_pool,
@@ -238,7 +238,7 @@ mod tests {
             }),
             mark_has_guess: false,
             is_foreign: false,
-            file_has_unknown_codes: false,
+            has_unknown_codes: false,
             has_stale_pool: false,
             found: 0,
             from_file: 0,
@@ -342,7 +342,7 @@ mod tests {
                 "only the file knows",
                 |f| {
                     forget_mark(f);
-                    f.file_has_unknown_codes = true
+                    f.has_unknown_codes = true
                 },
                 1000,
                 true,

@@ -112,11 +112,14 @@ impl Survey<'_> {
         let ledger = remains
             .as_ref()
             .map(|remains| facts_of(remains, &redis, &trail, &known));
-        let mut codes_in_file = in_file.iter().flat_map(|file| file.codes.iter());
-        let file_has_unknown_codes = codes_in_file.any(|code| !known.has(code));
+        let codes_in_file = in_file.iter().flat_map(|file| file.codes.iter());
+        let set_aside = remains.iter().flat_map(|it| it.salvage.set_aside.iter());
+        let has_unknown_codes = codes_in_file
+            .chain(set_aside)
+            .any(|code| known.is_free(code));
         if ledger
             .as_ref()
-            .is_some_and(|ledger| is_sound(ledger, file_has_unknown_codes, ended))
+            .is_some_and(|ledger| is_sound(ledger, has_unknown_codes, ended))
         {
             return Ok(None);
         }
@@ -154,7 +157,7 @@ impl Survey<'_> {
             mark_has_guess: trail.assumed,
             ledger,
             is_foreign: self.is_foreign,
-            file_has_unknown_codes,
+            has_unknown_codes,
             has_stale_pool: lists.any_is_stale,
             found: found.iter().map(|lot| lot.codes.len() as u64).sum(),
             from_file,
@@ -169,7 +172,7 @@ impl Survey<'_> {
         } = assess(&facts);
         // New codes would be drawn from all that pass the filters and are not known. The missing are
         // among those.
-        let share = job.filters.share_passed(&space, |code| !known.has(code));
+        let share = job.filters.share_passed(&space, |code| known.is_free(code));
         let drawable = (space.room(recorded) * share).round().max(1.0);
         let at_risk = (loss.missing > 0 && !ended).then_some(drawable.min(loss.missing as f64));
         let next_pool = drawable.min(job.size as f64);

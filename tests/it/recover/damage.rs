@@ -158,3 +158,28 @@ fn a_batch_beyond_the_mark_leaves_the_count_exact_if_it_can_be_read() {
         assert_eq!(recovery.err.contains("None is missing"), damaged == 2);
     }
 }
+
+#[test]
+fn batches_that_were_set_aside_show_that_later_ones_are_gone() {
+    let env = shop();
+    let sold = sell(&env, 5);
+    env.write(&batch(2), "rot");
+    env.run("recover --yes").says("Up to 100");
+    for number in [2, 3] {
+        fs::remove_file(env.path(&batch(number))).unwrap();
+    }
+    env.redis.run("FLUSHALL");
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn a_batch_of_another_day_that_was_set_aside_shows_nothing() {
+    let env = TestEnv::new();
+    env.ok("refill --date today..tomorrow");
+    let mut batches = files_under(&env.path("codes/verify"));
+    batches.retain(|file| file.ends_with("batch-000001.parquet"));
+    let stray = batches[0].with_file_name("batch-000002.parquet");
+    fs::copy(&batches[1], stray).unwrap();
+    env.run("recover --yes").says("None is missing");
+    env.ok("recover --yes").says("nothing to recover");
+}
