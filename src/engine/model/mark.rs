@@ -26,6 +26,8 @@ pub struct Attempt {
     pub id: String,
     /// The digest of the last sound batch, if there was one. The total counts all codes up to it.
     pub base: Option<String>,
+    /// The number of the last batch whose codes were found in the broken tail, if any were.
+    pub last_salvaged: Option<u64>,
     /// The total includes a guess.
     pub assumed: bool,
 }
@@ -48,9 +50,10 @@ impl Mark {
         if let Some(rest) = batch.strip_prefix(RECOVERING) {
             let attempt = match rest.split(',').collect::<Vec<_>>()[..] {
                 [""] => None,
-                ["", id, base, assumed] => Some(Attempt {
+                ["", id, base, salvaged, assumed] => Some(Attempt {
                     id: id.to_owned(),
                     base: (!base.is_empty()).then(|| base.to_owned()),
+                    last_salvaged: salvaged.parse().ok(),
                     assumed: assumed.parse().ok()?,
                 }),
                 _ => return None,
@@ -80,10 +83,13 @@ impl fmt::Display for Mark {
             } => write!(f, "{RECOVERING} {total}"),
             Self::Recovering {
                 total,
-                attempt: Some(Attempt { id, base, assumed }),
+                attempt: Some(attempt),
             } => {
-                let base = base.as_deref().unwrap_or_default();
-                write!(f, "{RECOVERING},{id},{base},{assumed} {total}")
+                let Attempt { id, assumed, .. } = attempt;
+                let base = attempt.base.as_deref().unwrap_or_default();
+                let salvaged = attempt.last_salvaged.map(|number| number.to_string());
+                let salvaged = salvaged.unwrap_or_default();
+                write!(f, "{RECOVERING},{id},{base},{salvaged},{assumed} {total}")
             }
         }
     }
@@ -107,6 +113,7 @@ mod tests {
         let attempt = |base: Option<&str>| Attempt {
             id: "7f".into(),
             base: base.map(str::to_owned),
+            last_salvaged: base.map(|_| 5),
             assumed: true,
         };
         for (mark, text) in [
@@ -114,11 +121,11 @@ mod tests {
             (recovering(None), "999999999 recovering 700"),
             (
                 recovering(Some(attempt(None))),
-                "999999999 recovering,7f,,true 700",
+                "999999999 recovering,7f,,,true 700",
             ),
             (
                 recovering(Some(attempt(Some("ab12")))),
-                "999999999 recovering,7f,ab12,true 700",
+                "999999999 recovering,7f,ab12,5,true 700",
             ),
         ] {
             assert_eq!(mark.to_string(), text);

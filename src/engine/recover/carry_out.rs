@@ -87,11 +87,13 @@ impl Plan {
         };
         for repair in &self.ledgers {
             let Material { total, remains, .. } = &repair.material;
+            let salvaged = remains.iter().flat_map(|remains| &remains.salvage.readable);
             let attempt = Attempt {
                 id: random_id()?,
                 base: remains
                     .as_ref()
                     .and_then(|remains| remains.ledger.last_digest()),
+                last_salvaged: salvaged.map(|batch| batch.header.number).max(),
                 assumed: repair.loss.assumed,
             };
             let mark = Mark::Recovering {

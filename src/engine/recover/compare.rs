@@ -26,7 +26,12 @@ pub fn standing_of(batch: &Batch, redis: &RedisKnows, trail: &Trail) -> Standing
             Ordering::Less if trail.has_another(own, &batch.digest) => Standing::Forked,
             _ => Standing::Marked,
         },
-        RedisKnows::Mark(Mark::Recovering { .. }) => Standing::Marked,
+        // A batch that was on its way may have landed since that recovery counted.
+        RedisKnows::Mark(Mark::Recovering { attempt, .. }) => match attempt {
+            Some(attempt) if Some(own) > attempt.last_salvaged => Standing::BeyondMark,
+            _ if trail.has_another(own, &batch.digest) => Standing::Forked,
+            _ => Standing::Marked,
+        },
         RedisKnows::NoMark | RedisKnows::BothLost => Standing::BeyondMark,
     }
 }

@@ -22,17 +22,20 @@ fn batch(number: u64) -> String {
     format!("codes/shop/all/batch-{number:06}.parquet")
 }
 
+/// A folder of that name makes a gap, and keeps the recovery from filling it.
+fn fail_to_recover_batch_2(env: &TestEnv) {
+    fs::remove_file(env.path(&batch(2))).unwrap();
+    fs::create_dir(env.path(&batch(2))).unwrap();
+    env.run("recover --yes").exits(1);
+    fs::remove_dir(env.path(&batch(2))).unwrap();
+}
+
 #[test]
 fn a_recovery_that_fails_to_write_leaves_the_ledger_visibly_broken() {
     for pools in [3, 5] {
         let env = shop();
         let sold = sell(&env, pools);
-        // A folder of that name makes a gap, and keeps the recovery from filling it.
-        fs::remove_file(env.path(&batch(2))).unwrap();
-        fs::create_dir(env.path(&batch(2))).unwrap();
-        assert_ne!(env.run("recover --yes").code, 0);
-        fs::remove_dir(env.path(&batch(2))).unwrap();
-
+        fail_to_recover_batch_2(&env);
         env.redis.run("FLUSHALL");
         let refill = env.run("refill --size 1000");
         assert_distinct(&[sold, env.drain()].concat());
@@ -182,4 +185,23 @@ fn a_batch_of_another_day_that_was_set_aside_shows_nothing() {
     fs::copy(&batches[1], stray).unwrap();
     env.run("recover --yes").says("None is missing");
     env.ok("recover --yes").says("nothing to recover");
+}
+
+#[test]
+fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
+    let env = shop();
+    let sold = sell(&env, 3);
+    // It was drawn before the recovery began, as by a watcher.
+    fork(&env, &[300]);
+    fail_to_recover_batch_2(&env);
+    fs::copy(
+        env.path("fork/shop/all/batch-000004.parquet"),
+        env.path(&batch(4)),
+    )
+    .unwrap();
+    assert_is_sealed_by_a_recovery(&env, sold.clone());
+
+    env.write("orders.txt", sold.join("\n"));
+    env.ok("recover --yes --issued orders.txt")
+        .says("None is missing");
 }
