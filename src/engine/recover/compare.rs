@@ -23,6 +23,7 @@ pub fn standing_of(batch: &Batch, redis: &RedisKnows, trail: &Trail) -> Standing
         RedisKnows::Mark(Mark::Batch { number, digest, .. }) => match own.cmp(number) {
             Ordering::Greater => Standing::BeyondMark,
             Ordering::Equal if batch.digest != *digest => Standing::Forked,
+            Ordering::Less if !trail.leads_to(*number, digest) => Standing::Marked,
             Ordering::Less if trail.has_another(own, &batch.digest) => Standing::Forked,
             _ => Standing::Marked,
         },

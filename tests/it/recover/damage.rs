@@ -205,3 +205,23 @@ fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
     env.ok("recover --yes --issued orders.txt")
         .says("None is missing");
 }
+
+#[test]
+fn a_trail_that_the_first_releases_recovery_left_behind_shows_no_fork() {
+    let env = shop();
+    let sold = sell(&env, 4);
+    env.write("orders.txt", sold.join("\n"));
+    let trail: String = env.redis.get("HGET pool:format:{shop} trail:all");
+    env.write(&batch(3), "rot");
+    env.ok("recover --yes --issued orders.txt");
+    env.ok("refill");
+    // That release knows no trail.
+    let mut put_back = redis::cmd("HSET");
+    put_back.arg(("pool:format:{shop}", "trail:all", trail));
+    put_back.exec(&mut env.redis.connect()).unwrap();
+
+    env.write(&batch(2), "rot");
+    env.ok("recover --yes --issued orders.txt")
+        .says("None is missing");
+    super::sell_out(&env, sold);
+}
