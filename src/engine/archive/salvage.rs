@@ -25,6 +25,8 @@ pub struct BrokenTail {
     pub last_number: u64,
     /// The highest number whose batch is damaged or gone.
     pub last_unreadable: Option<u64>,
+    /// A file has another number than its batch, as after [`Ledger::clear_tail`].
+    pub has_moved_batch: bool,
     /// How many codes were drawn, as far as the readable batches say.
     pub stated_total: u64,
     /// An earlier recovery had to guess at a part of that.
@@ -59,6 +61,7 @@ impl Ledger {
         let mut total = self.total();
         let mut loss = self.loss();
         let (mut readable, mut last_gap) = (Vec::new(), None);
+        let mut has_moved_batch = false;
         let tail = self.tail(&files);
         for file in &tail {
             if let Some(batch) = self.decode(&[self.path(file.number)])?.remove(0) {
@@ -66,6 +69,7 @@ impl Ledger {
                     last_gap = Some(file.number - 1);
                 }
                 last_readable = file.number;
+                has_moved_batch |= batch.header.number != file.number;
                 if let Kind::Recovered(stated) = batch.header.origin.kind {
                     loss = stated;
                 }
@@ -78,6 +82,7 @@ impl Ledger {
             BrokenTail {
                 last_number: last.number,
                 last_unreadable: (unreadable > 0).then_some(last.number).or(last_gap),
+                has_moved_batch,
                 stated_total: total,
                 assumed: loss.assumed,
                 most_unstated: unreadable.saturating_mul(MAX_BATCH as u64),

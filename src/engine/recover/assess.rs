@@ -55,7 +55,7 @@ pub struct LedgerFacts {
     /// What an earlier recovery left.
     pub earlier_loss: Loss,
     pub broken_tail: Option<BrokenTail>,
-    /// That tail has a batch in place of one that Redis was told of.
+    /// That tail has a batch in place of one that Redis was told of, or one that a recovery has moved.
     pub tail_is_forked: bool,
 }
 
@@ -261,6 +261,7 @@ mod tests {
         ledger(facts).broken_tail = Some(BrokenTail {
             last_number,
             last_unreadable: Some(last_number),
+            has_moved_batch: false,
             stated_total: 400,
             most_unstated: 1900,
             assumed: false,

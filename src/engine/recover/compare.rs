@@ -67,6 +67,8 @@ pub fn facts_of(
         None => codes_off_the_trail(ledger, trail),
     };
     let is_forked = |batch| standing_of(batch, redis, trail) == Standing::Forked;
+    let broken_tail = remains.salvage.broken_tail;
+    let has_moved_batch = broken_tail.is_some_and(|tail| tail.has_moved_batch);
     LedgerFacts {
         batches: ledger.batch_count(),
         codes: known.count(),
@@ -74,8 +76,8 @@ pub fn facts_of(
         unmarked_codes,
         is_half_recovered: resumed_at.is_some(),
         earlier_loss: ledger.loss(),
-        broken_tail: remains.salvage.broken_tail,
-        tail_is_forked: remains.salvage.readable.iter().any(is_forked),
+        broken_tail,
+        tail_is_forked: has_moved_batch || remains.salvage.readable.iter().any(is_forked),
     }
 }
 

@@ -225,3 +225,23 @@ fn a_trail_that_the_first_releases_recovery_left_behind_shows_no_fork() {
         .says("None is missing");
     super::sell_out(&env, sold);
 }
+
+#[test]
+fn a_recovery_that_redis_has_forgotten_shows_that_it_went_back() {
+    let mut env = shop();
+    let mut given = export(&env, 10, "");
+    fork(&env, &[1, 300]);
+    given.extend((0..4).flat_map(|_| export(&env, 50, "")));
+    env.redis.run("SAVE");
+    fs::copy(
+        env.path("fork/shop/all/batch-000003.parquet"),
+        env.path(&batch(3)),
+    )
+    .unwrap();
+    fs::remove_file(env.path(&batch(5))).unwrap();
+    // This sets the fork's batch aside, where nothing tells it from the others.
+    fail_to_recover_batch_2(&env);
+
+    env.redis.crash();
+    assert_is_sealed_by_a_recovery(&env, given);
+}
