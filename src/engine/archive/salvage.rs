@@ -46,54 +46,66 @@ impl Ledger {
             _ => {}
         }
 
-        let mut set_aside = Codes::new(self.space.width());
-        // An interrupted recovery may have set some batches aside already.
-        let folder = format!("{}/{SET_ASIDE}", self.folder);
-        for (name, _) in self.store.list(&folder)?.files {
-            if let Some(batch) = self.decode(&[format!("{folder}/{name}")])?.remove(0) {
-                set_aside.push(batch.codes.bytes());
-            }
-        }
-
-        // Each readable batch states how many codes were recorded up to it. Those that an earlier
-        // recovery could not find come on top.
-        let mut last_readable = self.batch_count();
-        let mut total = self.total();
-        let mut loss = self.loss();
-        let (mut readable, mut last_gap) = (Vec::new(), None);
-        let mut has_moved_batch = false;
-        let tail = self.tail(&files);
-        for file in &tail {
-            if let Some(batch) = self.decode(&[self.path(file.number)])?.remove(0) {
-                if file.number > last_readable + 1 {
-                    last_gap = Some(file.number - 1);
-                }
-                last_readable = file.number;
-                has_moved_batch |= batch.header.number != file.number;
-                if let Kind::Recovered(stated) = batch.header.origin.kind {
-                    loss = stated;
-                }
-                total = total.max(batch.header.recorded_total + loss.missing);
-                readable.push(batch);
-            }
-        }
-        let broken_tail = tail.last().map(|last| {
-            let unreadable = last.number - last_readable;
-            BrokenTail {
-                last_number: last.number,
-                last_unreadable: (unreadable > 0).then_some(last.number).or(last_gap),
-                has_moved_batch,
-                stated_total: total,
-                assumed: loss.assumed,
-                most_unstated: unreadable.saturating_mul(MAX_BATCH as u64),
-            }
-        });
+        let mut readable = Vec::new();
+        let broken_tail = self.read_tail(&files, &mut readable)?;
         Ok(Salvage {
             files,
-            set_aside,
+            set_aside: self.read_set_aside()?,
             readable,
             broken_tail,
         })
+    }
+
+    /// An interrupted recovery may have set batches aside and not recorded their codes yet.
+    fn read_set_aside(&self) -> Result<Codes> {
+        let mut codes = Codes::new(self.space.width());
+        let folder = format!("{}/{SET_ASIDE}", self.folder);
+        for (name, _) in self.store.list(&folder)?.files {
+            if let Some(batch) = self.decode(&[format!("{folder}/{name}")])?.remove(0) {
+                codes.push(batch.codes.bytes());
+            }
+        }
+        Ok(codes)
+    }
+
+    fn read_tail(
+        &self,
+        files: &[BatchFile],
+        readable: &mut Vec<Batch>,
+    ) -> Result<Option<BrokenTail>> {
+        let files = self.tail(files);
+        let Some(last) = files.last() else {
+            return Ok(None);
+        };
+        let (mut last_readable, mut last_gap) = (self.batch_count(), None);
+        let (mut stated_total, mut loss) = (self.total(), self.loss());
+        let mut has_moved_batch = false;
+        for file in &files {
+            let Some(batch) = self.decode(&[self.path(file.number)])?.remove(0) else {
+                continue;
+            };
+            if file.number > last_readable + 1 {
+                last_gap = Some(file.number - 1);
+            }
+            last_readable = file.number;
+            has_moved_batch |= batch.header.number != file.number;
+            // Each batch states how many codes were recorded up to it. Those that an earlier
+            // recovery could not find come on top.
+            if let Kind::Recovered(stated) = batch.header.origin.kind {
+                loss = stated;
+            }
+            stated_total = stated_total.max(batch.header.recorded_total + loss.missing);
+            readable.push(batch);
+        }
+        let unreadable_at_end = last.number - last_readable;
+        Ok(Some(BrokenTail {
+            last_number: last.number,
+            last_unreadable: (unreadable_at_end > 0).then_some(last.number).or(last_gap),
+            has_moved_batch,
+            stated_total,
+            assumed: loss.assumed,
+            most_unstated: unreadable_at_end.saturating_mul(MAX_BATCH as u64),
+        }))
     }
 
     /// Makes room for the next batch by setting the broken tail aside. Its last file only moves up,
