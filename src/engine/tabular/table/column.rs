@@ -35,12 +35,13 @@ impl Column<'_> {
         self.heading.map_or("", |heading| heading.text)
     }
 
-    /// The texts in the row of its heading, by column. That row may be data, so none has a code in it.
-    pub fn headings_beside(&self) -> BTreeMap<usize, String> {
+    /// The columns, named by the row of its heading. That row may be data, so no text with a code is used.
+    pub fn places_beside(&self) -> BTreeMap<usize, String> {
         let heading = self.heading.filter(|_| !self.may_be_shifted);
         let cells = heading.iter().flat_map(|heading| &heading.row.cells);
         let words = cells.filter(|cell| cell.hits.is_empty() && !may_have_any_code(&cell.text));
-        words.map(|cell| (cell.column, cell.text.clone())).collect()
+        let named = |cell: &Cell| (cell.column, place(cell.column, Some(&cell.text)));
+        words.map(named).collect()
     }
 
     /// Whether its heading is in a row with fewer words than that of the `other`, as a title is.

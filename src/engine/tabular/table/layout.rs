@@ -39,8 +39,8 @@ pub struct Layout {
     pub heading: String,
     /// Such as `in column 2 ("code")`.
     pub place: String,
-    /// Those of all columns, for messages.
-    headings: BTreeMap<usize, String>,
+    /// Those of all columns that have a heading. Each of millions of hits may need one.
+    places: BTreeMap<usize, String>,
     pub top: Top,
     /// Whether its heading, or its being a bare list, says that even plain numbers are codes.
     pub expects_numbers: bool,
@@ -72,7 +72,7 @@ impl Layout {
             column: column.index,
             heading: column.heading_text().to_owned(),
             place: column.to_string(),
-            headings: column.headings_beside(),
+            places: column.places_beside(),
             expects_numbers: column.naming() == Naming::Codes || is_chosen || is_bare_list,
             late_columns: choice::may_fill_later(reading, column, &columns),
             is_guess: is_small_text && !is_headed && !is_chosen && reading.searcher.is_mixed,
@@ -92,8 +92,8 @@ impl Layout {
     }
 
     pub fn place_of(&self, cell: &Cell) -> String {
-        let heading = self.headings.get(&cell.column);
-        place(cell.column, heading.map(String::as_str))
+        let headed = self.places.get(&cell.column).cloned();
+        headed.unwrap_or_else(|| place(cell.column, None))
     }
 
     pub fn code_of<'r>(&self, row: &'r Row) -> Option<&'r Hit> {
