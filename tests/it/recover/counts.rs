@@ -1,6 +1,6 @@
 //! The count of missing codes, where one loss comes on top of another.
 
-use super::{interrupt_recovery, shop_that_sold};
+use super::{interrupt_recovery, recover_without_a_repeat, shop_that_sold};
 use crate::support::*;
 use std::fs;
 
@@ -35,10 +35,7 @@ fn damage_to_the_batch_that_states_a_loss_does_not_lift_the_seal() {
             true => fs::remove_file(statement).unwrap(),
             false => fs::write(statement, "rot").unwrap(),
         }
-        let recovery = env.run("recover --yes");
-        env.run("refill --size 1000");
-        assert_distinct(&[sold, env.drain()].concat());
-        recovery.exits(3).says("lost count too");
+        recover_without_a_repeat(&env, "--yes", sold).says("lost count too");
     }
 }
 
@@ -85,10 +82,7 @@ fn a_guess_is_no_count_after_the_archive_goes_back_again() {
             "some.txt",
             Vec::from_iter(unknown.take(guessed).cloned()).join("\n"),
         );
-        let recovery = env.run("recover --yes --issued some.txt");
-        env.run("refill --size 1000");
-        assert_distinct(&[sold, env.drain()].concat());
-        recovery.exits(3).says("lost count too");
+        recover_without_a_repeat(&env, "--yes --issued some.txt", sold).says("lost count too");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Ledgers whose chain breaks before its last file.
 
+use super::{recover_without_a_repeat, sell_out};
 use crate::support::*;
 use std::fs;
 
@@ -95,11 +96,13 @@ fn fork(env: &TestEnv, sizes: &[usize]) {
     }
 }
 
+fn copy_from_fork(env: &TestEnv, number: u64) {
+    let in_fork = batch(number).replacen("codes", "fork", 1);
+    fs::copy(env.path(&in_fork), env.path(&batch(number))).unwrap();
+}
+
 fn assert_is_sealed_by_a_recovery(env: &TestEnv, sold: Vec<String>) {
-    let recovery = env.run("recover --yes");
-    env.run("refill --size 1000");
-    assert_distinct(&[sold, env.drain()].concat());
-    recovery.exits(3).says("sealed");
+    recover_without_a_repeat(env, "--yes", sold).says("sealed");
 }
 
 #[test]
@@ -123,11 +126,7 @@ fn the_codes_of_a_forks_last_batch_do_not_make_up_for_missing_ones() {
     sold.extend(sell(&env, 1));
     env.copy("backup", "codes");
     env.run("recover --yes").says("Up to 100");
-    fs::copy(
-        env.path("fork/shop/all/batch-000004.parquet"),
-        env.path(&batch(4)),
-    )
-    .unwrap();
+    copy_from_fork(&env, 4);
     assert_is_sealed_by_a_recovery(&env, sold);
 }
 
@@ -144,7 +143,7 @@ fn batches_that_a_backup_has_kept_since_a_recovery_do_no_harm() {
     env.copy("backup", "codes");
     env.run("refill").exits(4);
     env.ok("recover --yes").says("None is missing");
-    super::sell_out(&env, sold);
+    sell_out(&env, sold);
 }
 
 #[test]
@@ -194,11 +193,7 @@ fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
     // It was drawn before the recovery began, as by a watcher.
     fork(&env, &[300]);
     fail_to_recover_batch_2(&env);
-    fs::copy(
-        env.path("fork/shop/all/batch-000004.parquet"),
-        env.path(&batch(4)),
-    )
-    .unwrap();
+    copy_from_fork(&env, 4);
     assert_is_sealed_by_a_recovery(&env, sold.clone());
 
     env.write("orders.txt", sold.join("\n"));
@@ -223,7 +218,7 @@ fn a_trail_that_the_first_releases_recovery_left_behind_shows_no_fork() {
     env.write(&batch(2), "rot");
     env.ok("recover --yes --issued orders.txt")
         .says("None is missing");
-    super::sell_out(&env, sold);
+    sell_out(&env, sold);
 }
 
 #[test]
@@ -233,11 +228,7 @@ fn a_recovery_that_redis_has_forgotten_shows_that_it_went_back() {
     fork(&env, &[1, 300]);
     given.extend((0..4).flat_map(|_| export(&env, 50, "")));
     env.redis.run("SAVE");
-    fs::copy(
-        env.path("fork/shop/all/batch-000003.parquet"),
-        env.path(&batch(3)),
-    )
-    .unwrap();
+    copy_from_fork(&env, 3);
     fs::remove_file(env.path(&batch(5))).unwrap();
     // This sets the fork's batch aside, where nothing tells it from the others.
     fail_to_recover_batch_2(&env);

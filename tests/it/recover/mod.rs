@@ -28,6 +28,14 @@ fn sell_out(env: &TestEnv, mut sold: Vec<String>) {
     assert_eq!(sold.len(), 1000);
 }
 
+/// Runs a recovery that must leave nothing to sell, and then tries to draw the whole space.
+fn recover_without_a_repeat(env: &TestEnv, flags: &str, sold: Vec<String>) -> Output {
+    let recovery = env.run(&format!("recover {flags}"));
+    env.run("refill --size 1000");
+    assert_distinct(&[sold, env.drain()].concat());
+    recovery.exits(3)
+}
+
 #[test]
 fn an_old_backup_is_made_whole_from_the_list() {
     let (env, sold) = shop_that_sold(150);
