@@ -102,7 +102,9 @@ fn a_row_that_holds_a_code_is_never_skipped() {
 
 #[test]
 fn another_column_of_codes_is_left_out_only_by_column_and_with_its_count() {
-    let (env, codes) = (TestEnv::new(), codes(3000));
+    let (env, mut codes) = (TestEnv::new(), codes(3000));
+    // On some dates a code may have no letter or no digit. In a remark, that counts as a look-alike.
+    codes.sort_by_key(|code| code.contains(char::is_alphabetic) && code.contains(char::is_numeric));
     // The second column starts below the rows in which the column is looked for.
     let rows = codes[..2990].iter().map(|code| format!("{code},\n"));
     let late = codes[2990..]
