@@ -248,12 +248,13 @@ fn stray_files_in_any_folder_are_ignored() {
         .iter()
         .flat_map(|file| file.ancestors().skip(1).take(2))
     {
-        let names: [&[u8]; 5] = [
+        let names: [&[u8]; 6] = [
             b"Icon\r",
             b"\xCB\xB5\xC3\xF7.txt",
             b".DS_Store",
             b"._a.json",
             b"Thumbs.db",
+            b"batch-000000.parquet",
         ];
         for name in names {
             std::fs::write(folder.join(std::ffi::OsStr::from_bytes(name)), "junk").unwrap();

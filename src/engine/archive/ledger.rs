@@ -142,7 +142,7 @@ impl Ledger {
         let batch_file = |(name, bytes): (String, u64)| {
             let digits = name.strip_prefix("batch-")?.strip_suffix(".parquet")?;
             let number = digits.parse().ok()?;
-            let is_ours = self.path(number).ends_with(&name);
+            let is_ours = number > 0 && self.path(number).ends_with(&name);
             is_ours.then_some(BatchFile { number, bytes })
         };
         let listing = self.store.list(&self.folder)?;
