@@ -116,7 +116,7 @@ fn describe_loss(repair: &Repair) -> String {
              for may still be unknown."
         )
     } else if repair.loss.assumed {
-        format!("Redis has lost count too, so this assumes that {missing} more codes went out.")
+        format!("Nothing has a sure count, so this assumes that {missing} more codes went out.")
     } else {
         format!(
             "Up to {missing} codes were drawn and are unknown. --issued FILE with the orders' \

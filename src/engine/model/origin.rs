@@ -37,7 +37,7 @@ pub enum Kind {
 pub struct Loss {
     /// At most this many drawn codes are unknown.
     pub missing: u64,
-    /// Redis had lost count too, so `missing` is only an estimate.
+    /// Neither Redis nor the archive had a sure count, so `missing` is only an estimate.
     pub assumed: bool,
     /// Nothing more may be drawn.
     pub sealed: bool,

@@ -35,7 +35,7 @@ fn damage_to_the_batch_that_states_a_loss_does_not_lift_the_seal() {
             true => fs::remove_file(statement).unwrap(),
             false => fs::write(statement, "rot").unwrap(),
         }
-        recover_without_a_repeat(&env, "--yes", sold).says("lost count too");
+        recover_without_a_repeat(&env, "--yes", sold).says("Nothing has a sure count");
     }
 }
 
@@ -68,7 +68,8 @@ fn a_guess_is_no_count_after_the_archive_goes_back_again() {
         sold.extend(env.drain());
         env.redis.crash();
         fs::remove_dir_all(env.path("codes")).unwrap();
-        env.run(&format!("recover {flags}")).says("lost count too");
+        env.run(&format!("recover {flags}"))
+            .says("Nothing has a sure count");
         // This reopens the pool, so that it no longer shows the rollback.
         env.run("refill --size 1");
         env.drain();
@@ -82,7 +83,8 @@ fn a_guess_is_no_count_after_the_archive_goes_back_again() {
             "some.txt",
             Vec::from_iter(unknown.take(guessed).cloned()).join("\n"),
         );
-        recover_without_a_repeat(&env, "--yes --issued some.txt", sold).says("lost count too");
+        recover_without_a_repeat(&env, "--yes --issued some.txt", sold)
+            .says("Nothing has a sure count");
     }
 }
 

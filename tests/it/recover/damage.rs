@@ -41,7 +41,10 @@ fn a_recovery_that_fails_to_write_leaves_the_ledger_visibly_broken() {
         let refill = env.run("refill --size 1000");
         assert_distinct(&[sold, env.drain()].concat());
         refill.exits(4).says("gap");
-        let recovery = env.run("recover --yes").exits(3).says("lost count too");
+        let recovery = env
+            .run("recover --yes")
+            .exits(3)
+            .says("Nothing has a sure count");
         recovery.says(&format!("record {} code(s)", (pools - 2) * 100));
     }
 }
@@ -148,7 +151,7 @@ fn batches_that_a_backup_has_kept_since_a_recovery_do_no_harm() {
 
 #[test]
 fn a_batch_beyond_the_mark_leaves_the_count_exact_if_it_can_be_read() {
-    for (damaged, plan) in [(2, "Up to 100"), (4, "lost count too")] {
+    for (damaged, plan) in [(2, "Up to 100"), (4, "Nothing has a sure count")] {
         let env = shop();
         let mut sold = sell(&env, 3);
         let other = Server::start();

@@ -272,7 +272,9 @@ fn a_redis_that_rolled_back_is_not_trusted_to_know_what_was_lost() {
     env.ok("refill --size 400");
     env.redis.crash();
     env.copy("backup", "codes");
-    env.run("recover --yes").exits(3).says("lost count too");
+    env.run("recover --yes")
+        .exits(3)
+        .says("Nothing has a sure count");
     env.run("refill").exits(4).says("sealed");
 }
 
@@ -285,7 +287,7 @@ fn the_orders_show_an_old_archive_that_a_lost_redis_cannot() {
     env.run("recover --yes --issued orders.txt")
         .exits(3)
         .says("record 100")
-        .says("lost count too");
+        .says("Nothing has a sure count");
     assert_eq!(env.state_of(&sold[299]), "uncertain");
     env.ok("recover --accept-risk");
     env.run("refill --size 1000").exits(3);
@@ -374,7 +376,7 @@ fn an_interruption_does_not_turn_a_guess_into_a_count() {
     env.write("some.txt", sold[..250].join("\n"));
     env.run("recover --yes --issued some.txt")
         .exits(3)
-        .says("lost count too");
+        .says("Nothing has a sure count");
     env.run("refill").exits(4).says("sealed");
 }
 
