@@ -130,15 +130,23 @@ impl FormatHash {
     /// Writes the archive's id and the marks in `new`, unless one of them is no longer as in `old`.
     /// Returns whether it did. This can lower a mark, so it is only for recovering and restoring.
     pub fn swap(&self, old: &Evidence, new: &Evidence) -> Result<bool> {
-        let mut changes = vec![(
-            field::ARCHIVE_ID.to_owned(),
-            text_or_empty(old.archive_id.as_ref()),
-            text_or_empty(new.archive_id.as_ref()),
-        )];
-        for (ledger, mark) in &new.marks {
-            let expected = text_or_empty(old.marks.get(ledger));
-            changes.push((field::mark(ledger), expected, mark.to_string()));
-        }
+        self.redis
+            .eval(&SWAP, &[&self.keys.hash], changes_between(old, new))
+    }
+
+    /// As [`Self::swap`], for a ledger that a recovery has rewritten. Its old trail stays for as long
+    /// as its old mark, since it tells which batches that mark has counted.
+    pub fn swap_with_trail(
+        &self,
+        old: &Evidence,
+        new: &Evidence,
+        ledger: &str,
+        trail: &Trail,
+    ) -> Result<bool> {
+        let name = field::trail(ledger);
+        let old_trail = text_or_empty(self.get::<String>(&name)?);
+        let mut changes = changes_between(old, new);
+        changes.push((name, old_trail, trail.to_string()));
         self.redis.eval(&SWAP, &[&self.keys.hash], changes)
     }
 
@@ -146,11 +154,6 @@ impl FormatHash {
     pub fn trail(&self, ledger: &str) -> Result<Trail> {
         let text: Option<String> = self.get(&field::trail(ledger))?;
         Ok(text.as_deref().and_then(Trail::parse).unwrap_or_default())
-    }
-
-    /// For a ledger that a recovery has rewritten.
-    pub fn set_trail(&self, ledger: &str, trail: &Trail) -> Result<()> {
-        self.set(&field::trail(ledger), &trail.to_string())
     }
 
     /// When a refill of the job last ended without a fault.
@@ -196,6 +199,20 @@ impl FormatHash {
         self.redis
             .call(hash, redis::cmd("HSET").arg((hash, field, value)))
     }
+}
+
+/// Each is a field, its expected value and its new one.
+fn changes_between(old: &Evidence, new: &Evidence) -> Vec<(String, String, String)> {
+    let mut changes = vec![(
+        field::ARCHIVE_ID.to_owned(),
+        text_or_empty(old.archive_id.as_ref()),
+        text_or_empty(new.archive_id.as_ref()),
+    )];
+    for (ledger, mark) in &new.marks {
+        let expected = text_or_empty(old.marks.get(ledger));
+        changes.push((field::mark(ledger), expected, mark.to_string()));
+    }
+    changes
 }
 
 /// A script's argument can't be nil, so the scripts take '' for no value.

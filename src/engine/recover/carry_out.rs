@@ -19,7 +19,7 @@ impl Plan {
             drop_reserves(context, &repair.material.space)?;
         }
 
-        let job = &context.job;
+        let (job, hash) = (&context.job, &context.marks.hash);
         let archive = Archive::create_for_recovery(&context.archive_location()?)?;
         archive.contents.register(&job.format)?;
         for repair in &mut self.ledgers {
@@ -36,16 +36,13 @@ impl Plan {
             let (salvage, clock) = (salvage.as_ref(), &context.clock);
             record_recovery(&mut ledger, salvage, found, repair.loss, &job.name, clock)?;
 
-            context
-                .marks
-                .hash
-                .set_trail(&space.ledger, &ledger.trail())?;
             let new_mark = ledger.mark().map(|mark| (space.ledger.clone(), mark));
             let repaired = Evidence {
                 archive_id: blocked.archive_id.clone(),
                 marks: new_mark.into_iter().collect(),
             };
-            swap_or_fail(context, &blocked, &repaired)?;
+            let trail = ledger.trail();
+            require_swapped(hash.swap_with_trail(&blocked, &repaired, &space.ledger, &trail)?)?;
         }
 
         // Last, so that Redis accepts a new archive only when all its ledgers are repaired.
@@ -53,7 +50,7 @@ impl Plan {
             archive_id: Some(archive.id),
             ..Evidence::default()
         };
-        swap_or_fail(context, &blocked, &adopted)
+        require_swapped(hash.swap(&blocked, &adopted)?)
     }
 
     /// The plan may have waited long for its answer.
@@ -135,8 +132,8 @@ fn drop_reserves(context: &JobContext, space: &Space) -> Result<()> {
     pools.iter().try_for_each(Pool::drop_reserves)
 }
 
-fn swap_or_fail(context: &JobContext, old: &Evidence, new: &Evidence) -> Result<()> {
-    if context.marks.hash.swap(old, new)? {
+fn require_swapped(is_swapped: bool) -> Result<()> {
+    if is_swapped {
         return Ok(());
     }
     Err(

@@ -1,6 +1,6 @@
 //! Ledgers whose chain breaks before its last file.
 
-use super::{recover_without_a_repeat, sell_out};
+use super::{interrupt_recovery, recover_without_a_repeat, sell_out};
 use crate::support::*;
 use std::fs;
 
@@ -202,6 +202,20 @@ fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
     env.write("orders.txt", sold.join("\n"));
     env.ok("recover --yes --issued orders.txt")
         .says("None is missing");
+}
+
+#[test]
+fn a_batch_that_lands_on_a_number_that_a_recovery_has_freed_makes_up_for_no_missing_code() {
+    let env = shop();
+    let mut sold = sell(&env, 3);
+    // A slow refill has drawn it, and has yet to learn that another got the number.
+    fork(&env, &[300]);
+    sold.extend(sell(&env, 1));
+    env.write(&batch(2), "rot");
+    interrupt_recovery(&env, "--yes");
+    assert!(!env.path(&batch(4)).exists());
+    copy_from_fork(&env, 4);
+    assert_is_sealed_by_a_recovery(&env, sold);
 }
 
 #[test]

@@ -297,10 +297,11 @@ fn the_orders_show_an_old_archive_that_a_lost_redis_cannot() {
 /// Kills a recovery that has written its batches, and is about to tell Redis of them.
 fn interrupt_recovery(env: &TestEnv, flags: &str) {
     let proxy = Proxy::to(env.redis.port);
-    proxy.once(
-        "HSET\r\n$18\r\npool:format:{shop}\r\n$9\r\ntrail:all",
-        0,
-        Act::Hold,
+    proxy.set(
+        |piece| match piece.contains("EVAL") && piece.contains("trail:all") {
+            true => Act::Cut,
+            false => Act::Pass,
+        },
     );
     let _recovery = env.spawn(&format!("recover {flags} --redis {}", proxy.url()));
     wait_for("the step", || proxy.acted() > 0);
