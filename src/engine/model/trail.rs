@@ -49,12 +49,6 @@ impl Trail {
         known.is_some_and(|known| !digest.starts_with(known))
     }
 
-    /// False if the first release has moved the mark to that batch, as it leaves the trail as it was.
-    pub fn leads_to(&self, number: u64, digest: &str) -> bool {
-        let known = self.digest_of(number);
-        known.is_some_and(|known| digest.starts_with(known))
-    }
-
     fn digest_of(&self, number: u64) -> Option<&str> {
         let position = (number as usize).checked_sub(self.skipped + 1)?;
         self.digests.get(position).map(String::as_str)

@@ -5,9 +5,9 @@ use super::assess::{LedgerFacts, RedisKnows};
 use crate::engine::archive::{Batch, Ledger};
 use crate::engine::draw::Taken;
 use crate::engine::model::{Attempt, Kind, Mark, Trail};
-use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
-/// That of a batch of a broken tail, which no chain of digests ties to the mark.
+/// That of a batch of a broken tail, which the ledger's sound beginning does not lead to.
 #[derive(PartialEq, Eq)]
 pub enum Standing {
     /// Nothing shows that the mark has not counted it.
@@ -17,24 +17,45 @@ pub enum Standing {
     Forked,
 }
 
-pub fn standing_of(batch: &Batch, redis: &RedisKnows, trail: &Trail) -> Standing {
-    let own = batch.header.number;
-    match redis {
-        RedisKnows::Mark(Mark::Batch { number, digest, .. }) => match own.cmp(number) {
-            Ordering::Greater => Standing::BeyondMark,
-            Ordering::Equal if batch.digest != *digest => Standing::Forked,
-            Ordering::Less if !trail.leads_to(*number, digest) => Standing::Marked,
-            Ordering::Less if trail.has_another(own, &batch.digest) => Standing::Forked,
-            _ => Standing::Marked,
-        },
+/// One for each of `batches`, which are in the order of their files.
+pub fn standings_of(batches: &[Batch], redis: &RedisKnows, trail: &Trail) -> Vec<Standing> {
+    let RedisKnows::Mark(mark) = redis else {
+        return batches.iter().map(|_| Standing::BeyondMark).collect();
+    };
+    let last_counted = match mark {
+        Mark::Batch { number, .. } => Some(*number),
         // A batch that was on its way may have landed since that recovery counted.
-        RedisKnows::Mark(Mark::Recovering { attempt, .. }) => match attempt {
-            Some(attempt) if Some(own) > attempt.last_salvaged => Standing::BeyondMark,
-            _ if trail.has_another(own, &batch.digest) => Standing::Forked,
-            _ => Standing::Marked,
-        },
-        RedisKnows::NoMark | RedisKnows::BothLost => Standing::BeyondMark,
+        Mark::Recovering { attempt, .. } => attempt
+            .as_ref()
+            .map(|attempt| attempt.last_salvaged.unwrap_or(0)),
+    };
+    let chain = chain_back_from(mark, batches);
+    let standing_of = |Batch { header, digest, .. }: &Batch| match chain.get(&header.number) {
+        _ if last_counted.is_some_and(|last| header.number > last) => Standing::BeyondMark,
+        Some(marked) if marked == digest => Standing::Marked,
+        Some(_) => Standing::Forked,
+        // The trail comes second, as it may be older than the mark, or lost.
+        None if trail.has_another(header.number, digest) => Standing::Forked,
+        None => Standing::Marked,
+    };
+    batches.iter().map(standing_of).collect()
+}
+
+/// The digests that the mark vouches for, by number. Each batch names the one before it, so these
+/// reach back to the first that is not among `batches`.
+fn chain_back_from<'a>(mark: &'a Mark, batches: &'a [Batch]) -> BTreeMap<u64, &'a str> {
+    let mut chain = BTreeMap::new();
+    if let Mark::Batch { number, digest, .. } = mark {
+        chain.insert(*number, digest.as_str());
     }
+    for Batch { header, digest, .. } in batches.iter().rev() {
+        if chain.get(&header.number) == Some(&digest.as_str())
+            && let Some(previous) = &header.previous
+        {
+            chain.insert(header.number.saturating_sub(1), previous);
+        }
+    }
+    chain
 }
 
 pub fn facts_of(
@@ -66,7 +87,7 @@ pub fn facts_of(
         None if agrees_with_redis => 0,
         None => codes_off_the_trail(ledger, trail),
     };
-    let is_forked = |batch| standing_of(batch, redis, trail) == Standing::Forked;
+    let standings = standings_of(&remains.salvage.readable, redis, trail);
     let broken_tail = remains.salvage.broken_tail;
     let has_moved_batch = broken_tail.is_some_and(|tail| tail.has_moved_batch);
     LedgerFacts {
@@ -77,7 +98,7 @@ pub fn facts_of(
         is_half_recovered: resumed_at.is_some(),
         earlier_loss: ledger.loss(),
         broken_tail,
-        tail_is_forked: has_moved_batch || remains.salvage.readable.iter().any(is_forked),
+        tail_is_forked: has_moved_batch || standings.contains(&Standing::Forked),
     }
 }
 

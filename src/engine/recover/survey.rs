@@ -1,7 +1,7 @@
 //! Gathering the facts for a recovery's plan.
 
 use super::assess::{Assessment, Facts, RedisKnows, assess, is_sound};
-use super::compare::{Standing, facts_of, standing_of};
+use super::compare::{Standing, facts_of, standings_of};
 use super::{Basis, Material, Plan, Remains, Repair};
 use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
@@ -127,9 +127,10 @@ impl Survey<'_> {
         let (mut found, mut found_unmarked) = (Vec::new(), 0);
         if let Some(Remains { salvage, .. }) = &remains {
             let mut codes = known.take_free(salvage.set_aside.iter());
-            for batch in &salvage.readable {
+            let standings = standings_of(&salvage.readable, &redis, &trail);
+            for (batch, standing) in salvage.readable.iter().zip(standings) {
                 let unknown = known.take_free(batch.codes.iter());
-                if standing_of(batch, &redis, &trail) != Standing::Marked {
+                if standing != Standing::Marked {
                     found_unmarked += unknown.len() as u64;
                 }
                 codes.push(unknown.bytes());

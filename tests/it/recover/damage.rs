@@ -227,15 +227,37 @@ fn a_trail_that_the_first_releases_recovery_left_behind_shows_no_fork() {
     env.write(&batch(3), "rot");
     env.ok("recover --yes --issued orders.txt");
     env.ok("refill");
-    // That release knows no trail.
-    let mut put_back = redis::cmd("HSET");
-    put_back.arg(("pool:format:{shop}", "trail:all", trail));
-    put_back.exec(&mut env.redis.connect()).unwrap();
+    set_trail(&env, &trail);
 
     env.write(&batch(2), "rot");
     env.ok("recover --yes --issued orders.txt")
         .says("None is missing");
     sell_out(&env, sold);
+}
+
+/// A watcher that puts a mark back leaves the trail as it is, and so does the first release.
+fn set_trail(env: &TestEnv, trail: &str) {
+    let mut command = redis::cmd("HSET");
+    command.arg(("pool:format:{shop}", "trail:all", trail));
+    command.exec(&mut env.redis.connect()).unwrap();
+}
+
+#[test]
+fn a_forks_batch_is_known_though_the_trail_is_old_or_lost() {
+    // In the second case the next batch can't name the right one, so only the trail does.
+    for (has_trail, damaged) in [(false, 2), (true, 4)] {
+        let env = shop();
+        let mut given = export(&env, 10, "");
+        fork(&env, &[1, 400]);
+        given.extend((0..3).flat_map(|_| export(&env, 50, "")));
+        let trail: String = env.redis.get("HGET pool:format:{shop} trail:all");
+        given.extend(export(&env, 50, ""));
+        set_trail(&env, if has_trail { &trail } else { "" });
+
+        copy_from_fork(&env, 3);
+        env.write(&batch(damaged), "rot");
+        assert_is_sealed_by_a_recovery(&env, given);
+    }
 }
 
 #[test]
