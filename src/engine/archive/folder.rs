@@ -31,7 +31,7 @@ fn read_entries(folder: &Path) -> io::Result<Listing> {
     Ok(listing)
 }
 
-fn if_there<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+pub fn if_there<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         result => result.map(Some),

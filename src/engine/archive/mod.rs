@@ -9,6 +9,7 @@ mod ledger;
 mod outage;
 mod probe;
 mod records;
+mod recovery_lock;
 mod salvage;
 mod store;
 

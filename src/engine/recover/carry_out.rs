@@ -13,6 +13,10 @@ use crate::period::Period;
 
 impl Plan {
     pub fn carry_out(&mut self, context: &JobContext) -> Result<()> {
+        let _lock = match Contents::open(&context.archive_location()?)? {
+            Some(contents) => contents.lock_for_recovery(&context.job.format)?,
+            None => None,
+        };
         self.check_archive_is_unchanged(context)?;
         let blocked = self.block_claims(context)?;
         for repair in self.ledgers.iter().filter(|repair| repair.loss.missing > 0) {

@@ -49,6 +49,37 @@ fn a_recovery_that_fails_to_write_leaves_the_ledger_visibly_broken() {
     }
 }
 
+#[test]
+fn a_second_recovery_is_refused_while_the_first_may_still_move_batches() {
+    let env = shop();
+    let mut sold = sell(&env, 4);
+    env.write("orders.txt", sold.join("\n"));
+    env.write(&batch(2), "rot");
+    let proxy = Proxy::to(env.redis.port);
+    let mut has_begun = false;
+    proxy.set(move |piece| {
+        has_begun |= piece.contains("recovering,");
+        // Its reserves are dropped after the mark is set, and before any batch is moved.
+        match has_begun && piece.contains("pool:shop:all") {
+            true => Act::Hold,
+            false => Act::Pass,
+        }
+    });
+    let mut first = env.spawn(&format!("recover --yes --redis {}?timeout=60", proxy.url()));
+    wait_for("the step", || proxy.acted() > 0);
+
+    let second = env.run("recover --yes --issued orders.txt");
+    sold.extend((0..3).flat_map(|_| export(&env, 10, "")));
+    proxy.release();
+    let first_exit = first.exit_code();
+
+    env.write("orders.txt", sold.join("\n"));
+    env.ok("recover --yes --issued orders.txt");
+    sell_out(&env, sold);
+    assert_eq!(first_exit, Some(3));
+    second.exits(4).says("another recovery of shop is running");
+}
+
 fn export(env: &TestEnv, count: usize, flags: &str) -> Vec<String> {
     let output = env.run(&format!("export --count {count} --out -{flags}"));
     output.out.lines().map(String::from).collect()
