@@ -1,7 +1,8 @@
 use super::{Process, Proxy, codes_in, free_port, wait_for};
 use futures_util::TryStreamExt;
 use object_store::{ObjectStore, ObjectStoreExt, aws::AmazonS3, aws::AmazonS3Builder};
-use std::process::{Command, Stdio};
+use std::fs::File;
+use std::process::Command;
 use tempfile::TempDir;
 
 pub const USER: &str = "pool-test";
@@ -36,17 +37,21 @@ impl Minio {
             ("MINIO_BROWSER", "off"),
             ("MINIO_UPDATE", "off"),
         ]);
+        let log_path = folder.path().join("log");
+        let log = File::create(&log_path).unwrap();
         command
             .env("HOME", folder.path())
             .env("MINIO_CI_CD", "on")
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        let process = Process(
+            .stdout(log.try_clone().unwrap())
+            .stderr(log);
+        let mut process = Process(
             command
                 .spawn()
                 .expect("minio, which `scripts/test --all` installs"),
         );
         wait_for("MinIO to listen", || {
+            let log = || std::fs::read_to_string(&log_path).unwrap();
+            assert!(!process.has_ended(), "MinIO stopped: {}", log());
             std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
         });
         let store = AmazonS3Builder::new()
