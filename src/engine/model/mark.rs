@@ -1,5 +1,6 @@
 //! A mark: what Redis keeps of a ledger, so that an old or foreign copy of it is noticed.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +27,9 @@ pub struct Attempt {
     pub id: String,
     /// The digest of the last sound batch, if there was one. The total counts all codes up to it.
     pub base: Option<String>,
-    /// The number of the last batch whose codes were found in the broken tail, if any were.
-    pub last_salvaged: Option<u64>,
+    /// The short digests of the broken tail's batches whose codes are in the total. Numbers would
+    /// not do: a batch that was on its way can land on any that is free.
+    pub salvaged: BTreeSet<String>,
     /// The total includes a guess.
     pub assumed: bool,
 }
@@ -53,7 +55,7 @@ impl Mark {
                 ["", id, base, salvaged, assumed] => Some(Attempt {
                     id: id.to_owned(),
                     base: (!base.is_empty()).then(|| base.to_owned()),
-                    last_salvaged: salvaged.parse().ok(),
+                    salvaged: salvaged.split_terminator('+').map(str::to_owned).collect(),
                     assumed: assumed.parse().ok()?,
                 }),
                 _ => return None,
@@ -87,8 +89,7 @@ impl fmt::Display for Mark {
             } => {
                 let Attempt { id, assumed, .. } = attempt;
                 let base = attempt.base.as_deref().unwrap_or_default();
-                let salvaged = attempt.last_salvaged.map(|number| number.to_string());
-                let salvaged = salvaged.unwrap_or_default();
+                let salvaged = Vec::from_iter(attempt.salvaged.iter().cloned()).join("+");
                 write!(f, "{RECOVERING},{id},{base},{salvaged},{assumed} {total}")
             }
         }
@@ -110,22 +111,22 @@ mod tests {
             total: 700,
             attempt,
         };
-        let attempt = |base: Option<&str>| Attempt {
+        let attempt = |base: Option<&str>, salvaged: &[&str]| Attempt {
             id: "7f".into(),
             base: base.map(str::to_owned),
-            last_salvaged: base.map(|_| 5),
+            salvaged: salvaged.iter().map(|&digest| digest.into()).collect(),
             assumed: true,
         };
         for (mark, text) in [
             (batch, "3 ab12 700"),
             (recovering(None), "999999999 recovering 700"),
             (
-                recovering(Some(attempt(None))),
+                recovering(Some(attempt(None, &[]))),
                 "999999999 recovering,7f,,,true 700",
             ),
             (
-                recovering(Some(attempt(Some("ab12")))),
-                "999999999 recovering,7f,ab12,5,true 700",
+                recovering(Some(attempt(Some("ab12"), &["cd34", "ef56"]))),
+                "999999999 recovering,7f,ab12,cd34+ef56,true 700",
             ),
         ] {
             assert_eq!(mark.to_string(), text);

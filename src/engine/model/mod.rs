@@ -20,7 +20,7 @@ pub use generation::{End, Generation, Pushed};
 pub use mark::{Attempt, Mark};
 pub use obstacle::{Obstacle, Spent};
 pub use origin::{Kind, Loss, Origin};
-pub use trail::Trail;
+pub use trail::{Trail, short_digest};
 
 use crate::entropy;
 use crate::error::Result;

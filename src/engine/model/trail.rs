@@ -7,6 +7,10 @@ const MAX_BATCHES: usize = 128;
 /// Follows the digests, none of which can spell it.
 const ASSUMED: &str = " assumed";
 
+pub fn short_digest(digest: &str) -> &str {
+    &digest[..DIGEST_LENGTH]
+}
+
 /// The beginnings of the digests of a ledger's last batches, up to its mark.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Trail {
@@ -23,7 +27,7 @@ impl Trail {
         let skipped = digests.len().saturating_sub(MAX_BATCHES);
         let digests = digests
             .skip(skipped)
-            .map(|digest| digest[..DIGEST_LENGTH].to_owned())
+            .map(|digest| short_digest(digest).to_owned())
             .collect();
         Self {
             skipped,

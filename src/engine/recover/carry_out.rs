@@ -5,7 +5,7 @@ use super::{Material, Plan, Remains};
 use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::record_recovery;
-use crate::engine::model::{Attempt, Evidence, Mark, random_id};
+use crate::engine::model::{Attempt, Evidence, Mark, random_id, short_digest};
 use crate::engine::pools::Pool;
 use crate::error::{Error, Result};
 use crate::format::Space;
@@ -94,7 +94,9 @@ impl Plan {
                 base: remains
                     .as_ref()
                     .and_then(|remains| remains.ledger.last_digest()),
-                last_salvaged: salvaged.map(|batch| batch.header.number).max(),
+                salvaged: salvaged
+                    .map(|batch| short_digest(&batch.digest).to_owned())
+                    .collect(),
                 assumed: repair.loss.assumed,
             };
             let mark = Mark::Recovering {

@@ -4,7 +4,7 @@ use super::Remains;
 use super::assess::{LedgerFacts, RedisKnows};
 use crate::engine::archive::{Batch, Ledger};
 use crate::engine::draw::Taken;
-use crate::engine::model::{Attempt, Kind, Mark, Trail};
+use crate::engine::model::{Attempt, Kind, Mark, Trail, short_digest};
 use std::collections::BTreeMap;
 
 /// That of a batch of a broken tail, which the ledger's sound beginning does not lead to.
@@ -22,32 +22,48 @@ pub fn standings_of(batches: &[Batch], redis: &RedisKnows, trail: &Trail) -> Vec
     let RedisKnows::Mark(mark) = redis else {
         return batches.iter().map(|_| Standing::BeyondMark).collect();
     };
-    let last_counted = match mark {
-        Mark::Batch { number, .. } => Some(*number),
-        // A batch that was on its way may have landed since that recovery counted.
-        Mark::Recovering { attempt, .. } => attempt
-            .as_ref()
-            .map(|attempt| attempt.last_salvaged.unwrap_or(0)),
-    };
     let chain = chain_back_from(mark, batches);
-    let standing_of = |Batch { header, digest, .. }: &Batch| match chain.get(&header.number) {
-        _ if last_counted.is_some_and(|last| header.number > last) => Standing::BeyondMark,
-        Some(marked) if marked == digest => Standing::Marked,
-        Some(_) => Standing::Forked,
-        // The trail comes second, as it may be older than the mark, or lost.
-        None if trail.has_another(header.number, digest) => Standing::Forked,
-        None => Standing::Marked,
+    let standing = |batch: &Batch| {
+        let on_chain = chain.get(&batch.header.number).copied();
+        standing_of(batch, mark, on_chain, trail)
     };
-    batches.iter().map(standing_of).collect()
+    batches.iter().map(standing).collect()
+}
+
+/// `on_chain` is the digest that the mark vouches for under the batch's number.
+fn standing_of(batch: &Batch, mark: &Mark, on_chain: Option<&str>, trail: &Trail) -> Standing {
+    let (own_number, digest) = (batch.header.number, batch.digest.as_str());
+    if on_chain == Some(digest) {
+        return Standing::Marked;
+    }
+    match mark {
+        Mark::Recovering {
+            attempt: Some(attempt),
+            ..
+        } => match attempt.salvaged.contains(short_digest(digest)) {
+            true => Standing::Marked,
+            false => Standing::BeyondMark,
+        },
+        Mark::Batch { number, .. } if own_number > *number => Standing::BeyondMark,
+        // The trail comes last, as it may be older than the mark, or lost.
+        _ if on_chain.is_some() || trail.has_another(own_number, digest) => Standing::Forked,
+        _ => Standing::Marked,
+    }
 }
 
 /// The digests that the mark vouches for, by number. Each batch names the one before it, so these
 /// reach back to the first that is not among `batches`.
 fn chain_back_from<'a>(mark: &'a Mark, batches: &'a [Batch]) -> BTreeMap<u64, &'a str> {
-    let mut chain = BTreeMap::new();
-    if let Mark::Batch { number, digest, .. } = mark {
-        chain.insert(*number, digest.as_str());
-    }
+    let end = match mark {
+        Mark::Batch { number, digest, .. } => Some((*number, digest.as_str())),
+        // It is in the tail if a batch before it has been damaged since that recovery counted.
+        Mark::Recovering { attempt, .. } => {
+            let base = attempt.as_ref().and_then(|attempt| attempt.base.as_ref());
+            let batch = batches.iter().find(|batch| Some(&batch.digest) == base);
+            batch.map(|batch| (batch.header.number, batch.digest.as_str()))
+        }
+    };
+    let mut chain = BTreeMap::from_iter(end);
     for Batch { header, digest, .. } in batches.iter().rev() {
         if chain.get(&header.number) == Some(&digest.as_str())
             && let Some(previous) = &header.previous

@@ -237,16 +237,35 @@ fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
 
 #[test]
 fn a_batch_that_lands_on_a_number_that_a_recovery_has_freed_makes_up_for_no_missing_code() {
+    for has_trail in [true, false] {
+        let env = shop();
+        let mut sold = sell(&env, 3);
+        // A slow refill has drawn it, and has yet to learn that another got the number.
+        fork(&env, &[300]);
+        sold.extend(sell(&env, 1));
+        if !has_trail {
+            set_trail(&env, "");
+        }
+        env.write(&batch(2), "rot");
+        interrupt_recovery(&env, "--yes");
+        assert!(!env.path(&batch(4)).exists());
+        copy_from_fork(&env, 4);
+        assert_is_sealed_by_a_recovery(&env, sold);
+    }
+}
+
+#[test]
+fn damage_after_an_interruption_leaves_the_count_exact() {
     let env = shop();
-    let mut sold = sell(&env, 3);
-    // A slow refill has drawn it, and has yet to learn that another got the number.
-    fork(&env, &[300]);
-    sold.extend(sell(&env, 1));
-    env.write(&batch(2), "rot");
+    let sold = sell(&env, 5);
+    env.write("orders.txt", sold.join("\n"));
+    env.write(&batch(4), "rot");
     interrupt_recovery(&env, "--yes");
-    assert!(!env.path(&batch(4)).exists());
-    copy_from_fork(&env, 4);
-    assert_is_sealed_by_a_recovery(&env, sold);
+    env.write(&batch(1), "rot");
+    env.run("recover").says("Up to 200");
+    env.ok("recover --yes --issued orders.txt")
+        .says("None is missing");
+    sell_out(&env, sold);
 }
 
 #[test]
