@@ -47,6 +47,10 @@ impl Trail {
         }
     }
 
+    pub fn has(&self, number: u64, digest: &str) -> bool {
+        self.digest_of(number) == Some(short_digest(digest))
+    }
+
     /// Whether Redis was told of another batch with this number, as far as the trail reaches.
     pub fn has_another(&self, number: u64, digest: &str) -> bool {
         let known = self.digest_of(number);

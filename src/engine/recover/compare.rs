@@ -40,10 +40,13 @@ fn standing_of(batch: &Batch, mark: &Mark, on_chain: Option<&str>, trail: &Trail
         Mark::Recovering {
             attempt: Some(attempt),
             ..
-        } => match attempt.salvaged.contains(short_digest(digest)) {
-            true => Standing::Marked,
-            false => Standing::BeyondMark,
-        },
+        } => {
+            let was_salvaged = attempt.salvaged.contains(short_digest(digest));
+            match was_salvaged || trail.has(own_number, digest) {
+                true => Standing::Marked,
+                false => Standing::BeyondMark,
+            }
+        }
         Mark::Batch { number, .. } if own_number > *number => Standing::BeyondMark,
         // The trail comes last, as it may be older than the mark, or lost.
         _ if on_chain.is_some() || trail.has_another(own_number, digest) => Standing::Forked,

@@ -24,11 +24,12 @@ fn batch(number: u64) -> String {
 }
 
 /// A folder of that name makes a gap, and keeps the recovery from filling it.
-fn fail_to_recover_batch_2(env: &TestEnv) {
-    fs::remove_file(env.path(&batch(2))).unwrap();
-    fs::create_dir(env.path(&batch(2))).unwrap();
+fn fail_to_recover_batch(env: &TestEnv, number: u64) {
+    let path = env.path(&batch(number));
+    fs::remove_file(&path).unwrap();
+    fs::create_dir(&path).unwrap();
     env.run("recover --yes").exits(1);
-    fs::remove_dir(env.path(&batch(2))).unwrap();
+    fs::remove_dir(&path).unwrap();
 }
 
 #[test]
@@ -36,7 +37,7 @@ fn a_recovery_that_fails_to_write_leaves_the_ledger_visibly_broken() {
     for pools in [3, 5] {
         let env = shop();
         let sold = sell(&env, pools);
-        fail_to_recover_batch_2(&env);
+        fail_to_recover_batch(&env, 2);
         env.redis.run("FLUSHALL");
         let refill = env.run("refill --size 1000");
         assert_distinct(&[sold, env.drain()].concat());
@@ -226,7 +227,7 @@ fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
     let sold = sell(&env, 3);
     // It was drawn before the recovery began, as by a watcher.
     fork(&env, &[300]);
-    fail_to_recover_batch_2(&env);
+    fail_to_recover_batch(&env, 2);
     copy_from_fork(&env, 4);
     assert_is_sealed_by_a_recovery(&env, sold.clone());
 
@@ -256,16 +257,22 @@ fn a_batch_that_lands_on_a_number_that_a_recovery_has_freed_makes_up_for_no_miss
 
 #[test]
 fn damage_after_an_interruption_leaves_the_count_exact() {
-    let env = shop();
-    let sold = sell(&env, 5);
-    env.write("orders.txt", sold.join("\n"));
-    env.write(&batch(4), "rot");
-    interrupt_recovery(&env, "--yes");
-    env.write(&batch(1), "rot");
-    env.run("recover").says("Up to 200");
-    env.ok("recover --yes --issued orders.txt")
-        .says("None is missing");
-    sell_out(&env, sold);
+    // In the second case no digest leads back to batch 2, so only the trail knows it.
+    for (has_trail, damaged) in [(false, &[1][..]), (true, &[1, 3])] {
+        let env = shop();
+        let sold = sell(&env, 5);
+        env.write("orders.txt", sold.join("\n"));
+        if !has_trail {
+            set_trail(&env, "");
+        }
+        fail_to_recover_batch(&env, 4);
+        for &number in damaged {
+            env.write(&batch(number), "rot");
+        }
+        env.ok("recover --yes --issued orders.txt")
+            .says("None is missing");
+        sell_out(&env, sold);
+    }
 }
 
 #[test]
@@ -287,8 +294,12 @@ fn a_trail_that_the_first_releases_recovery_left_behind_shows_no_fork() {
 
 /// A watcher that puts a mark back leaves the trail as it is, and so does the first release.
 fn set_trail(env: &TestEnv, trail: &str) {
+    set_field(env, "trail:all", trail);
+}
+
+fn set_field(env: &TestEnv, field: &str, value: &str) {
     let mut command = redis::cmd("HSET");
-    command.arg(("pool:format:{shop}", "trail:all", trail));
+    command.arg(("pool:format:{shop}", field, value));
     command.exec(&mut env.redis.connect()).unwrap();
 }
 
@@ -320,7 +331,7 @@ fn a_recovery_that_redis_has_forgotten_shows_that_it_went_back() {
     copy_from_fork(&env, 3);
     fs::remove_file(env.path(&batch(5))).unwrap();
     // This sets the fork's batch aside, where nothing tells it from the others.
-    fail_to_recover_batch_2(&env);
+    fail_to_recover_batch(&env, 2);
 
     env.redis.crash();
     assert_is_sealed_by_a_recovery(&env, given);
