@@ -38,13 +38,18 @@ impl Trail {
 
     /// How many of a ledger's first batches may be among those that Redis was told of.
     pub fn shared_batches(&self, ledger_digests: &[&str]) -> usize {
-        let mut pairs = ledger_digests.iter().skip(self.skipped).zip(&self.digests);
-        match pairs.position(|(own, known)| !own.starts_with(known)) {
-            None => ledger_digests.len(),
-            // The ledger parted from the trail somewhere before it begins.
-            Some(0) => 0,
-            Some(matching) => self.skipped + matching,
+        let mut numbered = (1..).zip(ledger_digests);
+        match numbered.any(|(number, digest)| self.has_another(number, digest)) {
+            true => self.proven_batches(ledger_digests),
+            false => ledger_digests.len(),
         }
+    }
+
+    /// How many of them surely are. A digest covers all the batches before it.
+    pub fn proven_batches(&self, ledger_digests: &[&str]) -> usize {
+        let numbered = (1..).zip(ledger_digests);
+        let known = numbered.filter(|(number, digest)| self.has(*number, digest));
+        known.last().map_or(0, |(number, _)| number as usize)
     }
 
     pub fn has(&self, number: u64, digest: &str) -> bool {

@@ -13,7 +13,7 @@ pub enum Standing {
     /// Nothing shows that the mark has not counted it.
     Marked,
     BeyondMark,
-    /// Redis was told of another batch with its number.
+    /// Redis was told of another batch with its number, or of fewer codes than it states.
     Forked,
 }
 
@@ -36,6 +36,7 @@ fn standing_of(batch: &Batch, mark: &Mark, on_chain: Option<&str>, trail: &Trail
     if on_chain == Some(digest) {
         return Standing::Marked;
     }
+    let states_too_many = batch.header.recorded_total > mark.total();
     match mark {
         Mark::Recovering {
             attempt: Some(attempt),
@@ -48,8 +49,9 @@ fn standing_of(batch: &Batch, mark: &Mark, on_chain: Option<&str>, trail: &Trail
             }
         }
         Mark::Batch { number, .. } if own_number > *number => Standing::BeyondMark,
+        _ if on_chain.is_some() || states_too_many => Standing::Forked,
         // The trail comes last, as it may be older than the mark, or lost.
-        _ if on_chain.is_some() || trail.has_another(own_number, digest) => Standing::Forked,
+        _ if trail.has_another(own_number, digest) => Standing::Forked,
         _ => Standing::Marked,
     }
 }
@@ -104,7 +106,7 @@ pub fn facts_of(
             others.map(|header| header.rows).sum()
         }
         None if agrees_with_redis => 0,
-        None => codes_off_the_trail(ledger, trail),
+        None => uncounted_codes(remains, redis, trail),
     };
     let standings = standings_of(&remains.salvage.readable, redis, trail);
     let broken_tail = remains.salvage.broken_tail;
@@ -121,9 +123,14 @@ pub fn facts_of(
     }
 }
 
-/// The codes of the batches that Redis was never told of.
-fn codes_off_the_trail(ledger: &Ledger, trail: &Trail) -> u64 {
-    let shared = trail.shared_batches(&ledger.digests().collect::<Vec<_>>());
+/// The codes of the sound beginning's batches that Redis was never told of.
+fn uncounted_codes(remains: &Remains, redis: &RedisKnows, trail: &Trail) -> u64 {
+    let ledger = &remains.ledger;
+    let digests = Vec::from_iter(ledger.digests());
+    let shared = match redis {
+        RedisKnows::Mark(mark) if mark_disowns(remains, mark) => trail.proven_batches(&digests),
+        _ => trail.shared_batches(&digests),
+    };
     let mut codes = 0;
     for (position, header) in ledger.headers().enumerate() {
         let without_redis = matches!(header.origin.kind, Kind::Export { marked: false, .. });
@@ -132,6 +139,17 @@ fn codes_off_the_trail(ledger: &Ledger, trail: &Trail) -> u64 {
         }
     }
     codes
+}
+
+/// Whether the mark shows, with no help from a trail, that it was not made from this sound beginning.
+fn mark_disowns(Remains { ledger, salvage }: &Remains, mark: &Mark) -> bool {
+    let began_with_nothing = match mark {
+        Mark::Recovering { attempt, .. } => attempt.as_ref().is_some_and(|it| it.base.is_none()),
+        Mark::Batch { .. } => false,
+    };
+    let chain = chain_back_from(mark, &salvage.readable);
+    let marked_end = chain.get(&ledger.batch_count()).copied();
+    began_with_nothing || marked_end.is_some_and(|end| ledger.digests().last() != Some(end))
 }
 
 /// How many batches the ledger had when a recovery began, or `None` if that was of another ledger.

@@ -256,6 +256,39 @@ fn a_batch_that_lands_on_a_number_that_a_recovery_has_freed_makes_up_for_no_miss
 }
 
 #[test]
+fn a_batch_that_lands_in_a_lost_ones_place_makes_up_for_no_missing_code_without_a_trail() {
+    let env = shop();
+    let mut sold = sell(&env, 1);
+    fork(&env, &[300]);
+    sold.extend(sell(&env, 2));
+    set_trail(&env, "");
+    copy_from_fork(&env, 2);
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn a_first_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code_without_a_trail() {
+    let env = shop();
+    fork(&env, &[300]);
+    let sold = sell(&env, 2);
+    set_trail(&env, "");
+    fail_to_recover_batch(&env, 1);
+    copy_from_fork(&env, 1);
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn a_batch_that_passes_the_count_of_the_first_releases_recovery_makes_up_for_no_missing_code() {
+    let env = shop();
+    let sold = sell(&env, 3);
+    fork(&env, &[300]);
+    env.write(&batch(2), "rot");
+    set_field(&env, "mark:all", "999999999 recovering 300");
+    copy_from_fork(&env, 4);
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
 fn damage_after_an_interruption_leaves_the_count_exact() {
     // In the second case no digest leads back to batch 2, so only the trail knows it.
     for (has_trail, damaged) in [(false, &[1][..]), (true, &[1, 3])] {
