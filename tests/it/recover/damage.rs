@@ -4,14 +4,14 @@ use super::{interrupt_recovery, recover_without_a_repeat, sell_out};
 use crate::support::*;
 use std::fs;
 
-fn shop() -> TestEnv {
+pub fn shop() -> TestEnv {
     let env = TestEnv::new();
     env.digits("shop", "###", "size = 100");
     env
 }
 
 /// Each pool is one batch.
-fn sell(env: &TestEnv, pools: usize) -> Vec<String> {
+pub fn sell(env: &TestEnv, pools: usize) -> Vec<String> {
     let sell_one = |_| {
         env.ok("refill");
         env.drain()
@@ -19,12 +19,12 @@ fn sell(env: &TestEnv, pools: usize) -> Vec<String> {
     (0..pools).flat_map(sell_one).collect()
 }
 
-fn batch(number: u64) -> String {
+pub fn batch(number: u64) -> String {
     format!("codes/shop/all/batch-{number:06}.parquet")
 }
 
 /// A folder of that name makes a gap, and keeps the recovery from filling it.
-fn fail_to_recover_batch(env: &TestEnv, number: u64) {
+pub fn fail_to_recover_batch(env: &TestEnv, number: u64) {
     let path = env.path(&batch(number));
     fs::remove_file(&path).unwrap();
     fs::create_dir(&path).unwrap();
@@ -119,7 +119,7 @@ fn a_mark_that_rolled_back_does_not_cover_the_batches_that_took_its_numbers() {
 }
 
 /// A copy of the archive that is tried out on another Redis, and gets a batch of each size.
-fn fork(env: &TestEnv, sizes: &[usize]) {
+pub fn fork(env: &TestEnv, sizes: &[usize]) {
     env.copy("codes", "fork");
     let other = Server::start();
     for &size in sizes {
@@ -131,12 +131,12 @@ fn fork(env: &TestEnv, sizes: &[usize]) {
     }
 }
 
-fn copy_from_fork(env: &TestEnv, number: u64) {
+pub fn copy_from_fork(env: &TestEnv, number: u64) {
     let in_fork = batch(number).replacen("codes", "fork", 1);
     fs::copy(env.path(&in_fork), env.path(&batch(number))).unwrap();
 }
 
-fn assert_is_sealed_by_a_recovery(env: &TestEnv, sold: Vec<String>) {
+pub fn assert_is_sealed_by_a_recovery(env: &TestEnv, sold: Vec<String>) {
     recover_without_a_repeat(env, "--yes", sold).says("sealed");
 }
 
@@ -222,73 +222,6 @@ fn a_batch_of_another_day_that_was_set_aside_shows_nothing() {
 }
 
 #[test]
-fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
-    let env = shop();
-    let sold = sell(&env, 3);
-    // It was drawn before the recovery began, as by a watcher.
-    fork(&env, &[300]);
-    fail_to_recover_batch(&env, 2);
-    copy_from_fork(&env, 4);
-    assert_is_sealed_by_a_recovery(&env, sold.clone());
-
-    env.write("orders.txt", sold.join("\n"));
-    env.ok("recover --yes --issued orders.txt")
-        .says("None is missing");
-}
-
-#[test]
-fn a_batch_that_lands_on_a_number_that_a_recovery_has_freed_makes_up_for_no_missing_code() {
-    for has_trail in [true, false] {
-        let env = shop();
-        let mut sold = sell(&env, 3);
-        // A slow refill has drawn it, and has yet to learn that another got the number.
-        fork(&env, &[300]);
-        sold.extend(sell(&env, 1));
-        if !has_trail {
-            set_trail(&env, "");
-        }
-        env.write(&batch(2), "rot");
-        interrupt_recovery(&env, "--yes");
-        assert!(!env.path(&batch(4)).exists());
-        copy_from_fork(&env, 4);
-        assert_is_sealed_by_a_recovery(&env, sold);
-    }
-}
-
-#[test]
-fn a_batch_that_lands_in_a_lost_ones_place_makes_up_for_no_missing_code_without_a_trail() {
-    let env = shop();
-    let mut sold = sell(&env, 1);
-    fork(&env, &[300]);
-    sold.extend(sell(&env, 2));
-    set_trail(&env, "");
-    copy_from_fork(&env, 2);
-    assert_is_sealed_by_a_recovery(&env, sold);
-}
-
-#[test]
-fn a_first_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code_without_a_trail() {
-    let env = shop();
-    fork(&env, &[300]);
-    let sold = sell(&env, 2);
-    set_trail(&env, "");
-    fail_to_recover_batch(&env, 1);
-    copy_from_fork(&env, 1);
-    assert_is_sealed_by_a_recovery(&env, sold);
-}
-
-#[test]
-fn a_batch_that_passes_the_count_of_the_first_releases_recovery_makes_up_for_no_missing_code() {
-    let env = shop();
-    let sold = sell(&env, 3);
-    fork(&env, &[300]);
-    env.write(&batch(2), "rot");
-    set_field(&env, "mark:all", "999999999 recovering 300");
-    copy_from_fork(&env, 4);
-    assert_is_sealed_by_a_recovery(&env, sold);
-}
-
-#[test]
 fn damage_after_an_interruption_leaves_the_count_exact() {
     // In the second case no digest leads back to batch 2, so only the trail knows it.
     for (has_trail, damaged) in [(false, &[1][..]), (true, &[1, 3])] {
@@ -326,11 +259,11 @@ fn a_trail_that_the_first_releases_recovery_left_behind_shows_no_fork() {
 }
 
 /// A watcher that puts a mark back leaves the trail as it is, and so does the first release.
-fn set_trail(env: &TestEnv, trail: &str) {
+pub fn set_trail(env: &TestEnv, trail: &str) {
     set_field(env, "trail:all", trail);
 }
 
-fn set_field(env: &TestEnv, field: &str, value: &str) {
+pub fn set_field(env: &TestEnv, field: &str, value: &str) {
     let mut command = redis::cmd("HSET");
     command.arg(("pool:format:{shop}", field, value));
     command.exec(&mut env.redis.connect()).unwrap();

@@ -2,6 +2,7 @@
 
 mod counts;
 mod damage;
+mod late_batches;
 
 use crate::support::*;
 use std::fs;

@@ -1,0 +1,74 @@
+//! A batch that a slow refill publishes after its number has come free. Redis never counts it.
+
+use super::damage::{
+    assert_is_sealed_by_a_recovery, batch, copy_from_fork, fail_to_recover_batch, fork, sell,
+    set_field, set_trail, shop,
+};
+use super::interrupt_recovery;
+
+#[test]
+fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
+    let env = shop();
+    let sold = sell(&env, 3);
+    // It was drawn before the recovery began, as by a watcher.
+    fork(&env, &[300]);
+    fail_to_recover_batch(&env, 2);
+    copy_from_fork(&env, 4);
+    assert_is_sealed_by_a_recovery(&env, sold.clone());
+
+    env.write("orders.txt", sold.join("\n"));
+    env.ok("recover --yes --issued orders.txt")
+        .says("None is missing");
+}
+
+#[test]
+fn a_batch_that_lands_on_a_number_that_a_recovery_has_freed_makes_up_for_no_missing_code() {
+    for has_trail in [true, false] {
+        let env = shop();
+        let mut sold = sell(&env, 3);
+        // A slow refill has drawn it, and has yet to learn that another got the number.
+        fork(&env, &[300]);
+        sold.extend(sell(&env, 1));
+        if !has_trail {
+            set_trail(&env, "");
+        }
+        env.write(&batch(2), "rot");
+        interrupt_recovery(&env, "--yes");
+        assert!(!env.path(&batch(4)).exists());
+        copy_from_fork(&env, 4);
+        assert_is_sealed_by_a_recovery(&env, sold);
+    }
+}
+
+#[test]
+fn a_batch_that_lands_in_a_lost_ones_place_makes_up_for_no_missing_code_without_a_trail() {
+    let env = shop();
+    let mut sold = sell(&env, 1);
+    fork(&env, &[300]);
+    sold.extend(sell(&env, 2));
+    set_trail(&env, "");
+    copy_from_fork(&env, 2);
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn a_first_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code_without_a_trail() {
+    let env = shop();
+    fork(&env, &[300]);
+    let sold = sell(&env, 2);
+    set_trail(&env, "");
+    fail_to_recover_batch(&env, 1);
+    copy_from_fork(&env, 1);
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn a_batch_that_passes_the_count_of_the_first_releases_recovery_makes_up_for_no_missing_code() {
+    let env = shop();
+    let sold = sell(&env, 3);
+    fork(&env, &[300]);
+    env.write(&batch(2), "rot");
+    set_field(&env, "mark:all", "999999999 recovering 300");
+    copy_from_fork(&env, 4);
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
