@@ -1,6 +1,6 @@
 //! Ledgers whose chain breaks before its last file.
 
-use super::{interrupt_recovery, recover_without_a_repeat, sell_out};
+use super::{recover_without_a_repeat, sell_out};
 use crate::support::*;
 use std::fs;
 
