@@ -127,6 +127,10 @@ impl Survey<'_> {
         let (mut found, mut found_unmarked) = (Vec::new(), 0);
         if let Some(Remains { salvage, .. }) = &remains {
             let mut codes = known.take_free(salvage.set_aside.iter());
+            // A recovery that finished has recorded all that it had read of these.
+            if ledger.as_ref().is_some_and(|it| it.agrees_with_redis) {
+                found_unmarked += codes.len() as u64;
+            }
             let standings = standings_of(&salvage.readable, &redis, &trail);
             for (batch, standing) in salvage.readable.iter().zip(standings) {
                 let unknown = known.take_free(batch.codes.iter());

@@ -5,6 +5,8 @@ use super::damage::{
     set_field, set_trail, shop,
 };
 use super::interrupt_recovery;
+use crate::support::*;
+use std::fs;
 
 #[test]
 fn a_batch_that_lands_during_a_recovery_makes_up_for_no_missing_code() {
@@ -70,5 +72,19 @@ fn a_batch_that_passes_the_count_of_the_first_releases_recovery_makes_up_for_no_
     env.write(&batch(2), "rot");
     set_field(&env, "mark:all", "999999999 recovering 300");
     copy_from_fork(&env, 4);
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn a_batch_that_a_recovery_set_aside_unread_makes_up_for_no_missing_code() {
+    let env = shop();
+    let mut sold = sell(&env, 1);
+    fork(&env, &[300]);
+    sold.extend(sell(&env, 2));
+    env.write(&batch(2), "rot");
+    env.run("recover --yes").says("Up to 100");
+    // It took the damaged file's place just before that was moved.
+    let late = env.path("fork/shop/all/batch-000002.parquet");
+    fs::copy(late, env.path("codes/shop/all/_set-aside/000002-late")).unwrap();
     assert_is_sealed_by_a_recovery(&env, sold);
 }
