@@ -125,7 +125,9 @@ fn lost_by_mark(facts: &Facts) -> u64 {
     let is_as_long = matches!(mark, Mark::Batch { number, .. } if *number <= ledger.batches);
     let is_another_ledger = (facts.is_foreign || is_as_long) && !ledger.is_half_recovered;
     let still_there = if ledger.agrees_with_redis {
-        ledger.codes
+        // It may go on beyond the mark, and those batches make up for none of an earlier loss.
+        let recorded = mark.total().saturating_sub(ledger.earlier_loss.missing);
+        ledger.codes.min(recorded)
     } else if is_another_ledger {
         0
     } else {

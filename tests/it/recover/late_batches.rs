@@ -88,3 +88,28 @@ fn a_batch_that_a_recovery_set_aside_unread_makes_up_for_no_missing_code() {
     fs::copy(late, env.path("codes/shop/all/_set-aside/000002-late")).unwrap();
     assert_is_sealed_by_a_recovery(&env, sold);
 }
+
+#[test]
+fn an_import_that_redis_never_counted_does_not_let_a_late_batch_lift_a_seal() {
+    let env = shop();
+    let sold = sell(&env, 4);
+    fork(&env, &[100]);
+    env.write(&batch(2), "rot");
+    env.run("recover --yes").says("Up to 100");
+
+    let numbers = (0..1000).map(|number| format!("{number:03}"));
+    let late = codes_in(
+        fs::read(env.path("fork/shop/all/batch-000005.parquet"))
+            .unwrap()
+            .into(),
+        "code",
+    );
+    let is_unused = |code: &String| !sold.contains(code) && !late.contains(code);
+    let others = Vec::from_iter(numbers.filter(is_unused).take(200));
+    env.write("others.txt", others.join("\n"));
+    let other_redis = Server::start();
+    env.ok(&format!("import others.txt --redis {}", other_redis.url()));
+
+    copy_from_fork(&env, 5);
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
