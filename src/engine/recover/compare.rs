@@ -147,9 +147,13 @@ fn mark_disowns(Remains { ledger, salvage }: &Remains, mark: &Mark) -> bool {
         Mark::Recovering { attempt, .. } => attempt.as_ref().is_some_and(|it| it.base.is_none()),
         Mark::Batch { .. } => false,
     };
+    // No batch can follow a late one, so more than one is a backup that has been restored.
+    if began_with_nothing && ledger.batch_count() == 1 {
+        return true;
+    }
     let chain = chain_back_from(mark, &salvage.readable);
     let marked_end = chain.get(&ledger.batch_count()).copied();
-    began_with_nothing || marked_end.is_some_and(|end| ledger.digests().last() != Some(end))
+    marked_end.is_some_and(|end| ledger.digests().last() != Some(end))
 }
 
 /// How many batches the ledger had when a recovery began, or `None` if that was of another ledger.

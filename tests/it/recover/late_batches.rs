@@ -4,7 +4,7 @@ use super::damage::{
     assert_is_sealed_by_a_recovery, batch, copy_from_fork, fail_to_recover_batch, fork, sell,
     set_field, set_trail, shop,
 };
-use super::interrupt_recovery;
+use super::{interrupt_recovery, sell_out};
 use crate::support::*;
 use std::fs;
 
@@ -112,4 +112,16 @@ fn an_import_that_redis_never_counted_does_not_let_a_late_batch_lift_a_seal() {
 
     copy_from_fork(&env, 5);
     assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn a_backup_that_is_restored_after_an_interruption_is_not_taken_for_a_late_batch() {
+    let env = shop();
+    let sold = sell(&env, 3);
+    env.copy("codes", "backup");
+    set_trail(&env, "");
+    fail_to_recover_batch(&env, 1);
+    env.copy("backup", "codes");
+    env.ok("recover --yes").says("None is missing");
+    sell_out(&env, sold);
 }
