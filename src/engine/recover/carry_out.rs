@@ -8,23 +8,26 @@ use crate::engine::claim::record_recovery;
 use crate::engine::model::{Attempt, Evidence, Mark, random_id, short_digest};
 use crate::engine::pools::Pool;
 use crate::error::{Error, Result};
-use crate::format::Space;
+use crate::format::{Format, Space};
+use crate::job::Location;
 use crate::period::Period;
 
 impl Plan {
     pub fn carry_out(&mut self, context: &JobContext) -> Result<()> {
-        let _lock = match Contents::open(&context.archive_location()?)? {
+        let location = context.archive_location()?;
+        let contents = Contents::open(&location)?;
+        let _lock = match &contents {
             Some(contents) => contents.lock_for_recovery(&context.job.format)?,
             None => None,
         };
-        self.check_archive_is_unchanged(context)?;
+        self.check_archive_is_unchanged(&context.job.format, &location, contents.as_ref())?;
         let blocked = self.block_claims(context)?;
         for repair in self.ledgers.iter().filter(|repair| repair.loss.missing > 0) {
             drop_reserves(context, &repair.material.space)?;
         }
 
         let (job, hash) = (&context.job, &context.marks.hash);
-        let archive = Archive::create_for_recovery(&context.archive_location()?)?;
+        let archive = Archive::create_for_recovery(&location)?;
         archive.contents.register(&job.format)?;
         for repair in &mut self.ledgers {
             let Material {
@@ -58,14 +61,17 @@ impl Plan {
     }
 
     /// The plan may have waited long for its answer.
-    fn check_archive_is_unchanged(&self, context: &JobContext) -> Result<()> {
-        let location = context.archive_location()?;
-        let archive_id = Archive::open(&location)?.map(|archive| archive.id);
-        let contents = Contents::open(&location)?;
+    fn check_archive_is_unchanged(
+        &self,
+        format: &Format,
+        location: &Location,
+        contents: Option<&Contents>,
+    ) -> Result<()> {
+        let archive_id = Archive::open(location)?.map(|archive| archive.id);
         let mut is_unchanged = archive_id == self.basis.archive_id;
         for Material { space, remains, .. } in self.ledgers.iter().map(|repair| &repair.material) {
-            let files_now = match &contents {
-                Some(contents) => contents.ledger(&context.job.format, space).files()?,
+            let files_now = match contents {
+                Some(contents) => contents.ledger(format, space).files()?,
                 None => Vec::new(),
             };
             let files_then = remains.iter().flat_map(|remains| &remains.salvage.files);
