@@ -22,14 +22,7 @@ fn without(list: &[String], some: &HashSet<String>) -> Vec<String> {
 /// Starts an import, and holds it just before it puts its copy in the list's place.
 fn import_up_to_the_swap(env: &TestEnv) -> (Process, Proxy) {
     let proxy = Proxy::to(env.redis.port);
-    let mut has_copied = false;
-    proxy.set(move |piece| {
-        has_copied |= piece.contains("RPUSH");
-        match has_copied && piece.contains("EVALSHA") {
-            true => Act::Hold,
-            false => Act::Pass,
-        }
-    });
+    proxy.hold_after("RPUSH", "EVALSHA");
     let line = format!("import some --json --redis {}?timeout=60", proxy.url());
     let import = env.spawn(&line);
     wait_for("the swap", || proxy.acted() > 0);

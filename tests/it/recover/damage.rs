@@ -57,15 +57,8 @@ fn a_second_recovery_is_refused_while_the_first_may_still_move_batches() {
     env.write("orders.txt", sold.join("\n"));
     env.write(&batch(2), "rot");
     let proxy = Proxy::to(env.redis.port);
-    let mut has_begun = false;
-    proxy.set(move |piece| {
-        has_begun |= piece.contains("recovering,");
-        // Its reserves are dropped after the mark is set, and before any batch is moved.
-        match has_begun && piece.contains("pool:shop:all") {
-            true => Act::Hold,
-            false => Act::Pass,
-        }
-    });
+    // Its reserves are dropped after the mark is set, and before any batch is moved.
+    proxy.hold_after("recovering,", "pool:shop:all");
     let mut first = env.spawn(&format!("recover --yes --redis {}?timeout=60", proxy.url()));
     wait_for("the step", || proxy.acted() > 0);
 

@@ -95,6 +95,18 @@ impl Proxy {
         });
     }
 
+    /// Holds each piece that contains `text`, from the first that contains `cue` on.
+    pub fn hold_after(&self, cue: &'static str, text: &'static str) {
+        let mut has_seen_cue = false;
+        self.set(move |piece| {
+            has_seen_cue |= piece.contains(cue);
+            match has_seen_cue && piece.contains(text) {
+                true => Act::Hold,
+                false => Act::Pass,
+            }
+        });
+    }
+
     pub fn replace_in_replies(&self, old: &'static str, new: &'static str) {
         *self.shared.reply_edit.lock().unwrap() = Some((old, new));
     }
