@@ -170,6 +170,8 @@ fn count_is_lost(facts: &Facts) -> bool {
         Some(ledger) if ledger.agrees_with_redis => {
             facts.has_unknown_codes && ledger.earlier_loss.missing == 0
         }
+        // Neither side knows the ledger, so nothing says that the file has all of it.
+        None if matches!(facts.redis, RedisKnows::NoMark) => true,
         // The mark is all there is to go by, and it may have rolled back.
         _ => facts.has_stale_pool,
     }

@@ -3,6 +3,7 @@
 mod counts;
 mod damage;
 mod late_batches;
+mod lost_marks;
 
 use crate::support::*;
 use std::fs;
