@@ -35,9 +35,8 @@ pub struct Facts {
 #[derive(Clone)]
 pub enum RedisKnows {
     Mark(Mark),
-    /// It has no mark for this ledger, but it or the archive still knows something of the format.
     NoMark,
-    /// Neither has a trace of the format. That the user runs a recovery says that both were lost.
+    /// Neither it nor the archive has a trace of the current ledger, but both have lost data.
     BothLost,
 }
 
@@ -76,6 +75,15 @@ pub fn is_sound(ledger: &LedgerFacts, has_unknown_codes: bool, has_ended: bool) 
         && ledger.broken_tail.is_none()
         && !has_unknown_codes
         && (has_ended || !ledger.earlier_loss.sealed)
+}
+
+/// Whether Redis may have rolled back, and the archive is lost or older still. Neither then knows
+/// what was drawn since, from this ledger or from a later one.
+pub fn both_went_back(facts: &Facts) -> bool {
+    let is_behind = |ledger: &LedgerFacts| {
+        !ledger.agrees_with_redis && !ledger.is_half_recovered && ledger.broken_tail.is_none()
+    };
+    facts.has_stale_pool && facts.ledger.as_ref().is_none_or(is_behind)
 }
 
 pub fn assess(facts: &Facts) -> Assessment {

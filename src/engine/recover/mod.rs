@@ -79,6 +79,8 @@ struct Material {
     found: Vec<FoundCodes>,
     /// The codes ever drawn: those that the ledger has, those found, and those missing.
     total: u64,
+    /// Neither Redis nor the archive has this ledger's latest state, so they may lack later ledgers.
+    both_went_back: bool,
 }
 
 /// What is left of a ledger.

@@ -1,6 +1,6 @@
 //! Gathering the facts for a recovery's plan.
 
-use super::assess::{Assessment, Facts, RedisKnows, assess, is_sound};
+use super::assess::{Assessment, Facts, RedisKnows, assess, both_went_back, is_sound};
 use super::compare::{Standing, facts_of, standings_of};
 use super::{Basis, Material, Plan, Remains, Repair};
 use crate::engine::JobContext;
@@ -40,11 +40,8 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
         contents.check_format(format)?;
         names.extend(contents.ledger_names(format.name())?);
     }
-    let current_ledger = format.space(context.current_period())?.ledger;
+    // Neither side has a trace of the format. That the user runs a recovery says that both were lost.
     let all_is_lost = evidence.archive_id.is_none() && names.is_empty();
-    if all_is_lost {
-        names.insert(current_ledger.clone());
-    }
     names.extend(file.keys().cloned());
 
     let adopts_archive = evidence.archive_id.is_some() && evidence.archive_id != archive_id;
@@ -55,18 +52,21 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     };
     let mut ledgers = Vec::new();
     for space in names.iter().filter_map(|name| format.space_named(name)) {
-        let redis = match evidence.marks.get(&space.ledger) {
-            Some(mark) => RedisKnows::Mark(mark.clone()),
-            None if all_is_lost => RedisKnows::BothLost,
-            None => RedisKnows::NoMark,
-        };
+        let mark = evidence.marks.get(&space.ledger).cloned();
+        let redis = mark.map_or(RedisKnows::NoMark, RedisKnows::Mark);
         let in_file = file.remove(&space.ledger);
-        if let Some(mut repair) = survey.repair_for(space, redis, in_file)? {
-            let stops_sales = repair.ledger == current_ledger && repair.waiting == 0;
-            let has_risk = repair.repeat_one_in.is_some();
-            repair.needs_decision = has_risk && (issued.is_some() || stops_sales);
-            ledgers.push(repair);
-        }
+        ledgers.extend(survey.repair_for(space, redis, in_file)?);
+    }
+    let current = format.space(context.current_period())?;
+    let both_lost_data = all_is_lost || ledgers.iter().any(|it| it.material.both_went_back);
+    if both_lost_data && !names.contains(&current.ledger) {
+        ledgers.extend(survey.repair_for(current.clone(), RedisKnows::BothLost, None)?);
+        ledgers.sort_by(|one, other| one.ledger.cmp(&other.ledger));
+    }
+    for repair in &mut ledgers {
+        let stops_sales = repair.ledger == current.ledger && repair.waiting == 0;
+        let has_risk = repair.repeat_one_in.is_some();
+        repair.needs_decision = has_risk && (issued.is_some() || stops_sales);
     }
     Ok(Plan {
         archive: location.to_string(),
@@ -197,6 +197,7 @@ impl Survey<'_> {
                 remains,
                 found,
                 total: recorded + loss.missing,
+                both_went_back: both_went_back(&facts),
             },
         }))
     }

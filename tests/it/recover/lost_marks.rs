@@ -4,6 +4,23 @@ use super::damage::sell;
 use super::recover_without_a_repeat;
 use crate::support::*;
 use std::fs;
+use std::time::Duration;
+
+/// Redis is back at yesterday, so it has no mark for today. Returns today's codes.
+///
+/// The backup lacks the last of yesterday's batches.
+fn shop_whose_redis_forgot_today() -> (TestEnv, Vec<String>) {
+    let mut env = TestEnv::new();
+    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    sell(&env, 1);
+    env.copy("codes", "backup");
+    sell(&env, 1);
+    env.redis.run("SAVE");
+    env.set_clock_ahead(Duration::from_secs(86_400));
+    let sold = sell(&env, 1);
+    env.redis.crash();
+    (env, sold)
+}
 
 #[test]
 fn a_file_does_not_vouch_for_a_ledger_that_nothing_else_knows() {
@@ -16,4 +33,42 @@ fn a_file_does_not_vouch_for_a_ledger_that_nothing_else_knows() {
     env.write("half.txt", sold[..50].join("\n"));
     recover_without_a_repeat(&env, "--yes --issued half.txt", sold)
         .says("Nothing has a sure count");
+}
+
+#[test]
+fn today_is_sealed_if_both_went_back_to_before_its_first_refill() {
+    for loss in ["gone", "refused a refill", "made anew", "old"] {
+        let (env, sold) = shop_whose_redis_forgot_today();
+        fs::remove_dir_all(env.path("codes")).unwrap();
+        match loss {
+            "refused a refill" => drop(env.run("refill").exits(4)),
+            "made anew" => drop(env.run("init")),
+            "old" => env.copy("backup", "codes"),
+            _ => {}
+        }
+        recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
+    }
+}
+
+#[test]
+fn a_day_with_no_refill_yet_stays_open_unless_both_went_back() {
+    for has_restarted in [false, true] {
+        let mut env = TestEnv::new();
+        env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+        sell(&env, 2);
+        env.set_clock_ahead(Duration::from_secs(86_400));
+        if has_restarted {
+            env.redis.run("SAVE");
+            env.redis.crash();
+            let files = files_under(&env.path("codes/shop"));
+            let first = files
+                .iter()
+                .find(|file| file.ends_with("batch-000001.parquet"));
+            fs::write(first.unwrap(), "rot").unwrap();
+        } else {
+            fs::remove_dir_all(env.path("codes")).unwrap();
+        }
+        env.ok("recover --yes");
+        env.ok("refill").says("added 100");
+    }
 }
