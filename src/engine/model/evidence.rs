@@ -9,6 +9,8 @@ pub struct Evidence {
     pub archive_id: Option<String>,
     /// By the name of their ledger.
     pub marks: BTreeMap<String, Mark>,
+    /// The [`super::Trail`] that went with a mark, as it is stored.
+    pub trails: BTreeMap<String, String>,
 }
 
 impl Evidence {
@@ -28,10 +30,30 @@ impl Evidence {
         restored.archive_id = restored.archive_id.or_else(|| self.archive_id.clone());
         for (ledger, mark) in &self.marks {
             if self.is_ahead_of(ledger, in_redis.marks.get(ledger)) {
-                restored.marks.insert(ledger.clone(), mark.clone());
+                restored.set(ledger, mark, self.trails.get(ledger));
             }
         }
         restored
+    }
+
+    /// Takes in what Redis has since said of some ledgers.
+    pub fn learn(&mut self, seen: &Self) {
+        self.archive_id.clone_from(&seen.archive_id);
+        for (ledger, mark) in &seen.marks {
+            let trail = seen.trails.get(ledger);
+            if trail.is_some() || self.marks.get(ledger) != Some(mark) {
+                self.set(ledger, mark, trail);
+            }
+        }
+    }
+
+    /// Another mark's trail is dropped, as a recovery may have given its numbers to other batches.
+    fn set(&mut self, ledger: &str, mark: &Mark, trail: Option<&String>) {
+        self.marks.insert(ledger.to_owned(), mark.clone());
+        match trail {
+            Some(trail) => self.trails.insert(ledger.to_owned(), trail.clone()),
+            None => self.trails.remove(ledger),
+        };
     }
 }
 
@@ -52,7 +74,22 @@ mod tests {
         Evidence {
             archive_id: archive.map(str::to_owned),
             marks,
+            ..Evidence::default()
         }
+    }
+
+    #[test]
+    fn a_trail_is_remembered_for_as_long_as_its_mark() {
+        let mut known = Evidence::default();
+        let mut seen = evidence(Some("a"), Some((1, 100)));
+        seen.trails.insert("all".into(), "0 ab12cd34".into());
+        known.learn(&seen);
+        known.learn(&evidence(Some("a"), Some((1, 100))));
+        assert_eq!(known.restored(&Evidence::default()), seen);
+
+        let recovered = evidence(Some("a"), Some((2, 100)));
+        known.learn(&recovered);
+        assert_eq!(known.restored(&Evidence::default()), recovered);
     }
 
     #[test]

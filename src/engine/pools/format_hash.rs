@@ -92,29 +92,33 @@ impl FormatHash {
         })
     }
 
-    /// The archive's id and the marks of some ledgers.
+    /// The archive's id, and the marks and trails of some ledgers.
     pub fn some_evidence(&self, ledgers: &[String]) -> Result<Evidence> {
         let mut fields = vec![field::ARCHIVE_ID.to_owned()];
         fields.extend(ledgers.iter().map(|ledger| field::mark(ledger)));
+        fields.extend(ledgers.iter().map(|ledger| field::trail(ledger)));
         self.decode(self.redis.eval(&READ_FIELDS, &[&self.keys.hash], fields)?)
     }
 
-    /// The archive's id and every mark.
+    /// The archive's id, and every mark and trail.
     pub fn all_evidence(&self) -> Result<Evidence> {
         let hash = &self.keys.hash;
         self.decode(self.redis.call(hash, redis::cmd("HGETALL").arg(hash))?)
     }
 
     fn decode(&self, mut fields: BTreeMap<String, String>) -> Result<Evidence> {
-        let mut marks = BTreeMap::new();
+        let (mut marks, mut trails) = (BTreeMap::new(), BTreeMap::new());
         for (name, value) in &fields {
             if let Some(ledger) = field::ledger_of_mark(name) {
                 marks.insert(ledger.to_owned(), self.parse_mark(value)?);
+            } else if let Some(ledger) = field::ledger_of_trail(name) {
+                trails.insert(ledger.to_owned(), value.clone());
             }
         }
         Ok(Evidence {
             archive_id: fields.remove(field::ARCHIVE_ID),
             marks,
+            trails,
         })
     }
 
@@ -127,7 +131,7 @@ impl FormatHash {
         })
     }
 
-    /// Writes the archive's id and the marks in `new`, unless one of them is no longer as in `old`.
+    /// Writes the archive's id, marks and trails in `new`, unless one of them is no longer as in `old`.
     /// Returns whether it did. This can lower a mark, so it is only for recovering and restoring.
     pub fn swap(&self, old: &Evidence, new: &Evidence) -> Result<bool> {
         self.redis
@@ -211,6 +215,12 @@ fn changes_between(old: &Evidence, new: &Evidence) -> Vec<(String, String, Strin
     for (ledger, mark) in &new.marks {
         let expected = text_or_empty(old.marks.get(ledger));
         changes.push((field::mark(ledger), expected, mark.to_string()));
+    }
+    for (ledger, trail) in &new.trails {
+        let expected = text_or_empty(old.trails.get(ledger));
+        if expected != *trail {
+            changes.push((field::trail(ledger), expected, trail.clone()));
+        }
     }
     changes
 }

@@ -44,7 +44,7 @@ impl Marks {
     }
 
     pub fn read(&self, ledger: &str) -> Result<Witness> {
-        self.remember_witness(ledger, self.hash.witness(ledger)?)
+        self.remember_witness(ledger, self.hash.witness(ledger)?, None)
     }
 
     /// Moves a mark if it is still `old`, and returns what Redis then holds.
@@ -57,7 +57,8 @@ impl Marks {
         trail: &Trail,
     ) -> Result<Witness> {
         let witness = self.hash.raise(archive_id, ledger, old, new, trail)?;
-        self.remember_witness(ledger, witness)
+        let is_raised = witness.mark.as_ref() == Some(new);
+        self.remember_witness(ledger, witness, is_raised.then_some(trail))
     }
 
     /// The archive's id and the marks of at least these ledgers, as a rule in one round trip.
@@ -85,11 +86,18 @@ impl Marks {
         )))
     }
 
-    fn remember_witness(&self, ledger: &str, witness: Witness) -> Result<Witness> {
+    fn remember_witness(
+        &self,
+        ledger: &str,
+        witness: Witness,
+        trail: Option<&Trail>,
+    ) -> Result<Witness> {
+        let trail = trail.map(|trail| (ledger.to_owned(), trail.to_string()));
         let mark = witness.mark.map(|mark| (ledger.to_owned(), mark));
         let seen = Evidence {
             archive_id: witness.archive_id,
             marks: mark.into_iter().collect(),
+            trails: trail.into_iter().collect(),
         };
         let mut evidence = self.remember(&[ledger.to_owned()], seen)?;
         Ok(Witness {
@@ -112,8 +120,7 @@ impl Marks {
             drop(memory);
             return self.restore_and_read_all();
         }
-        memory.archive_id.clone_from(&seen.archive_id);
-        memory.marks.extend(seen.marks.clone());
+        memory.learn(&seen);
         Ok(seen)
     }
 }

@@ -85,6 +85,8 @@ pub mod state {
 pub mod format_hash {
     use crate::redis::keys::MARK_PREFIX;
 
+    const TRAIL_PREFIX: &str = "trail:";
+
     names! {
         ARCHIVE_ID = "archive";
     }
@@ -98,7 +100,11 @@ pub mod format_hash {
     }
 
     pub fn trail(ledger: &str) -> String {
-        format!("trail:{ledger}")
+        format!("{TRAIL_PREFIX}{ledger}")
+    }
+
+    pub fn ledger_of_trail(field: &str) -> Option<&str> {
+        field.strip_prefix(TRAIL_PREFIX)
     }
 
     pub fn refilled(job: &str) -> String {

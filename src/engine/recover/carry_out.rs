@@ -47,6 +47,7 @@ impl Plan {
             let repaired = Evidence {
                 archive_id: blocked.archive_id.clone(),
                 marks: new_mark.into_iter().collect(),
+                ..Evidence::default()
             };
             let trail = ledger.trail();
             require_swapped(hash.swap_with_trail(&blocked, &repaired, &space.ledger, &trail)?)?;

@@ -1,6 +1,6 @@
 //! Redis has lost marks, and the archive is then lost or goes back.
 
-use super::damage::sell;
+use super::damage::{assert_is_sealed_by_a_recovery, fork, sell, shop};
 use super::recover_without_a_repeat;
 use crate::support::*;
 use std::fs;
@@ -71,4 +71,44 @@ fn a_day_with_no_refill_yet_stays_open_unless_both_went_back() {
         env.ok("recover --yes");
         env.ok("refill").says("added 100");
     }
+}
+
+#[test]
+fn a_mark_that_a_watcher_has_put_back_still_tells_a_fork_from_an_old_copy() {
+    let env = shop();
+    let mut sold = sell(&env, 1);
+    // As a backup has it, if a refill died before its mark and the archive then lost that batch.
+    fork(&env, &[300]);
+    sold.extend(sell(&env, 2));
+    env.ok("refill");
+    let watcher = Watcher::start(&env, "codes");
+    watcher.wait_for_round();
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.redis.run("FLUSHALL");
+    wait_for("the marks to be put back", || {
+        env.redis.get("HEXISTS pool:format:{shop} mark:all")
+    });
+    drop(watcher);
+    env.copy("fork", "codes");
+    assert_is_sealed_by_a_recovery(&env, sold);
+}
+
+#[test]
+fn a_mark_that_a_watcher_has_put_back_still_tells_a_guess_from_a_count() {
+    let env = shop();
+    let sold = sell(&env, 3);
+    env.redis.run("FLUSHALL");
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.run("recover --yes").says("assumes that 100");
+    let watcher = Watcher::start(&env, "codes");
+    watcher.wait_for_round();
+    env.redis.run("FLUSHALL");
+    wait_for("the marks to be put back", || {
+        env.redis.get("HEXISTS pool:format:{shop} mark:all")
+    });
+    drop(watcher);
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.write("some.txt", sold[..100].join("\n"));
+    recover_without_a_repeat(&env, "--yes --issued some.txt", sold)
+        .says("Nothing has a sure count");
 }
