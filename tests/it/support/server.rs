@@ -8,6 +8,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 use tempfile::TempDir;
 
+/// MinIO refuses to serve on this port, even with its console off or moved.
+const MINIO_CONSOLE_PORT: u16 = 13_333;
+
 /// A port that stays ours while its server restarts: it is below the range that the OS hands out,
 /// as is the cluster bus 10,000 above it, and other test runs see our lock on it.
 pub fn free_port() -> u16 {
@@ -25,7 +28,10 @@ pub fn free_port() -> u16 {
                 .all(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok());
         free.then(|| HELD.lock().unwrap().push(lock)).is_some()
     };
-    (12_000..20_000).find(reserve).expect("a free port")
+    (12_000..20_000)
+        .filter(|port| *port != MINIO_CONSOLE_PORT)
+        .find(reserve)
+        .expect("a free port")
 }
 
 /// A child that is killed when dropped.
