@@ -20,6 +20,9 @@ pub struct Facts {
     pub has_unknown_codes: bool,
     /// One of the ledger's pools is stale, so Redis has rolled back, and its mark may be old.
     pub has_stale_pool: bool,
+    /// The rest of the format shows that Redis and the archive both lost data, and this ledger is in
+    /// use. That they agree on it then proves nothing.
+    pub both_lost_data: bool,
     /// Codes found again that the ledger's sound beginning lacks.
     pub found: u64,
     /// Those of them that only the user's file has.
@@ -36,8 +39,6 @@ pub struct Facts {
 pub enum RedisKnows {
     Mark(Mark),
     NoMark,
-    /// Neither it nor the archive has a trace of the current ledger, but both have lost data.
-    BothLost,
 }
 
 /// Of a ledger's sound beginning: its batches from the first on, as far as their chain holds.
@@ -78,7 +79,7 @@ pub fn is_sound(ledger: &LedgerFacts, has_unknown_codes: bool, has_ended: bool) 
 }
 
 /// Whether Redis may have rolled back, and the archive is lost or older still. Neither then knows
-/// what was drawn since, from this ledger or from a later one.
+/// what was drawn since, from this ledger or from any other.
 pub fn both_went_back(facts: &Facts) -> bool {
     let is_behind = |ledger: &LedgerFacts| {
         !ledger.agrees_with_redis && !ledger.is_half_recovered && ledger.broken_tail.is_none()
@@ -164,7 +165,7 @@ fn uncounted_tail(facts: &Facts) -> Option<BrokenTail> {
             *number >= tail.last_number && !ledger.tail_is_forked
         }
         RedisKnows::Mark(Mark::Recovering { .. }) => true,
-        RedisKnows::NoMark | RedisKnows::BothLost => false,
+        RedisKnows::NoMark => false,
     };
     (!is_covered).then_some(tail)
 }
@@ -172,7 +173,7 @@ fn uncounted_tail(facts: &Facts) -> Option<BrokenTail> {
 /// Whether codes may have been drawn that neither Redis nor the files have counted.
 fn count_is_lost(facts: &Facts) -> bool {
     match &facts.ledger {
-        _ if matches!(facts.redis, RedisKnows::BothLost) => true,
+        _ if facts.both_lost_data => true,
         Some(ledger) if tail_may_hide_a_loss(facts, ledger) => true,
         // Both sides say that nothing is missing, and those codes prove both wrong.
         Some(ledger) if ledger.agrees_with_redis => {
@@ -252,6 +253,7 @@ mod tests {
             is_foreign: false,
             has_unknown_codes: false,
             has_stale_pool: false,
+            both_lost_data: false,
             found: 0,
             from_file: 0,
             found_unmarked: 0,
@@ -362,7 +364,7 @@ mod tests {
             ),
             (
                 "all is lost",
-                |f| (f.redis, f.ledger) = (RedisKnows::BothLost, None),
+                |f| (f.redis, f.ledger, f.both_lost_data) = (RedisKnows::NoMark, None, true),
                 1000,
                 true,
             ),

@@ -89,7 +89,6 @@ pub fn facts_of(
     let agrees_with_redis = match redis {
         RedisKnows::Mark(mark) => ledger.verify_mark(Some(mark)).is_ok(),
         RedisKnows::NoMark => true,
-        RedisKnows::BothLost => false,
     };
     let resumed_at = match redis {
         RedisKnows::Mark(Mark::Recovering {

@@ -79,7 +79,7 @@ struct Material {
     found: Vec<FoundCodes>,
     /// The codes ever drawn: those that the ledger has, those found, and those missing.
     total: u64,
-    /// Neither Redis nor the archive has this ledger's latest state, so they may lack later ledgers.
+    /// Neither Redis nor the archive has this ledger's latest state, so they may lack that of others.
     both_went_back: bool,
 }
 

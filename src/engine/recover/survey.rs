@@ -7,7 +7,7 @@ use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::FoundCodes;
 use crate::engine::draw::{Known, Taken};
-use crate::engine::model::Codes;
+use crate::engine::model::{Codes, Evidence};
 use crate::engine::pools::{Entry, Memory, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
 use crate::engine::tabular::{Found as CodesOfLedger, Source, Surplus};
@@ -47,20 +47,23 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     let adopts_archive = evidence.archive_id.is_some() && evidence.archive_id != archive_id;
     let survey = Survey {
         context,
+        evidence: &evidence,
         contents,
         is_foreign: adopts_archive && archive_id.is_some(),
     };
+    // The current ledger comes last, as the others may show that it has lost codes without a trace.
+    let current = format.space(context.current_period())?;
+    let current_is_known = names.remove(&current.ledger);
     let mut ledgers = Vec::new();
     for space in names.iter().filter_map(|name| format.space_named(name)) {
-        let mark = evidence.marks.get(&space.ledger).cloned();
-        let redis = mark.map_or(RedisKnows::NoMark, RedisKnows::Mark);
         let in_file = file.remove(&space.ledger);
-        ledgers.extend(survey.repair_for(space, redis, in_file)?);
+        ledgers.extend(survey.repair_for(space, in_file, false)?);
     }
-    let current = format.space(context.current_period())?;
-    let both_lost_data = all_is_lost || ledgers.iter().any(|it| it.material.both_went_back);
-    if both_lost_data && !names.contains(&current.ledger) {
-        ledgers.extend(survey.repair_for(current.clone(), RedisKnows::BothLost, None)?);
+    let others_went_back = ledgers.iter().any(|it| it.material.both_went_back);
+    let both_lost_data = all_is_lost || (others_went_back && !survey.has_live_pool(&current)?);
+    if current_is_known || both_lost_data {
+        let in_file = file.remove(&current.ledger);
+        ledgers.extend(survey.repair_for(current.clone(), in_file, both_lost_data)?);
         ledgers.sort_by(|one, other| one.ledger.cmp(&other.ledger));
     }
     for repair in &mut ledgers {
@@ -83,6 +86,7 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
 
 struct Survey<'a> {
     context: &'a JobContext,
+    evidence: &'a Evidence,
     contents: Option<Contents>,
     is_foreign: bool,
 }
@@ -100,11 +104,13 @@ impl Survey<'_> {
     fn repair_for(
         &self,
         space: Space,
-        redis: RedisKnows,
         in_file: Option<CodesOfLedger>,
+        both_lost_data: bool,
     ) -> Result<Option<Repair>> {
         let job = &self.context.job;
         let ended = self.has_ended(&space);
+        let mark = self.evidence.marks.get(&space.ledger).cloned();
+        let redis = mark.map_or(RedisKnows::NoMark, RedisKnows::Mark);
         // Every code that is accounted for so far. Each source adds only what this lacks.
         let mut known = Taken::new(space.clone());
         let remains = self.read_remains(&space, &mut known)?;
@@ -117,10 +123,10 @@ impl Survey<'_> {
         let has_unknown_codes = codes_in_file
             .chain(set_aside)
             .any(|code| known.is_free(code));
-        if ledger
+        let looks_sound = ledger
             .as_ref()
-            .is_some_and(|ledger| is_sound(ledger, has_unknown_codes, ended))
-        {
+            .is_some_and(|ledger| is_sound(ledger, has_unknown_codes, ended));
+        if looks_sound && !both_lost_data {
             return Ok(None);
         }
 
@@ -164,6 +170,7 @@ impl Survey<'_> {
             is_foreign: self.is_foreign,
             has_unknown_codes,
             has_stale_pool: lists.any_is_stale,
+            both_lost_data,
             found: found.iter().map(|lot| lot.codes.len() as u64).sum(),
             from_file,
             found_unmarked,
@@ -200,6 +207,16 @@ impl Survey<'_> {
                 both_went_back: both_went_back(&facts),
             },
         }))
+    }
+
+    /// A live pool was loaded after the last rollback, so its ledger's mark is no older than that.
+    fn has_live_pool(&self, space: &Space) -> Result<bool> {
+        for pool in self.context.open_pools_of(space)? {
+            if pool.summary()?.condition == PoolCondition::Live {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// A ledger whose date recurs never ends.

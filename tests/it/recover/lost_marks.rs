@@ -51,6 +51,34 @@ fn today_is_sealed_if_both_went_back_to_before_its_first_refill() {
 }
 
 #[test]
+fn today_is_sealed_if_both_went_back_to_when_it_was_loaded_ahead() {
+    let mut env = TestEnv::new();
+    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    env.ok("refill --date tomorrow");
+    env.copy("codes", "backup");
+    env.ok("refill --date +2");
+    env.redis.run("SAVE");
+    env.set_clock_ahead(Duration::from_secs(86_400));
+    let sold = sell(&env, 3);
+    env.redis.crash();
+    env.copy("backup", "codes");
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
+}
+
+#[test]
+fn today_stays_open_if_it_was_refilled_after_the_restart() {
+    let mut env = TestEnv::new();
+    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    env.ok("refill --date +5");
+    env.redis.run("SAVE");
+    env.redis.crash();
+    sell(&env, 1);
+    fs::remove_dir_all(env.path(&format!("codes/shop/{}", env.day(5)))).unwrap();
+    env.ok("recover --yes").says("assumes that 100");
+    env.ok("refill").says("added 100");
+}
+
+#[test]
 fn a_day_with_no_refill_yet_stays_open_unless_both_went_back() {
     for has_restarted in [false, true] {
         let mut env = TestEnv::new();
