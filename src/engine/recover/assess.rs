@@ -81,8 +81,10 @@ pub fn is_sound(ledger: &LedgerFacts, has_unknown_codes: bool, has_ended: bool) 
 /// Whether Redis may have rolled back, and the archive is lost or older still. Neither then knows
 /// what was drawn since, from this ledger or from any other.
 pub fn both_went_back(facts: &Facts) -> bool {
-    let is_behind = |ledger: &LedgerFacts| {
-        !ledger.agrees_with_redis && !ledger.is_half_recovered && ledger.broken_tail.is_none()
+    let is_behind = |ledger: &LedgerFacts| match (ledger.broken_tail, &facts.redis) {
+        (None, _) => !ledger.agrees_with_redis && !ledger.is_half_recovered,
+        (Some(tail), RedisKnows::Mark(Mark::Batch { number, .. })) => tail.last_number < *number,
+        (Some(_), _) => false,
     };
     facts.has_stale_pool && facts.ledger.as_ref().is_none_or(is_behind)
 }

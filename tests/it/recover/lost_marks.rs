@@ -51,6 +51,16 @@ fn today_is_sealed_if_both_went_back_to_before_its_first_refill() {
 }
 
 #[test]
+fn damage_does_not_hide_that_a_backup_is_old() {
+    let (env, sold) = shop_whose_redis_forgot_today();
+    env.copy("backup", "codes");
+    let first = format!("codes/shop/{}/batch-000001.parquet", env.day(0));
+    assert!(env.path(&first).exists());
+    env.write(&first, "rot");
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
+}
+
+#[test]
 fn today_is_sealed_if_both_went_back_to_when_it_was_loaded_ahead() {
     let mut env = TestEnv::new();
     env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
