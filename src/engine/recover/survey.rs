@@ -12,7 +12,7 @@ use crate::engine::pools::{Entry, Memory, PoolCondition};
 use crate::engine::stale::set_aside_stale_lists;
 use crate::engine::tabular::{Found as CodesOfLedger, Source, Surplus};
 use crate::error::Result;
-use crate::format::Space;
+use crate::format::{Format, Space};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Works out what a recovery would do. It changes nothing, except that it sets stale lists aside and
@@ -36,12 +36,14 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     let contents = Contents::open(&location)?;
 
     let mut names: BTreeSet<String> = evidence.marks.keys().cloned().collect();
+    // If neither side has a trace of the format, that the user runs a recovery says that both were lost.
+    let mut all_is_lost = evidence.archive_id.is_none() && names.is_empty();
     if let Some(contents) = &contents {
         contents.check_format(format)?;
-        names.extend(contents.ledger_names(format.name())?);
+        let folders = contents.ledger_names(format.name())?;
+        all_is_lost = all_is_lost && !has_any_batch(contents, format, &folders)?;
+        names.extend(folders);
     }
-    // Neither side has a trace of the format. That the user runs a recovery says that both were lost.
-    let all_is_lost = evidence.archive_id.is_none() && names.is_empty();
     names.extend(file.keys().cloned());
 
     let adopts_archive = evidence.archive_id.is_some() && evidence.archive_id != archive_id;
@@ -82,6 +84,16 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
             archive_id,
         },
     })
+}
+
+/// A cleaner of old files may leave the ledgers' folders behind.
+fn has_any_batch(contents: &Contents, format: &Format, ledgers: &[String]) -> Result<bool> {
+    for space in ledgers.iter().filter_map(|name| format.space_named(name)) {
+        if !contents.ledger(format, &space).files()?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 struct Survey<'a> {

@@ -51,6 +51,20 @@ fn today_is_sealed_if_both_went_back_to_before_its_first_refill() {
 }
 
 #[test]
+fn empty_folders_do_not_vouch_for_their_ledgers() {
+    for is_flushed in [false, true] {
+        let (env, sold) = shop_whose_redis_forgot_today();
+        if is_flushed {
+            env.redis.run("FLUSHALL");
+        }
+        for file in files_under(&env.path("codes")) {
+            fs::remove_file(file).unwrap();
+        }
+        recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
+    }
+}
+
+#[test]
 fn damage_does_not_hide_that_a_backup_is_old() {
     let (env, sold) = shop_whose_redis_forgot_today();
     env.copy("backup", "codes");
