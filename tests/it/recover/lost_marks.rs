@@ -4,6 +4,7 @@ use super::damage::{assert_is_sealed_by_a_recovery, fork, sell, shop};
 use super::recover_without_a_repeat;
 use crate::support::*;
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 
 /// Redis is back at yesterday, so it has no mark for today. Returns today's codes.
@@ -100,6 +101,48 @@ fn today_stays_open_if_it_was_refilled_after_the_restart() {
     fs::remove_dir_all(env.path(&format!("codes/shop/{}", env.day(5)))).unwrap();
     env.ok("recover --yes").says("assumes that 100");
     env.ok("refill").says("added 100");
+}
+
+#[test]
+fn a_refill_that_failed_after_the_restart_does_not_keep_today_open() {
+    let mut env = TestEnv::new();
+    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    env.ok("refill --date +5");
+    env.redis.run("SAVE");
+    let sold = sell(&env, 3);
+    env.redis.crash();
+    // The limit lets small files through, so the pool is opened before its batch fails.
+    let mut on_full_disk = Command::new("sh");
+    on_full_disk
+        .args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\" refill"])
+        .arg(env!("CARGO_BIN_EXE_pool"))
+        .envs(env.variables.clone())
+        .current_dir(&env.folder);
+    TestEnv::output(&mut on_full_disk).exits(1);
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
+}
+
+#[test]
+fn a_live_pool_on_another_node_than_the_marks_does_not_keep_today_open() {
+    let (mut cluster, mut env) = (Cluster::start(), TestEnv::new());
+    env.set("POOL_REDIS_URL", &cluster.url());
+    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    let marks = cluster.shard_of("pool:format:{shop}");
+    let is_with_marks =
+        |day: &i64| cluster.shard_of(&format!("pool:shop:{}", env.day(*day))) == marks;
+    let today = (0..20).find(|day| !is_with_marks(day)).unwrap();
+    let later = (today + 1..40).find(is_with_marks).unwrap();
+    env.set_clock_ahead(Duration::from_secs(86_400 * today as u64));
+    let mut sold = sell(&env, 1);
+    env.copy("codes", "backup");
+    env.ok(&format!("refill --date {}", env.day(later)));
+    cluster.shards[marks][0].run("SAVE");
+    sold.extend(sell(&env, 3));
+    cluster.shards[marks][0].crash();
+    cluster.settle();
+    env.copy("backup", "codes");
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
 }
 
 #[test]
