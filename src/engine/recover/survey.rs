@@ -61,8 +61,8 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
         let in_file = file.remove(&space.ledger);
         ledgers.extend(survey.repair_for(space, in_file, false)?);
     }
-    let others_went_back = ledgers.iter().any(|it| it.material.both_went_back);
-    let both_lost_data = all_is_lost || (others_went_back && !survey.has_fresh_mark(&current)?);
+    // Its own pool can't vouch for it: that may be on another shard, or filled from an old backup.
+    let both_lost_data = all_is_lost || ledgers.iter().any(|it| it.material.both_went_back);
     if current_is_known || both_lost_data {
         let in_file = file.remove(&current.ledger);
         ledgers.extend(survey.repair_for(current.clone(), in_file, both_lost_data)?);
@@ -219,22 +219,6 @@ impl Survey<'_> {
                 both_went_back: both_went_back(&facts),
             },
         }))
-    }
-
-    /// Whether a refill has raised the ledger's mark since the last rollback. A live pool shows that
-    /// once it has had codes, as it is opened before the mark is raised.
-    fn has_fresh_mark(&self, space: &Space) -> Result<bool> {
-        // There the marks' node can go back alone.
-        if self.context.redis.is_cluster()? {
-            return Ok(false);
-        }
-        for pool in self.context.open_pools_of(space)? {
-            let summary = pool.summary()?;
-            if summary.condition == PoolCondition::Live && summary.length + summary.popped() > 0 {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// A ledger whose date recurs never ends.

@@ -91,16 +91,34 @@ fn today_is_sealed_if_both_went_back_to_when_it_was_loaded_ahead() {
 }
 
 #[test]
-fn today_stays_open_if_it_was_refilled_after_the_restart() {
+fn a_refill_from_the_old_backup_does_not_keep_today_open() {
+    let mut env = TestEnv::new();
+    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    let mut sold = sell(&env, 1);
+    env.copy("codes", "backup");
+    env.ok("refill --date +5");
+    env.redis.run("SAVE");
+    sold.extend(sell(&env, 3));
+    env.redis.crash();
+    env.copy("backup", "codes");
+    // Nothing can keep these from repeating, but the recovery must stop further ones.
+    sell(&env, 1);
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
+}
+
+#[test]
+fn today_is_sealed_until_the_risk_is_accepted_even_if_it_lost_nothing() {
     let mut env = TestEnv::new();
     env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
     env.ok("refill --date +5");
     env.redis.run("SAVE");
     env.redis.crash();
-    sell(&env, 1);
+    let sold = sell(&env, 1);
     fs::remove_dir_all(env.path(&format!("codes/shop/{}", env.day(5)))).unwrap();
-    env.ok("recover --yes").says("assumes that 100");
+    env.run("recover --yes").exits(3).says("assumes that 100");
+    env.ok("recover --yes --accept-risk");
     env.ok("refill").says("added 100");
+    assert_distinct(&[sold, env.drain()].concat());
 }
 
 #[test]
