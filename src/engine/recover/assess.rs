@@ -9,7 +9,8 @@ use crate::engine::model::{Loss, Mark};
 /// What is known of one ledger.
 #[derive(Clone)]
 pub struct Facts {
-    pub redis: RedisKnows,
+    /// What Redis has.
+    pub mark: Option<Mark>,
     /// The mark's total includes an earlier recovery's guess.
     pub mark_has_guess: bool,
     /// Absent if the archive's folder is gone.
@@ -33,12 +34,6 @@ pub struct Facts {
     pub pool_size: u64,
     /// The codes in the ledger's space, or `u64::MAX` if there are more.
     pub space_size: u64,
-}
-
-#[derive(Clone)]
-pub enum RedisKnows {
-    Mark(Mark),
-    NoMark,
 }
 
 /// Of a ledger's sound beginning: its batches from the first on, as far as their chain holds.
@@ -81,9 +76,9 @@ pub fn is_sound(ledger: &LedgerFacts, has_unknown_codes: bool, has_ended: bool) 
 /// Whether Redis may have rolled back, and the archive is lost or older still. Neither then knows
 /// what was drawn since, from this ledger or from any other.
 pub fn both_went_back(facts: &Facts) -> bool {
-    let is_behind = |ledger: &LedgerFacts| match (ledger.broken_tail, &facts.redis) {
+    let is_behind = |ledger: &LedgerFacts| match (ledger.broken_tail, &facts.mark) {
         (None, _) => !ledger.agrees_with_redis && !ledger.is_half_recovered,
-        (Some(tail), RedisKnows::Mark(Mark::Batch { number, .. })) => tail.last_number < *number,
+        (Some(tail), Some(Mark::Batch { number, .. })) => tail.last_number < *number,
         (Some(_), _) => false,
     };
     facts.has_stale_pool && facts.ledger.as_ref().is_none_or(is_behind)
@@ -125,7 +120,7 @@ pub fn assess(facts: &Facts) -> Assessment {
 /// The codes that Redis counted, less those of them that the sound beginning has. Codes that it never
 /// counted come on top where they were found, so that they stand in for none.
 fn lost_by_mark(facts: &Facts) -> u64 {
-    let RedisKnows::Mark(mark) = &facts.redis else {
+    let Some(mark) = &facts.mark else {
         return 0;
     };
     let Some(ledger) = &facts.ledger else {
@@ -162,12 +157,10 @@ fn lost_by_files(facts: &Facts) -> u64 {
 fn uncounted_tail(facts: &Facts) -> Option<BrokenTail> {
     let ledger = facts.ledger.as_ref()?;
     let tail = ledger.broken_tail?;
-    let is_covered = match &facts.redis {
-        RedisKnows::Mark(Mark::Batch { number, .. }) => {
-            *number >= tail.last_number && !ledger.tail_is_forked
-        }
-        RedisKnows::Mark(Mark::Recovering { .. }) => true,
-        RedisKnows::NoMark => false,
+    let is_covered = match &facts.mark {
+        Some(Mark::Batch { number, .. }) => *number >= tail.last_number && !ledger.tail_is_forked,
+        Some(Mark::Recovering { .. }) => true,
+        None => false,
     };
     (!is_covered).then_some(tail)
 }
@@ -182,7 +175,7 @@ fn count_is_lost(facts: &Facts) -> bool {
             facts.has_unknown_codes && ledger.earlier_loss.missing == 0
         }
         // Neither side knows the ledger, so nothing says that the file has all of it.
-        None if matches!(facts.redis, RedisKnows::NoMark) => true,
+        None if facts.mark.is_none() => true,
         // The mark is all there is to go by, and it may have rolled back.
         _ => facts.has_stale_pool,
     }
@@ -194,7 +187,7 @@ fn tail_may_hide_a_loss(facts: &Facts, ledger: &LedgerFacts) -> bool {
     let Some(tail) = uncounted_tail(facts) else {
         return false;
     };
-    let RedisKnows::Mark(Mark::Batch { number: marked, .. }) = facts.redis else {
+    let Some(Mark::Batch { number: marked, .. }) = facts.mark else {
         return true;
     };
     let is_unseen = |number| number > marked || ledger.tail_is_forked;
@@ -213,8 +206,8 @@ fn was_guessed_before(facts: &Facts) -> bool {
 
 /// Whether the mark is that of an interrupted recovery, and has its guess in it.
 fn resumes_a_guess(facts: &Facts) -> bool {
-    match &facts.redis {
-        RedisKnows::Mark(Mark::Recovering {
+    match &facts.mark {
+        Some(Mark::Recovering {
             attempt: Some(attempt),
             ..
         }) => attempt.assumed,
@@ -241,7 +234,7 @@ mod tests {
     /// Redis was sent 5 batches of 100 codes, and the archive is a backup with the first 3.
     fn old_backup() -> Facts {
         Facts {
-            redis: RedisKnows::Mark(Mark::Batch {
+            mark: Some(Mark::Batch {
                 number: 5,
                 digest: "d".into(),
                 total: 500,
@@ -269,7 +262,7 @@ mod tests {
     }
 
     fn forget_mark(facts: &mut Facts) {
-        facts.redis = RedisKnows::NoMark;
+        facts.mark = None;
         ledger(facts).agrees_with_redis = true;
     }
 
@@ -326,7 +319,7 @@ mod tests {
             (
                 "interrupted",
                 |f| {
-                    f.redis = RedisKnows::Mark(Mark::Recovering {
+                    f.mark = Some(Mark::Recovering {
                         total: 700,
                         attempt: None,
                     })
@@ -366,7 +359,7 @@ mod tests {
             ),
             (
                 "all is lost",
-                |f| (f.redis, f.ledger, f.both_lost_data) = (RedisKnows::NoMark, None, true),
+                |f| (f.mark, f.ledger, f.both_lost_data) = (None, None, true),
                 1000,
                 true,
             ),

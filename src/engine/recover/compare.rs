@@ -1,7 +1,7 @@
 //! Which of a ledger's batches Redis was told of.
 
 use super::Remains;
-use super::assess::{LedgerFacts, RedisKnows};
+use super::assess::LedgerFacts;
 use crate::engine::archive::{Batch, Ledger};
 use crate::engine::draw::Taken;
 use crate::engine::model::{Attempt, Kind, Mark, Trail, short_digest};
@@ -18,8 +18,8 @@ pub enum Standing {
 }
 
 /// One for each of `batches`, which are in the order of their files.
-pub fn standings_of(batches: &[Batch], redis: &RedisKnows, trail: &Trail) -> Vec<Standing> {
-    let RedisKnows::Mark(mark) = redis else {
+pub fn standings_of(batches: &[Batch], mark: Option<&Mark>, trail: &Trail) -> Vec<Standing> {
+    let Some(mark) = mark else {
         return batches.iter().map(|_| Standing::BeyondMark).collect();
     };
     let chain = chain_back_from(mark, batches);
@@ -81,17 +81,14 @@ fn chain_back_from<'a>(mark: &'a Mark, batches: &'a [Batch]) -> BTreeMap<u64, &'
 
 pub fn facts_of(
     remains: &Remains,
-    redis: &RedisKnows,
+    mark: Option<&Mark>,
     trail: &Trail,
     known: &Taken,
 ) -> LedgerFacts {
     let ledger = &remains.ledger;
-    let agrees_with_redis = match redis {
-        RedisKnows::Mark(mark) => ledger.verify_mark(Some(mark)).is_ok(),
-        RedisKnows::NoMark => true,
-    };
-    let resumed_at = match redis {
-        RedisKnows::Mark(Mark::Recovering {
+    let agrees_with_redis = mark.is_none() || ledger.verify_mark(mark).is_ok();
+    let resumed_at = match mark {
+        Some(Mark::Recovering {
             attempt: Some(attempt),
             ..
         }) => batches_counted_by(attempt, ledger),
@@ -105,9 +102,9 @@ pub fn facts_of(
             others.map(|header| header.rows).sum()
         }
         None if agrees_with_redis => 0,
-        None => uncounted_codes(remains, redis, trail),
+        None => uncounted_codes(remains, mark, trail),
     };
-    let standings = standings_of(&remains.salvage.readable, redis, trail);
+    let standings = standings_of(&remains.salvage.readable, mark, trail);
     let broken_tail = remains.salvage.broken_tail;
     let has_moved_batch = broken_tail.is_some_and(|tail| tail.has_moved_batch);
     LedgerFacts {
@@ -123,11 +120,11 @@ pub fn facts_of(
 }
 
 /// The codes of the sound beginning's batches that Redis was never told of.
-fn uncounted_codes(remains: &Remains, redis: &RedisKnows, trail: &Trail) -> u64 {
+fn uncounted_codes(remains: &Remains, mark: Option<&Mark>, trail: &Trail) -> u64 {
     let ledger = &remains.ledger;
     let digests = Vec::from_iter(ledger.digests());
-    let shared = match redis {
-        RedisKnows::Mark(mark) if mark_disowns(remains, mark) => trail.proven_batches(&digests),
+    let shared = match mark {
+        Some(mark) if mark_disowns(remains, mark) => trail.proven_batches(&digests),
         _ => trail.shared_batches(&digests),
     };
     let mut codes = 0;

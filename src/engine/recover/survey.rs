@@ -1,6 +1,6 @@
 //! Gathering the facts for a recovery's plan.
 
-use super::assess::{Assessment, Facts, RedisKnows, assess, both_went_back, is_sound};
+use super::assess::{Assessment, Facts, assess, both_went_back, is_sound};
 use super::compare::{Standing, facts_of, standings_of};
 use super::{Basis, Material, Plan, Remains, Repair};
 use crate::engine::JobContext;
@@ -121,15 +121,14 @@ impl Survey<'_> {
     ) -> Result<Option<Repair>> {
         let job = &self.context.job;
         let ended = self.has_ended(&space);
-        let mark = self.evidence.marks.get(&space.ledger).cloned();
-        let redis = mark.map_or(RedisKnows::NoMark, RedisKnows::Mark);
+        let mark = self.evidence.marks.get(&space.ledger);
         // Every code that is accounted for so far. Each source adds only what this lacks.
         let mut known = Taken::new(space.clone());
         let remains = self.read_remains(&space, &mut known)?;
         let trail = self.context.marks.hash.trail(&space.ledger)?;
         let ledger = remains
             .as_ref()
-            .map(|remains| facts_of(remains, &redis, &trail, &known));
+            .map(|remains| facts_of(remains, mark, &trail, &known));
         let codes_in_file = in_file.iter().flat_map(|file| file.codes.iter());
         let set_aside = remains.iter().flat_map(|it| it.salvage.set_aside.iter());
         let has_unknown_codes = codes_in_file
@@ -149,7 +148,7 @@ impl Survey<'_> {
             if ledger.as_ref().is_some_and(|it| it.agrees_with_redis) {
                 found_unmarked += codes.len() as u64;
             }
-            let standings = standings_of(&salvage.readable, &redis, &trail);
+            let standings = standings_of(&salvage.readable, mark, &trail);
             for (batch, standing) in salvage.readable.iter().zip(standings) {
                 let unknown = known.take_free(batch.codes.iter());
                 if standing != Standing::Marked {
@@ -176,7 +175,7 @@ impl Survey<'_> {
         let from_file = known.count() - known_without_file;
 
         let facts = Facts {
-            redis,
+            mark: mark.cloned(),
             mark_has_guess: trail.assumed,
             ledger,
             is_foreign: self.is_foreign,
