@@ -139,13 +139,7 @@ fn a_configured_archive_is_created_only_by_init() {
 fn a_full_disk_pushes_nothing_unrecorded() {
     let env = TestEnv::new();
     // The first batch fits under this limit on a file's size, and the second does not.
-    let mut limited = std::process::Command::new("/bin/sh");
-    limited.args([
-        "-c",
-        "trap '' XFSZ; ulimit -f 1600; exec \"$0\" refill --size 1M",
-        env!("CARGO_BIN_EXE_pool"),
-    ]);
-    TestEnv::output(limited.envs(env.variables.clone()).current_dir(&env.folder))
+    env.run_on_full_disk(1600, "refill --size 1M")
         .exits(1)
         .says("free space");
     assert!(env.length() > 0 && env.list() == env.archived());

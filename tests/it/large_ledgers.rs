@@ -2,7 +2,6 @@
 
 use crate::support::*;
 use std::collections::HashMap;
-use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 /// Half a million of a hundred million, so that 1 blind guess in 200 would be a repeat.
@@ -49,13 +48,9 @@ fn a_draw_whose_filter_rejects_most_candidates_is_still_whole() {
 fn a_draw_beyond_ulimit_is_refused_before_anything_is_claimed() {
     let env = TestEnv::new();
     env.digits("shop", "############", "size = 100_000_000");
-    let mut limited = Command::new("sh");
-    limited
-        .args(["-c", "ulimit -v 1000000 && exec \"$0\" refill"])
-        .arg(env!("CARGO_BIN_EXE_pool"))
-        .envs(env.variables.clone())
-        .current_dir(&env.folder);
-    TestEnv::output(&mut limited).exits(2).says("ulimit -v");
+    env.run_limited("ulimit -v 1000000", "refill")
+        .exits(2)
+        .says("ulimit -v");
     assert!(env.archived().is_empty());
 }
 

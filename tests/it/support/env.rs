@@ -260,6 +260,22 @@ impl TestEnv {
         Self::output(&mut self.command(line))
     }
 
+    /// Runs `pool` from a shell that has first run `limit`, such as a `ulimit`.
+    pub fn run_limited(&self, limit: &str, line: &str) -> Output {
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", &format!("{limit} && exec \"$0\" {line}")])
+            .arg(&self.program)
+            .envs(self.variables.clone())
+            .current_dir(&self.folder);
+        Self::output(&mut shell)
+    }
+
+    /// Runs `pool` where a write fails once its file has this many blocks.
+    pub fn run_on_full_disk(&self, blocks: u32, line: &str) -> Output {
+        self.run_limited(&format!("trap '' XFSZ; ulimit -f {blocks}"), line)
+    }
+
     pub fn feed(&self, line: &str, input: impl AsRef<[u8]>) -> Output {
         self.write("input", input);
         Self::output(
