@@ -4,7 +4,6 @@ use super::damage::{assert_is_sealed_by_a_recovery, fork, sell, shop};
 use super::recover_without_a_repeat;
 use crate::support::*;
 use std::fs;
-use std::process::Command;
 use std::time::Duration;
 
 /// Redis is back at yesterday, so it has no mark for today. Returns today's codes.
@@ -130,13 +129,7 @@ fn a_refill_that_failed_after_the_restart_does_not_keep_today_open() {
     let sold = sell(&env, 3);
     env.redis.crash();
     // The limit lets small files through, so the pool is opened before its batch fails.
-    let mut on_full_disk = Command::new("sh");
-    on_full_disk
-        .args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\" refill"])
-        .arg(env!("CARGO_BIN_EXE_pool"))
-        .envs(env.variables.clone())
-        .current_dir(&env.folder);
-    TestEnv::output(&mut on_full_disk).exits(1);
+    env.run_on_full_disk(1, "refill").exits(1);
     fs::remove_dir_all(env.path("codes")).unwrap();
     recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
 }
@@ -198,9 +191,7 @@ fn a_mark_that_a_watcher_has_put_back_still_tells_a_fork_from_an_old_copy() {
     watcher.wait_for_round();
     fs::remove_dir_all(env.path("codes")).unwrap();
     env.redis.run("FLUSHALL");
-    wait_for("the marks to be put back", || {
-        env.redis.get("HEXISTS pool:format:{shop} mark:all")
-    });
+    wait_for_the_shops_mark(&env);
     drop(watcher);
     env.copy("fork", "codes");
     assert_is_sealed_by_a_recovery(&env, sold);
@@ -216,9 +207,7 @@ fn a_mark_that_a_watcher_has_put_back_still_tells_a_guess_from_a_count() {
     let watcher = Watcher::start(&env, "codes");
     watcher.wait_for_round();
     env.redis.run("FLUSHALL");
-    wait_for("the marks to be put back", || {
-        env.redis.get("HEXISTS pool:format:{shop} mark:all")
-    });
+    wait_for_the_shops_mark(&env);
     drop(watcher);
     fs::remove_dir_all(env.path("codes")).unwrap();
     env.write("some.txt", sold[..100].join("\n"));

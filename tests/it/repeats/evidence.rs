@@ -14,9 +14,7 @@ fn a_watcher_goes_on_refusing_an_old_archive_after_redis_is_emptied() {
     wait_for_log(&env, "error");
 
     env.redis.crash_empty();
-    wait_for("the marks to be put back", || {
-        env.redis.get("HEXISTS pool:format:{shop} mark:all")
-    });
+    wait_for_the_shops_mark(&env);
     env.run("refill").exits(4).says("Redis was sent batch 3");
     watcher.wait_for_round();
     assert_eq!(length(&env), 0);

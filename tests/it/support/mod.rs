@@ -17,7 +17,7 @@ pub use minio::{Minio, PASSWORD, USER};
 pub use programs::Program;
 pub use proxy::{Act, Proxy};
 pub use server::{FLAVOUR, Flavour, Process, Server, free_port};
-pub use watcher::Watcher;
+pub use watcher::{Watcher, wait_for_the_shops_mark};
 pub use workbook::save_edited;
 
 use std::collections::HashSet;

@@ -45,3 +45,10 @@ impl Watcher {
         });
     }
 }
+
+/// Waits until a watcher has put back the mark of the undated format `shop`.
+pub fn wait_for_the_shops_mark(env: &TestEnv) {
+    wait_for("the marks to be put back", || {
+        env.redis.get("HEXISTS pool:format:{shop} mark:all")
+    });
+}
