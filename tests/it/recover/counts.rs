@@ -1,6 +1,7 @@
 //! The count of missing codes, where one loss comes on top of another.
 
-use super::{interrupt_recovery, recover_without_a_repeat, shop_that_sold};
+use super::interruptions::interrupt_recovery;
+use super::{recover_without_a_repeat, shop_that_sold};
 use crate::support::*;
 use std::fs;
 

@@ -4,7 +4,8 @@ use super::damage::{
     assert_is_sealed_by_a_recovery, batch, copy_from_fork, fail_to_recover_batch, fork, sell,
     set_field, set_trail, shop,
 };
-use super::{interrupt_recovery, sell_out};
+use super::interruptions::interrupt_recovery;
+use super::sell_out;
 use crate::support::*;
 use std::fs;
 
