@@ -29,7 +29,10 @@ impl Plan {
         let (job, hash) = (&context.job, &context.marks.hash);
         let archive = Archive::create_for_recovery(&location)?;
         archive.contents.register(&job.format)?;
-        for repair in &mut self.ledgers {
+        // The state of the others may be all that shows the current ledger's loss, so it goes first.
+        let mut repairs = Vec::from_iter(&mut self.ledgers);
+        repairs.sort_by_key(|repair| repair.ledger != self.basis.current_ledger);
+        for repair in repairs {
             let Material {
                 space,
                 remains,

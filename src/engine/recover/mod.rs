@@ -42,6 +42,7 @@ struct Basis {
     evidence: Evidence,
     /// Of the archive that was there, if it had one.
     archive_id: Option<String>,
+    current_ledger: String,
 }
 
 /// What will be done to one ledger.

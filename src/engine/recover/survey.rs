@@ -82,6 +82,7 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
             marks,
             evidence,
             archive_id,
+            current_ledger: current.ledger,
         },
     })
 }

@@ -1,8 +1,10 @@
 //! A recovery that is killed or fails midway, and is run again.
 
-use super::{lose_archive_and_dump_ids, sell_out, shop_that_sold};
+use super::damage::sell;
+use super::{lose_archive_and_dump_ids, recover_without_a_repeat, sell_out, shop_that_sold};
 use crate::support::*;
 use std::fs;
+use std::time::Duration;
 
 /// Kills a recovery that has written its batches, and is about to tell Redis of them.
 pub fn interrupt_recovery(env: &TestEnv, flags: &str) {
@@ -97,4 +99,50 @@ fn an_interruption_does_not_turn_a_guess_into_a_count() {
         .exits(3)
         .says("Nothing has a sure count");
     env.run("refill").exits(4).says("sealed");
+}
+
+fn daily_shop() -> TestEnv {
+    let env = TestEnv::new();
+    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    env
+}
+
+/// A folder in the place of that ledger's first batch makes the recovery fail when it gets there.
+fn fail_to_recover_ledger(env: &TestEnv, ledger: &str) {
+    let path = env.path(&format!("codes/shop/{ledger}/batch-000001.parquet"));
+    fs::create_dir_all(&path).unwrap();
+    env.run("recover --yes").exits(1);
+    fs::remove_dir(&path).unwrap();
+}
+
+#[test]
+fn today_is_sealed_before_the_backup_that_shows_its_loss_is_repaired() {
+    let mut env = daily_shop();
+    let yesterday = env.day(0);
+    sell(&env, 2);
+    env.copy("codes", "backup");
+    fs::remove_file(env.path(&format!("backup/shop/{yesterday}/batch-000001.parquet"))).unwrap();
+    sell(&env, 1);
+    env.redis.run("SAVE");
+    env.set_clock_ahead(Duration::from_secs(86_400));
+    let sold = sell(&env, 1);
+    env.redis.crash();
+    env.copy("backup", "codes");
+
+    // This moves the backup's last batch beyond the mark, so that it no longer looks old.
+    fail_to_recover_ledger(&env, &yesterday);
+    env.redis.crash();
+    recover_without_a_repeat(&env, "--yes", sold).says("Nothing has a sure count");
+}
+
+#[test]
+fn a_past_ledger_that_was_repaired_does_not_vouch_for_today() {
+    let mut env = daily_shop();
+    sell(&env, 1);
+    env.set_clock_ahead(Duration::from_secs(86_400));
+    let sold = sell(&env, 1);
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    fail_to_recover_ledger(&env, &env.day(1));
+    env.redis.run("FLUSHALL");
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
 }
