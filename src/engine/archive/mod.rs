@@ -62,14 +62,23 @@ impl Archive {
             return Err(Error::refused(format!(
                 "\"{location}\" holds an archive that has lost its {IDENTITY}"
             ))
-            .hint("Restore that file, or see docs/operations.md#lost-archive."));
+            .hint("If `pool recover` was interrupted, run it again.")
+            .hint("Otherwise restore that file, or see docs/operations.md#lost-archive."));
         }
+        probe::prove_create_if_absent(&contents.store)?;
         identify(&contents)
     }
 
-    /// As [`Self::create`], but ledgers that have lost their archive's id are given a new one.
-    pub fn create_for_recovery(location: &Location) -> Result<Self> {
-        identify(&prepare(location)?)
+    /// Runs a recovery's `repair` on what is there, if anything. A missing id is written last, so
+    /// that a half-built archive is refused even if Redis forgets the recovery.
+    pub fn recover(
+        location: &Location,
+        repair: impl FnOnce(&Contents) -> Result<()>,
+    ) -> Result<Self> {
+        let contents = prepare(location)?;
+        probe::prove_create_if_absent(&contents.store)?;
+        repair(&contents)?;
+        identify(&contents)
     }
 
     /// False if it has been unmounted or replaced since it was opened.
@@ -113,7 +122,6 @@ fn prepare(location: &Location) -> Result<Contents> {
 /// Gives the contents an id. If they have one, or another process is quicker, that one stays.
 fn identify(contents: &Contents) -> Result<Archive> {
     let store = &contents.store;
-    probe::prove_create_if_absent(store)?;
     store.add_record(IDENTITY, &Identity { id: random_id()? })?;
     Archive::open(&store.location)?.ok_or_else(|| vanished(&store.location))
 }

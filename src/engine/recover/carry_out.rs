@@ -1,7 +1,7 @@
 //! Carrying a recovery's plan out. If that is interrupted, refills stay refused and a new recovery
 //! finishes the work.
 
-use super::{Material, Plan, Remains};
+use super::{Material, Plan, Remains, Repair};
 use crate::engine::JobContext;
 use crate::engine::archive::{Archive, Contents};
 use crate::engine::claim::record_recovery;
@@ -26,42 +26,23 @@ impl Plan {
             drop_reserves(context, &repair.material.space)?;
         }
 
-        let (job, hash) = (&context.job, &context.marks.hash);
-        let archive = Archive::create_for_recovery(&location)?;
-        archive.contents.register(&job.format)?;
         // The state of the others may be all that shows the current ledger's loss, so it goes first.
         let mut repairs = Vec::from_iter(&mut self.ledgers);
         repairs.sort_by_key(|repair| repair.ledger != self.basis.current_ledger);
-        for repair in repairs {
-            let Material {
-                space,
-                remains,
-                found,
-                ..
-            } = &mut repair.material;
-            let (mut ledger, salvage) = match remains.take() {
-                Some(Remains { ledger, salvage }) => (ledger, Some(salvage)),
-                None => (archive.contents.ledger(&job.format, space), None),
-            };
-            let (salvage, clock) = (salvage.as_ref(), &context.clock);
-            record_recovery(&mut ledger, salvage, found, repair.loss, &job.name, clock)?;
-
-            let new_mark = ledger.mark().map(|mark| (space.ledger.clone(), mark));
-            let repaired = Evidence {
-                archive_id: blocked.archive_id.clone(),
-                marks: new_mark.into_iter().collect(),
-                ..Evidence::default()
-            };
-            let trail = ledger.trail();
-            require_swapped(hash.swap_with_trail(&blocked, &repaired, &space.ledger, &trail)?)?;
-        }
+        let archive = Archive::recover(&location, |contents| {
+            contents.register(&context.job.format)?;
+            for repair in repairs {
+                repair.carry_out(context, contents, &blocked)?;
+            }
+            Ok(())
+        })?;
 
         // Last, so that Redis accepts a new archive only when all its ledgers are repaired.
         let adopted = Evidence {
             archive_id: Some(archive.id),
             ..Evidence::default()
         };
-        require_swapped(hash.swap(&blocked, &adopted)?)
+        require_swapped(context.marks.hash.swap(&blocked, &adopted)?)
     }
 
     /// The plan may have waited long for its answer.
@@ -123,6 +104,38 @@ impl Plan {
             return Err(out_of_date(cause));
         }
         Ok(blocked)
+    }
+}
+
+impl Repair {
+    /// Writes the ledger's new end, and then its mark in place of the one in `blocked`.
+    fn carry_out(
+        &mut self,
+        context: &JobContext,
+        contents: &Contents,
+        blocked: &Evidence,
+    ) -> Result<()> {
+        let (job, hash) = (&context.job, &context.marks.hash);
+        let Material {
+            space,
+            remains,
+            found,
+            ..
+        } = &mut self.material;
+        let (mut ledger, salvage) = match remains.take() {
+            Some(Remains { ledger, salvage }) => (ledger, Some(salvage)),
+            None => (contents.ledger(&job.format, space), None),
+        };
+        let (salvage, clock) = (salvage.as_ref(), &context.clock);
+        record_recovery(&mut ledger, salvage, found, self.loss, &job.name, clock)?;
+
+        let new_mark = ledger.mark().map(|mark| (space.ledger.clone(), mark));
+        let repaired = Evidence {
+            archive_id: blocked.archive_id.clone(),
+            marks: new_mark.into_iter().collect(),
+            ..Evidence::default()
+        };
+        require_swapped(hash.swap_with_trail(blocked, &repaired, &space.ledger, &ledger.trail())?)
     }
 }
 

@@ -146,3 +146,21 @@ fn a_past_ledger_that_was_repaired_does_not_vouch_for_today() {
     env.redis.run("FLUSHALL");
     recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
 }
+
+#[test]
+fn a_new_archive_is_refused_until_its_recovery_has_finished() {
+    for failed_day in [0, 1] {
+        let env = daily_shop();
+        let sold = sell(&env, 1);
+        env.ok("refill --date tomorrow");
+        fs::remove_dir_all(env.path("codes")).unwrap();
+        fail_to_recover_ledger(&env, &env.day(failed_day));
+        env.redis.run("FLUSHALL");
+
+        let refill = env.run("refill --size 1000");
+        assert_distinct(&[sold.clone(), env.drain()].concat());
+        refill.exits(4).says("no archive");
+        env.run("init").exits(4).says("pool recover");
+        recover_without_a_repeat(&env, "--yes", sold);
+    }
+}
