@@ -1,6 +1,6 @@
 //! What Redis knows of a format's archive, and which of it Redis has forgotten.
 
-use super::Mark;
+use super::{Mark, Trail};
 use std::collections::BTreeMap;
 
 /// The archive's id and its ledgers' marks, as Redis had them at some time.
@@ -9,11 +9,19 @@ pub struct Evidence {
     pub archive_id: Option<String>,
     /// By the name of their ledger.
     pub marks: BTreeMap<String, Mark>,
-    /// The [`super::Trail`] that went with a mark, as it is stored.
+    /// The [`Trail`] that went with a mark, as it is stored.
     pub trails: BTreeMap<String, String>,
 }
 
 impl Evidence {
+    /// Empty if only the first release has marked the ledger.
+    pub fn trail(&self, ledger: &str) -> Trail {
+        let stored = self.trails.get(ledger);
+        stored
+            .and_then(|text| Trail::parse(text))
+            .unwrap_or_default()
+    }
+
     /// Whether Redis, which now has `mark` for a ledger, has gone back from this evidence.
     ///
     /// A recovery may lower a mark's batch number and change its digest, but nothing lowers its
@@ -48,7 +56,7 @@ impl Evidence {
     }
 
     /// Another mark's trail is dropped, as a recovery may have given its numbers to other batches.
-    fn set(&mut self, ledger: &str, mark: &Mark, trail: Option<&String>) {
+    pub fn set(&mut self, ledger: &str, mark: &Mark, trail: Option<&String>) {
         self.marks.insert(ledger.to_owned(), mark.clone());
         match trail {
             Some(trail) => self.trails.insert(ledger.to_owned(), trail.clone()),

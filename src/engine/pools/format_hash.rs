@@ -138,28 +138,6 @@ impl FormatHash {
             .eval(&SWAP, &[&self.keys.hash], changes_between(old, new))
     }
 
-    /// As [`Self::swap`], for a ledger that a recovery has rewritten. Its old trail stays for as long
-    /// as its old mark, since it tells which batches that mark has counted.
-    pub fn swap_with_trail(
-        &self,
-        old: &Evidence,
-        new: &Evidence,
-        ledger: &str,
-        trail: &Trail,
-    ) -> Result<bool> {
-        let name = field::trail(ledger);
-        let old_trail = text_or_empty(self.get::<String>(&name)?);
-        let mut changes = changes_between(old, new);
-        changes.push((name, old_trail, trail.to_string()));
-        self.redis.eval(&SWAP, &[&self.keys.hash], changes)
-    }
-
-    /// Empty if only the first release has marked the ledger.
-    pub fn trail(&self, ledger: &str) -> Result<Trail> {
-        let text: Option<String> = self.get(&field::trail(ledger))?;
-        Ok(text.as_deref().and_then(Trail::parse).unwrap_or_default())
-    }
-
     /// When a refill of the job last ended without a fault.
     pub fn last_refill(&self, job: &str) -> Result<Option<i64>> {
         self.get(&field::refilled(job))

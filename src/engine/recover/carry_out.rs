@@ -75,6 +75,8 @@ impl Plan {
         let planned_on = &self.basis.evidence;
         let mut blocked = Evidence {
             archive_id: planned_on.archive_id.clone(),
+            // These still tell which batches the totals have counted.
+            trails: planned_on.trails.clone(),
             ..Evidence::default()
         };
         for repair in &self.ledgers {
@@ -115,7 +117,7 @@ impl Repair {
         contents: &Contents,
         blocked: &Evidence,
     ) -> Result<()> {
-        let (job, hash) = (&context.job, &context.marks.hash);
+        let job = &context.job;
         let Material {
             space,
             remains,
@@ -129,13 +131,14 @@ impl Repair {
         let (salvage, clock) = (salvage.as_ref(), &context.clock);
         record_recovery(&mut ledger, salvage, found, self.loss, &job.name, clock)?;
 
-        let new_mark = ledger.mark().map(|mark| (space.ledger.clone(), mark));
-        let repaired = Evidence {
+        let mut repaired = Evidence {
             archive_id: blocked.archive_id.clone(),
-            marks: new_mark.into_iter().collect(),
             ..Evidence::default()
         };
-        require_swapped(hash.swap_with_trail(blocked, &repaired, &space.ledger, &ledger.trail())?)
+        if let Some(mark) = ledger.mark() {
+            repaired.set(&space.ledger, &mark, Some(&ledger.trail().to_string()));
+        }
+        require_swapped(context.marks.hash.swap(blocked, &repaired)?)
     }
 }
 

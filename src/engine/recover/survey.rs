@@ -126,7 +126,7 @@ impl Survey<'_> {
         // Every code that is accounted for so far. Each source adds only what this lacks.
         let mut known = Taken::new(space.clone());
         let remains = self.read_remains(&space, &mut known)?;
-        let trail = self.context.marks.hash.trail(&space.ledger)?;
+        let trail = self.evidence.trail(&space.ledger);
         let ledger = remains
             .as_ref()
             .map(|remains| facts_of(remains, mark, &trail, &known));
