@@ -56,6 +56,12 @@ impl Ledger {
         })
     }
 
+    /// False if its first batch is missing or damaged.
+    pub fn was_begun_by_a_recovery(&self) -> Result<bool> {
+        let first = self.decode(&[self.path(1)])?.remove(0);
+        Ok(first.is_some_and(|batch| matches!(batch.header.origin.kind, Kind::Recovered(_))))
+    }
+
     /// An interrupted recovery may have set batches aside and not recorded their codes yet.
     fn read_set_aside(&self) -> Result<Codes> {
         let mut codes = Codes::new(self.space.width());

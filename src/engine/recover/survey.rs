@@ -41,7 +41,8 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     if let Some(contents) = &contents {
         contents.check_format(format)?;
         let folders = contents.ledger_names(format.name())?;
-        all_is_lost = all_is_lost && !has_any_batch(contents, format, &folders)?;
+        let has_id = archive_id.is_some();
+        all_is_lost = all_is_lost && !any_has_survived(contents, format, &folders, has_id)?;
         names.extend(folders);
     }
     names.extend(file.keys().cloned());
@@ -87,10 +88,17 @@ pub fn plan(context: &JobContext, issued: Option<Source<'_>>) -> Result<Plan> {
     })
 }
 
-/// A cleaner of old files may leave the ledgers' folders behind.
-fn has_any_batch(contents: &Contents, format: &Format, ledgers: &[String]) -> Result<bool> {
+/// Whether any of the ledgers is more than a folder that a cleaner of old files has left behind, or
+/// the work of a recovery that ended before it gave the archive an id.
+fn any_has_survived(
+    contents: &Contents,
+    format: &Format,
+    ledgers: &[String],
+    has_id: bool,
+) -> Result<bool> {
     for space in ledgers.iter().filter_map(|name| format.space_named(name)) {
-        if !contents.ledger(format, &space).files()?.is_empty() {
+        let ledger = contents.ledger(format, &space);
+        if !ledger.files()?.is_empty() && (has_id || !ledger.was_begun_by_a_recovery()?) {
             return Ok(true);
         }
     }

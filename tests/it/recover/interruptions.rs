@@ -115,14 +115,19 @@ fn fail_to_recover_ledger(env: &TestEnv, ledger: &str) {
     fs::remove_dir(&path).unwrap();
 }
 
+/// Sells three batches. The backup has only the second.
+fn back_up_with_a_gap(env: &TestEnv) {
+    sell(env, 2);
+    env.copy("codes", "backup");
+    let first = format!("backup/shop/{}/batch-000001.parquet", env.day(0));
+    fs::remove_file(env.path(&first)).unwrap();
+    sell(env, 1);
+}
+
 #[test]
 fn today_is_sealed_before_the_backup_that_shows_its_loss_is_repaired() {
     let mut env = daily_shop();
-    let yesterday = env.day(0);
-    sell(&env, 2);
-    env.copy("codes", "backup");
-    fs::remove_file(env.path(&format!("backup/shop/{yesterday}/batch-000001.parquet"))).unwrap();
-    sell(&env, 1);
+    back_up_with_a_gap(&env);
     env.redis.run("SAVE");
     env.set_clock_ahead(Duration::from_secs(86_400));
     let sold = sell(&env, 1);
@@ -130,7 +135,7 @@ fn today_is_sealed_before_the_backup_that_shows_its_loss_is_repaired() {
     env.copy("backup", "codes");
 
     // This moves the backup's last batch beyond the mark, so that it no longer looks old.
-    fail_to_recover_ledger(&env, &yesterday);
+    fail_to_recover_ledger(&env, &env.day(0));
     env.redis.crash();
     recover_without_a_repeat(&env, "--yes", sold).says("Nothing has a sure count");
 }
@@ -163,4 +168,22 @@ fn a_new_archive_is_refused_until_its_recovery_has_finished() {
         env.run("init").exits(4).says("pool recover");
         recover_without_a_repeat(&env, "--yes", sold);
     }
+}
+
+/// Midnight passes before the recovery is run again, and the new day's waiting codes are sold.
+fn sell_tomorrows_pool(env: &mut TestEnv) -> Vec<String> {
+    env.set_clock_ahead(Duration::from_secs(86_400));
+    env.pop(100)
+}
+
+#[test]
+fn a_half_built_archive_does_not_vouch_for_the_next_day() {
+    let mut env = daily_shop();
+    sell(&env, 1);
+    env.ok("refill --date tomorrow");
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    fail_to_recover_ledger(&env, &env.day(1));
+    let sold = sell_tomorrows_pool(&mut env);
+    env.redis.run("FLUSHALL");
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
 }

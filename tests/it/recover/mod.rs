@@ -217,6 +217,16 @@ fn an_archive_that_lost_only_its_id_loses_nothing() {
 }
 
 #[test]
+fn an_archive_that_lost_only_its_id_is_not_sealed_for_a_new_redis() {
+    let (env, sold) = shop_that_sold(300);
+    let drawn = [sold, env.drain()].concat();
+    fs::remove_file(env.path("codes/_archive.json")).unwrap();
+    env.redis.run("FLUSHALL");
+    env.ok("recover --yes");
+    sell_out(&env, drawn);
+}
+
+#[test]
 fn tomorrow_goes_on_untouched_while_today_is_sealed() {
     let env = TestEnv::new();
     env.ok("refill --date today..tomorrow");
