@@ -27,8 +27,9 @@ impl Plan {
         }
 
         // The state of the others may be all that shows the current ledger's loss, so it goes first.
+        // Those that have ended can wait, as nothing is drawn from them.
         let mut repairs = Vec::from_iter(&mut self.ledgers);
-        repairs.sort_by_key(|repair| repair.ledger != self.basis.current_ledger);
+        repairs.sort_by_key(|repair| (repair.ledger != self.basis.current_ledger, repair.ended));
         let archive = Archive::recover(&location, |contents| {
             contents.register(&context.job.format)?;
             for repair in repairs {

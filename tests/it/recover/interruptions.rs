@@ -187,3 +187,22 @@ fn a_half_built_archive_does_not_vouch_for_the_next_day() {
     env.redis.run("FLUSHALL");
     recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
 }
+
+#[test]
+fn ledgers_that_have_ended_are_repaired_last() {
+    let mut env = daily_shop();
+    sell(&env, 1);
+    env.set_clock_ahead(Duration::from_secs(86_400));
+    sell(&env, 1);
+    env.ok("refill --date tomorrow");
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.ok("init");
+    fail_to_recover_ledger(&env, &env.day(0));
+    env.set_clock_ahead(Duration::from_secs(2 * 86_400));
+    let sold = env.pop(100);
+    env.redis.run("FLUSHALL");
+    env.run("recover --yes");
+    let refill = env.run("refill --size 1000");
+    assert_distinct(&[sold, env.drain()].concat());
+    refill.exits(3).says("run out");
+}
