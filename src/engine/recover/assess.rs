@@ -78,7 +78,10 @@ pub fn is_sound(ledger: &LedgerFacts, has_unknown_codes: bool, has_ended: bool) 
 pub fn both_went_back(facts: &Facts) -> bool {
     let is_behind = |ledger: &LedgerFacts| match (ledger.broken_tail, &facts.mark) {
         (None, _) => !ledger.agrees_with_redis && !ledger.is_half_recovered,
-        (Some(tail), Some(Mark::Batch { number, .. })) => tail.last_number < *number,
+        // A recovery that Redis has forgotten may have moved the last batch past the mark.
+        (Some(tail), Some(Mark::Batch { number, .. })) => {
+            tail.last_number < *number || tail.has_moved_batch
+        }
         (Some(_), _) => false,
     };
     facts.has_stale_pool && facts.ledger.as_ref().is_none_or(is_behind)

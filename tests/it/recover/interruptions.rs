@@ -206,3 +206,16 @@ fn ledgers_that_have_ended_are_repaired_last() {
     assert_distinct(&[sold, env.drain()].concat());
     refill.exits(3).says("run out");
 }
+
+#[test]
+fn a_batch_that_a_recovery_has_moved_does_not_hide_that_a_backup_is_old() {
+    let mut env = daily_shop();
+    back_up_with_a_gap(&env);
+    env.redis.run("SAVE");
+    env.ok("refill --date tomorrow");
+    env.copy("backup", "codes");
+    fail_to_recover_ledger(&env, &env.day(0));
+    let sold = sell_tomorrows_pool(&mut env);
+    env.redis.crash();
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
+}
