@@ -251,7 +251,7 @@ fn a_trail_that_the_first_releases_recovery_left_behind_shows_no_fork() {
     sell_out(&env, sold);
 }
 
-/// A watcher that puts a mark back leaves the trail as it is, and so does the first release.
+/// The first release moves a mark and leaves its trail as it is.
 pub fn set_trail(env: &TestEnv, trail: &str) {
     set_field(env, "trail:all", trail);
 }
