@@ -10,6 +10,12 @@ pub fn shop() -> TestEnv {
     env
 }
 
+pub fn daily_shop() -> TestEnv {
+    let env = TestEnv::new();
+    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    env
+}
+
 /// Each pool is one batch.
 pub fn sell(env: &TestEnv, pools: usize) -> Vec<String> {
     let sell_one = |_| {
@@ -23,11 +29,16 @@ pub fn batch(number: u64) -> String {
     format!("codes/shop/all/batch-{number:06}.parquet")
 }
 
-/// A folder of that name makes a gap, and keeps the recovery from filling it.
+/// Makes a gap, and keeps the recovery from filling it.
 pub fn fail_to_recover_batch(env: &TestEnv, number: u64) {
-    let path = env.path(&batch(number));
-    fs::remove_file(&path).unwrap();
-    fs::create_dir(&path).unwrap();
+    fs::remove_file(env.path(&batch(number))).unwrap();
+    fail_to_recover_file(env, &batch(number));
+}
+
+/// A folder of that name makes the recovery fail when it comes to write the file.
+pub fn fail_to_recover_file(env: &TestEnv, file: &str) {
+    let path = env.path(file);
+    fs::create_dir_all(&path).unwrap();
     env.run("recover --yes").exits(1);
     fs::remove_dir(&path).unwrap();
 }

@@ -1,6 +1,6 @@
 //! A recovery that is killed or fails midway, and is run again.
 
-use super::damage::sell;
+use super::damage::{daily_shop, fail_to_recover_file, sell};
 use super::{lose_archive_and_dump_ids, recover_without_a_repeat, sell_out, shop_that_sold};
 use crate::support::*;
 use std::fs;
@@ -101,18 +101,8 @@ fn an_interruption_does_not_turn_a_guess_into_a_count() {
     env.run("refill").exits(4).says("sealed");
 }
 
-fn daily_shop() -> TestEnv {
-    let env = TestEnv::new();
-    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
-    env
-}
-
-/// A folder in the place of that ledger's first batch makes the recovery fail when it gets there.
 fn fail_to_recover_ledger(env: &TestEnv, ledger: &str) {
-    let path = env.path(&format!("codes/shop/{ledger}/batch-000001.parquet"));
-    fs::create_dir_all(&path).unwrap();
-    env.run("recover --yes").exits(1);
-    fs::remove_dir(&path).unwrap();
+    fail_to_recover_file(env, &format!("codes/shop/{ledger}/batch-000001.parquet"));
 }
 
 /// Sells three batches. The backup has only the second.

@@ -1,6 +1,6 @@
 //! Redis has lost marks, and the archive is then lost or goes back.
 
-use super::damage::{assert_is_sealed_by_a_recovery, fork, sell, shop};
+use super::damage::{assert_is_sealed_by_a_recovery, daily_shop, fork, sell, shop};
 use super::recover_without_a_repeat;
 use crate::support::*;
 use std::fs;
@@ -10,8 +10,7 @@ use std::time::Duration;
 ///
 /// The backup lacks the last of yesterday's batches.
 fn shop_whose_redis_forgot_today() -> (TestEnv, Vec<String>) {
-    let mut env = TestEnv::new();
-    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    let mut env = daily_shop();
     sell(&env, 1);
     env.copy("codes", "backup");
     sell(&env, 1);
@@ -24,8 +23,7 @@ fn shop_whose_redis_forgot_today() -> (TestEnv, Vec<String>) {
 
 #[test]
 fn a_file_does_not_vouch_for_a_ledger_that_nothing_else_knows() {
-    let env = TestEnv::new();
-    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    let env = daily_shop();
     let sold = sell(&env, 1);
     env.redis.run("FLUSHALL");
     env.ok("refill --date tomorrow");
@@ -76,8 +74,7 @@ fn damage_does_not_hide_that_a_backup_is_old() {
 
 #[test]
 fn today_is_sealed_if_both_went_back_to_when_it_was_loaded_ahead() {
-    let mut env = TestEnv::new();
-    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    let mut env = daily_shop();
     env.ok("refill --date tomorrow");
     env.copy("codes", "backup");
     env.ok("refill --date +2");
@@ -91,8 +88,7 @@ fn today_is_sealed_if_both_went_back_to_when_it_was_loaded_ahead() {
 
 #[test]
 fn a_refill_from_the_old_backup_does_not_keep_today_open() {
-    let mut env = TestEnv::new();
-    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    let mut env = daily_shop();
     let mut sold = sell(&env, 1);
     env.copy("codes", "backup");
     env.ok("refill --date +5");
@@ -107,8 +103,7 @@ fn a_refill_from_the_old_backup_does_not_keep_today_open() {
 
 #[test]
 fn today_is_sealed_until_the_risk_is_accepted_even_if_it_lost_nothing() {
-    let mut env = TestEnv::new();
-    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    let mut env = daily_shop();
     env.ok("refill --date +5");
     env.redis.run("SAVE");
     env.redis.crash();
@@ -122,8 +117,7 @@ fn today_is_sealed_until_the_risk_is_accepted_even_if_it_lost_nothing() {
 
 #[test]
 fn a_refill_that_failed_after_the_restart_does_not_keep_today_open() {
-    let mut env = TestEnv::new();
-    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+    let mut env = daily_shop();
     env.ok("refill --date +5");
     env.redis.run("SAVE");
     let sold = sell(&env, 3);
@@ -136,9 +130,8 @@ fn a_refill_that_failed_after_the_restart_does_not_keep_today_open() {
 
 #[test]
 fn a_live_pool_on_another_node_than_the_marks_does_not_keep_today_open() {
-    let (mut cluster, mut env) = (Cluster::start(), TestEnv::new());
+    let (mut cluster, mut env) = (Cluster::start(), daily_shop());
     env.set("POOL_REDIS_URL", &cluster.url());
-    env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
     let marks = cluster.shard_of("pool:format:{shop}");
     let is_with_marks =
         |day: &i64| cluster.shard_of(&format!("pool:shop:{}", env.day(*day))) == marks;
@@ -159,8 +152,7 @@ fn a_live_pool_on_another_node_than_the_marks_does_not_keep_today_open() {
 #[test]
 fn a_day_with_no_refill_yet_stays_open_unless_both_went_back() {
     for has_restarted in [false, true] {
-        let mut env = TestEnv::new();
-        env.digits("shop", "{YY}{MM}{DD}###", "size = 100");
+        let mut env = daily_shop();
         sell(&env, 2);
         env.set_clock_ahead(Duration::from_secs(86_400));
         if has_restarted {
