@@ -209,3 +209,23 @@ fn a_batch_that_a_recovery_has_moved_does_not_hide_that_a_backup_is_old() {
     env.redis.crash();
     recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
 }
+
+#[test]
+fn today_is_repaired_first_though_no_ledger_of_its_format_ever_ends() {
+    let mut env = TestEnv::new();
+    env.digits("shop", "{MM}{DD}###", "size = 100");
+    sell(&env, 1);
+    env.copy("codes", "yesterday");
+    env.set_clock_ahead(Duration::from_secs(86_400));
+    let sold = sell(&env, 1);
+    let today = fs::read_dir(env.path("codes/shop"))
+        .unwrap()
+        .map(|folder| folder.unwrap().file_name().into_string().unwrap())
+        .find(|ledger| !env.path(&format!("yesterday/shop/{ledger}")).exists())
+        .unwrap();
+    fs::remove_dir_all(env.path("codes")).unwrap();
+    env.ok("init");
+    fail_to_recover_ledger(&env, &today);
+    env.redis.run("FLUSHALL");
+    recover_without_a_repeat(&env, "--yes", sold).says("assumes that 100");
+}
