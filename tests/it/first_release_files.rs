@@ -167,3 +167,10 @@ fn the_later_of_two_joined_exports_may_have_another_column() {
     env.feed("import --job short", exports).exits(0);
     assert_eq!(env.archived(), ["610011158", "610011160", "610011161"]);
 }
+
+#[test]
+fn a_zero_byte_in_a_remark_or_a_column_of_bits_does_not_make_a_table_binary() {
+    assert_takes(VERIFY, "--job verify", "note,code\nring\0,{1}\nok,{2}\n");
+    assert_takes(VERIFY, "--job verify", "{1}\t\x01\n{2}\t\0\n");
+    assert_takes(VERIFY, "--skip-bad", "code\n{1}\n{2}\n\0\0\0\0");
+}

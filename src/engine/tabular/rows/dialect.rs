@@ -38,7 +38,8 @@ pub fn of_table(reading: Reading<'_>, start: &str) -> Option<(Dialect, usize)> {
     let cuts = csv.into_iter().chain(others.filter_map(cut));
     // Of those that do equally well, this takes the first.
     let best = cuts.min_by_key(|cut| Reverse(cut.score(reading)))?;
-    is_table(reading, &best.rows, best.width).then_some((best.dialect, best.width))
+    let is_table = is_table(reading, &best.rows, best.width) && !best.is_binary(start);
+    is_table.then_some((best.dialect, best.width))
 }
 
 /// The start of a text, as one dialect cuts it.
@@ -69,6 +70,18 @@ impl Cut {
             rows,
             width,
         })
+    }
+
+    /// Compression leaves a few codes whole, and they may line up. A real table may have raw bytes
+    /// too, as from a `BIT` column, but it has them in rows of the usual width.
+    fn is_binary(&self, start: &str) -> bool {
+        let is_raw = |text: &str| text.contains(|c: char| c.is_control() && !c.is_whitespace());
+        let starts_raw = start.lines().take(1).any(is_raw) && start.contains('\0');
+        let has_raw_cell = |row: &&Row| row.cells.iter().any(|cell| is_raw(&cell.text));
+        let raw_rows = self.rows.iter().filter(has_raw_cell);
+        let (in_shape, ragged): (Vec<_>, Vec<_>) =
+            raw_rows.partition(|row| row.width == self.width && row.has_columns());
+        starts_raw && ragged.len() >= in_shape.len()
     }
 
     fn score(&self, reading: Reading<'_>) -> Score {
