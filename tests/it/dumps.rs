@@ -144,6 +144,17 @@ fn other_clients_forms_need_no_flags_either() {
 }
 
 #[test]
+fn an_order_with_no_code_is_passed_over_however_its_client_shows_a_null() {
+    let env = shop_with_six();
+    for null in ["<null>", "(Null)", "[NULL]", "ｎｕｌｌ"] {
+        let rows = format!("| 7 | {{c}} |\n| 8 | {null} |\n");
+        let table = six_rows("| id | code |\n", &rows, "");
+        let output = assert_has_the_six(env.feed("import --dry-run --json", &table), &table);
+        assert!(!output.err.contains("warning"), "{}", output.err);
+    }
+}
+
+#[test]
 fn an_ambiguous_file_is_refused_with_the_flag_that_settles_it() {
     let env = shop_with_six();
     for (row, cause, flag) in [

@@ -2,6 +2,7 @@
 
 use crate::engine::tabular::search::hex::undo_hex;
 use crate::engine::tabular::search::{Grade, Hit, Searcher, is_date};
+use crate::format::to_latin;
 use crate::text::quoted;
 use jiff::civil::DateTime;
 
@@ -33,7 +34,7 @@ impl Cell {
             is_code: whole.is_some(),
             hits: match whole {
                 Some(hit) => vec![hit],
-                None if NO_VALUES.contains(&text) => return None,
+                None if NO_VALUES.contains(&text) || is_null(text) => return None,
                 None if is_timestamp(text) => Vec::new(),
                 None if is_amount(text) => searcher
                     .hits(text)
@@ -104,6 +105,12 @@ pub fn is_amount(text: &str) -> bool {
     let cents = text.split_once('.').map(|(_, cents)| cents);
     cents.is_some_and(|cents| matches!(cents.len(), 1 | 2) && !matches!(cents, "0" | "00"))
         && text.parse::<f64>().is_ok()
+}
+
+/// As clients show it: `<null>`, `(Null)`, `[NULL]`, or in full-width letters.
+fn is_null(text: &str) -> bool {
+    let word = text.trim_matches(['<', '>', '(', ')', '[', ']']);
+    word.len() <= "ｎｕｌｌ".len() && to_latin(word).eq_ignore_ascii_case("null")
 }
 
 /// Parts of most would fit a format of digits. A comma may start a fraction, or the next cell.
