@@ -97,6 +97,7 @@ fn other_clients_forms_need_no_flags_either() {
             "├───┴───┤\n│ 6 rows  2 columns │\n└───────┘",
         ),
         ("   code   \n----------\n", " {c}\n", "(6 Zeilen)\n"),
+        ("CODE\n", "{c}\n", "(6 rows, 0 ms)\n"),
         ("| id | code |\n|---|:--|\n", "| {n} | {c} |\n", ""),
         ("\"\",\"code\"\n\"1\",NA\n", "\"2\",\"{c}\"\n", "\"3\",NA"),
         (

@@ -60,7 +60,8 @@ impl Cell {
             || (self.has_plausible_hit() && self.hits.iter().all(|hit| hit.grade == Grade::Sure))
     }
 
-    /// Such as `6 rows in set`, or `(6 rows)` in any language. The count itself may fit the format.
+    /// Such as `6 rows in set`, `(6 rows, 2 ms)`, or `(6 rows)` in any language. The count itself may
+    /// fit the format.
     pub(super) fn is_count_of_rows(&self) -> bool {
         let mut words = self
             .text
@@ -68,7 +69,7 @@ impl Cell {
             .filter(|word| !word.is_empty());
         let (count, unit) = (
             words.next().unwrap_or_default(),
-            words.next().unwrap_or_default(),
+            words.next().unwrap_or_default().trim_end_matches(','),
         );
         let is_in_brackets = self.text.starts_with('(') && words.next().is_none();
         let is_unit = matches!(unit, "row" | "rows" | "record" | "records")
