@@ -107,6 +107,11 @@ fn other_clients_forms_need_no_flags_either() {
         ),
         ("", "-[ RECORD 1 ]--\nid   | 7\ncode | {c}\n", ""),
         (
+            "",
+            "***************************[ 1. row ]***\ntel  | 138{n}\ncode | {c}\n",
+            "",
+        ),
+        (
             "CODE      AMOUNT\n--------- ------\n",
             "{c}     9.5\n",
             "\n6 rows selected.",
