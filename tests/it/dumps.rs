@@ -161,6 +161,17 @@ fn an_order_with_no_code_is_passed_over_however_its_client_shows_a_null() {
 }
 
 #[test]
+fn a_field_can_be_named_in_output_with_a_line_for_each() {
+    let env = shop_with_six();
+    let record = "-[ RECORD 1 ]--\nid   | {n}\nold  | K81C28XP\ncode | {c}\n";
+    let text = six_rows("", record, "");
+    let output = env.feed("import --dry-run --json --column code", &text);
+    assert_has_the_six(output, &text)
+        .says("left out 6 code(s)")
+        .says("left out 6 number(s)");
+}
+
+#[test]
 fn an_ambiguous_file_is_refused_with_the_flag_that_settles_it() {
     let env = shop_with_six();
     for (row, cause, flag) in [

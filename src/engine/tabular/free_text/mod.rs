@@ -13,6 +13,7 @@ use super::input::unreadable;
 use super::naming::Naming;
 use super::reading::{LookAlikes, Reading, unclear};
 use super::rows::SAMPLE_ROWS;
+use super::rows::dialect::BARS;
 use super::search::hex::undo_hex;
 use super::search::shortened::{SHORTENED, has_ellipsis, is_notice, speaks_of_output};
 use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
@@ -64,6 +65,14 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
     Ok(text.into_findings())
 }
 
+/// The name in a line such as `code | K81C28XP`, if the user chose it. Any other text before a bar
+/// is as likely a value.
+fn chosen_field<'l>(reading: Reading<'_>, line: &'l str) -> Option<&'l str> {
+    let (name, _) = line.split_once(BARS)?;
+    let is_chosen = reading.is_column_named() && reading.naming(name.trim()) == Naming::Codes;
+    is_chosen.then_some(name.trim())
+}
+
 impl<'a> Text<'a> {
     fn read_line(&mut self, number: u64, line: &str) -> Result<()> {
         let searcher = self.findings.reading.searcher;
@@ -73,7 +82,12 @@ impl<'a> Text<'a> {
         }
         self.findings.check_text(number, line)?;
         let line = &undo_hex(searcher, line);
-        let hits = searcher.hits(line);
+        let mut hits = searcher.hits(line);
+        if let Some(name) = chosen_field(self.findings.reading, line) {
+            for hit in &mut hits {
+                hit.place.key = Some(name.to_owned());
+            }
+        }
         let has_code = hits.iter().any(Hit::may_be_code);
         self.drawing.check(&mut self.findings, number, line);
         if self.wrapping.completes_a_code(searcher, line, has_code) {
