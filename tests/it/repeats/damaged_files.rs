@@ -96,3 +96,12 @@ fn a_binary_file_is_refused_though_some_of_its_codes_line_up() {
         output.exits(2).says("it is binary");
     }
 }
+
+#[test]
+fn a_parquet_file_on_which_its_decoder_panics_is_called_damaged() {
+    // pyarrow wrote it with no checksums, and one bit was then changed.
+    let file = include_bytes!("../../inputs/flipped-bit.parquet");
+    let output = TestEnv::new().feed("import", file);
+    let output = output.exits(2).says("It is damaged");
+    assert!(!output.err.contains("panicked"), "{}", output.err);
+}

@@ -5,6 +5,7 @@
 pub mod cell;
 mod delimited;
 pub mod dialect;
+mod panics;
 pub mod parquet;
 mod parquet_values;
 pub mod workbook;

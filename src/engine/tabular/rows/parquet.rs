@@ -1,7 +1,7 @@
 //! The rows of a Parquet file.
 
-use super::Row;
 use super::parquet_values::texts_of;
+use super::{Row, panics};
 use crate::engine::tabular::input::{damaged, unreadable};
 use crate::engine::tabular::search::Searcher;
 use crate::error::Result;
@@ -49,10 +49,7 @@ impl<'a> ParquetRows<'a> {
             return Err(unreadable("it is several Parquet files joined together")
                 .hint("Name the parts, or their folder."));
         }
-        let metadata = load_metadata(&file).map_err(unreadable)?;
-        if has_negative_offset(metadata.metadata()) {
-            return Err(damaged("its footer has a negative offset"));
-        }
+        let metadata = panics::catch(|| load_metadata(&file))?.map_err(unreadable)?;
         let columns = metadata
             .parquet_schema()
             .root_schema()
@@ -69,13 +66,12 @@ impl<'a> ParquetRows<'a> {
         let not_searched = &long | &columns_with_nested_bytes(metadata.parquet_schema());
         let columns_read = Vec::from_iter((0..columns.len()).filter(|at| !long.contains(at)));
         let projection = ProjectionMask::roots(metadata.parquet_schema(), columns_read.clone());
-        let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata)
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata)
             .with_projection(projection)
-            .with_batch_size(ROWS_AT_ONCE)
-            .build();
+            .with_batch_size(ROWS_AT_ONCE);
         Ok(Self {
             searcher,
-            batches: batches.map_err(unreadable)?,
+            batches: panics::catch(|| builder.build())?.map_err(unreadable)?,
             waiting: VecDeque::from([Row::new(searcher, SCHEMA_LINE, &headings)]),
             columns,
             columns_read,
@@ -90,11 +86,12 @@ impl<'a> ParquetRows<'a> {
         self.not_searched.iter().map(|&at| self.columns[at].name())
     }
 
-    fn next_row(&mut self) -> Result<Option<Row>, ArrowError> {
+    fn next_row(&mut self) -> Result<Option<Row>> {
         while self.waiting.is_empty()
-            && let Some(batch) = self.batches.next().transpose()?
+            && let Some(batch) = panics::catch(|| self.batches.next())?
         {
-            self.waiting = self.rows_of(&batch)?;
+            let rows = batch.and_then(|batch| self.rows_of(&batch));
+            self.waiting = rows.map_err(unreadable)?;
         }
         Ok(self.waiting.pop_front())
     }
@@ -124,7 +121,7 @@ impl Iterator for ParquetRows<'_> {
             Ok(None) if self.last_line as i64 != self.row_count => Some(Err(damaged(
                 "it does not have as many rows as its footer says",
             ))),
-            row => row.map_err(unreadable).transpose(),
+            row => row.transpose(),
         }
     }
 }
@@ -148,20 +145,6 @@ fn load_metadata(file: &File) -> parquet::errors::Result<ArrowReaderMetadata> {
         plain.metadata().clone(),
         options.with_schema(Schema::new(fields).into()),
     )
-}
-
-/// The `parquet` crate would panic on it.
-fn has_negative_offset(metadata: &ParquetMetaData) -> bool {
-    let mut chunks = metadata
-        .row_groups()
-        .iter()
-        .flat_map(|group| group.columns());
-    chunks.any(|chunk| {
-        let start = chunk
-            .dictionary_page_offset()
-            .unwrap_or(chunk.data_page_offset());
-        start < 0 || chunk.compressed_size() < 0
-    })
 }
 
 fn long_columns(metadata: &ParquetMetaData) -> BTreeSet<usize> {
