@@ -68,9 +68,11 @@ pub fn read<'a>(reading: Reading<'a>, input: impl Read) -> Result<Findings<'a>> 
 /// The name in a line such as `code | K81C28XP`, if the user chose it. Any other text before a bar
 /// is as likely a value.
 fn chosen_field<'l>(reading: Reading<'_>, line: &'l str) -> Option<&'l str> {
-    let (name, _) = line.split_once(BARS)?;
-    let is_chosen = reading.is_column_named() && reading.naming(name.trim()) == Naming::Codes;
-    is_chosen.then_some(name.trim())
+    if !reading.is_column_named() {
+        return None;
+    }
+    let name = line.split_once(BARS)?.0.trim();
+    (reading.naming(name) == Naming::Codes).then_some(name)
 }
 
 impl<'a> Text<'a> {
