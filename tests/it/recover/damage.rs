@@ -1,6 +1,6 @@
 //! Ledgers whose chain breaks before its last file.
 
-use super::{recover_without_a_repeat, sell_out};
+use super::{recover_without_a_repeat, refill_without_a_repeat, sell_out};
 use crate::support::*;
 use std::fs;
 
@@ -50,8 +50,7 @@ fn a_recovery_that_fails_to_write_leaves_the_ledger_visibly_broken() {
         let sold = sell(&env, pools);
         fail_to_recover_batch(&env, 2);
         env.redis.run("FLUSHALL");
-        let refill = env.run("refill --size 1000");
-        assert_distinct(&[sold, env.drain()].concat());
+        let refill = refill_without_a_repeat(&env, sold);
         refill.exits(4).says("gap");
         let recovery = env
             .run("recover --yes")

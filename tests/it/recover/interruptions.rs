@@ -1,7 +1,10 @@
 //! A recovery that is killed or fails midway, and is run again.
 
 use super::damage::{daily_shop, fail_to_recover_file, sell};
-use super::{lose_archive_and_dump_ids, recover_without_a_repeat, sell_out, shop_that_sold};
+use super::{
+    lose_archive_and_dump_ids, recover_without_a_repeat, refill_without_a_repeat, sell_out,
+    shop_that_sold,
+};
 use crate::support::*;
 use std::fs;
 use std::time::Duration;
@@ -51,8 +54,7 @@ fn an_interruption_does_not_hide_that_a_file_had_too_many_codes() {
     lose_archive_and_dump_ids(&env, &sold);
     interrupt_recovery(&env, "--accept-risk --issued dump.txt");
     env.ok("recover --yes --issued dump.txt");
-    let refill = env.run("refill --size 1000");
-    assert_distinct(&[sold, env.drain()].concat());
+    let refill = refill_without_a_repeat(&env, sold);
     refill.exits(4).says("sealed");
 }
 
@@ -152,8 +154,7 @@ fn a_new_archive_is_refused_until_its_recovery_has_finished() {
         fail_to_recover_ledger(&env, &env.day(failed_day));
         env.redis.run("FLUSHALL");
 
-        let refill = env.run("refill --size 1000");
-        assert_distinct(&[sold.clone(), env.drain()].concat());
+        let refill = refill_without_a_repeat(&env, sold.clone());
         refill.exits(4).says("no archive");
         env.run("init").exits(4).says("pool recover");
         recover_without_a_repeat(&env, "--yes", sold);
@@ -192,8 +193,7 @@ fn ledgers_that_have_ended_are_repaired_last() {
     let sold = env.pop(100);
     env.redis.run("FLUSHALL");
     env.run("recover --yes");
-    let refill = env.run("refill --size 1000");
-    assert_distinct(&[sold, env.drain()].concat());
+    let refill = refill_without_a_repeat(&env, sold);
     refill.exits(3).says("run out");
 }
 

@@ -34,9 +34,16 @@ fn sell_out(env: &TestEnv, mut sold: Vec<String>) {
 /// Runs a recovery that must leave nothing to sell, and then tries to draw the whole space.
 fn recover_without_a_repeat(env: &TestEnv, flags: &str, sold: Vec<String>) -> Output {
     let recovery = env.run(&format!("recover {flags}"));
-    env.run("refill --size 1000");
-    assert_distinct(&[sold, env.drain()].concat());
+    refill_without_a_repeat(env, sold);
     recovery.exits(3)
+}
+
+/// Asks for the whole space, and sells what it gets.
+#[track_caller]
+fn refill_without_a_repeat(env: &TestEnv, sold: Vec<String>) -> Output {
+    let refill = env.run("refill --size 1000");
+    assert_distinct(&[sold, env.drain()].concat());
+    refill
 }
 
 #[test]
@@ -277,8 +284,7 @@ fn the_orders_show_an_old_archive_that_a_lost_redis_cannot() {
         .says("Nothing has a sure count");
     assert_eq!(env.state_of(&sold[299]), "uncertain");
     env.ok("recover --accept-risk");
-    env.run("refill --size 1000").exits(3);
-    assert_distinct(&[sold, env.drain()].concat());
+    refill_without_a_repeat(&env, sold).exits(3);
 }
 
 #[test]
