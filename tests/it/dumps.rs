@@ -7,12 +7,6 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-fn input(name: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/inputs")
-        .join(name)
-}
-
 fn six() -> Vec<&'static str> {
     include_str!("../inputs/codes.txt").lines().collect()
 }

@@ -88,9 +88,9 @@ fn malformed_xml_is_refused_among_a_sheets_cells_and_mentioned_below_them() {
 
 #[test]
 fn a_binary_file_is_refused_though_some_of_its_codes_line_up() {
-    let (env, folder) = (TestEnv::new(), env!("CARGO_MANIFEST_DIR"));
+    let env = TestEnv::new();
     for name in ["coupon.csv.lz4", "coupon.orc", "short.bson", "verify.rdb"] {
-        let file = std::fs::read(format!("{folder}/tests/inputs/binary/{name}")).unwrap();
+        let file = std::fs::read(input("binary").join(name)).unwrap();
         let (job, _) = name.split_once('.').unwrap();
         let output = env.feed(&format!("import --job {job} --skip-bad"), file);
         output.exits(2).says("it is binary");

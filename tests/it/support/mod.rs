@@ -39,6 +39,12 @@ pub fn parquet_of(rows: &arrow::array::RecordBatch) -> Vec<u8> {
     writer.into_inner().unwrap()
 }
 
+pub fn input(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/inputs")
+        .join(name)
+}
+
 /// A program that `cargo test` builds beside the tests.
 pub fn example(name: &str) -> PathBuf {
     let pool = Path::new(env!("CARGO_BIN_EXE_pool"));
