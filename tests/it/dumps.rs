@@ -218,6 +218,17 @@ fn an_ambiguous_file_is_refused_with_the_flag_that_settles_it() {
 }
 
 #[test]
+fn a_set_of_serialized_java_strings_is_read_in_the_form_that_its_refusal_names() {
+    let env = shop_with_six();
+    let raw_line = |code: &str| [b"\xAC\xED\0\x05t\0\x08", code.as_bytes(), b"\n"].concat();
+    let raw = Vec::from_iter(six().into_iter().flat_map(raw_line));
+    env.feed("import", raw).exits(2).says("--no-raw");
+
+    let escaped = six_rows("", "1) \"\\xac\\xed\\x00\\x05t\\x00\\b{c}\"\n", "");
+    assert_has_the_six(env.feed("import --dry-run --json", &escaped), &escaped);
+}
+
+#[test]
 fn a_damaged_gzip_file_is_refused_though_its_start_can_be_read() {
     let whole = gzipped(six().join("\n").as_bytes());
     let mut damaged = whole.clone();

@@ -12,6 +12,8 @@ pub enum Obstacle {
     NoCodesInFile,
     #[error("the file has numbers or words that may or may not be codes")]
     LookAlikes,
+    #[error("the file is binary")]
+    BinaryFile,
     #[error("the file has rows that are not codes")]
     BadRows,
     #[error("an export has the label {0}")]

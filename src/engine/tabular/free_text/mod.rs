@@ -17,6 +17,7 @@ use super::rows::dialect::BARS;
 use super::search::hex::undo_hex;
 use super::search::shortened::{SHORTENED, has_ellipsis, is_notice, speaks_of_output};
 use super::search::{Grade, Hit, VALUES_PER_CHANCE_FIT};
+use crate::engine::model::Obstacle;
 use crate::error::Result;
 use crate::text::quoted;
 use drawing::Drawing;
@@ -79,8 +80,9 @@ impl<'a> Text<'a> {
     fn read_line(&mut self, number: u64, line: &str) -> Result<()> {
         let searcher = self.findings.reading.searcher;
         if line.contains('\0') {
-            let cause = "it is binary, or changes its encoding: dump the codes as text";
-            return Err(unreadable(cause).at(format!("line {number}")));
+            return Err(unreadable("it is binary, or changes its encoding")
+                .at(format!("line {number}"))
+                .caused_by(Obstacle::BinaryFile));
         }
         self.findings.check_text(number, line)?;
         let line = &undo_hex(searcher, line);
