@@ -21,7 +21,9 @@ pub fn with_flags(error: Error) -> Error {
         Some(Obstacle::UnclearColumn) => {
             "--column names the one to read, by its heading, number or key.".into()
         }
-        Some(Obstacle::NoCodesInFile) => "Check --job, and name the column with --column.".into(),
+        Some(Obstacle::NoCodesInFile) => {
+            "Check --job, and name the column with --column, or dump one code on each line.".into()
+        }
         Some(Obstacle::LookAlikes) => {
             "Settle it with --look-alikes take or --look-alikes skip.".into()
         }

@@ -229,6 +229,16 @@ fn a_set_of_serialized_java_strings_is_read_in_the_form_that_its_refusal_names()
 }
 
 #[test]
+fn codes_that_are_all_run_into_other_text_are_refused_with_that_cause() {
+    // A serialized Java list has the type of the next value right after each code.
+    let list = six_rows("\"\\xac\\xed\\x00\\x05", "t\\x00\\b{c}", "x\"");
+    let output = TestEnv::new().feed("import", list).exits(2);
+    output
+        .says("6 of them within longer text")
+        .says("one code on each line");
+}
+
+#[test]
 fn a_damaged_gzip_file_is_refused_though_its_start_can_be_read() {
     let whole = gzipped(six().join("\n").as_bytes());
     let mut damaged = whole.clone();

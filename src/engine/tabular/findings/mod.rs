@@ -95,6 +95,9 @@ impl<'a> Findings<'a> {
                 place,
             }),
             Grade::Sure => self.rivals.add(line, place),
+            Grade::Fragment => self
+                .look_alikes
+                .add(line, format!("within longer text {place}")),
             _ => self.look_alikes.add(line, place),
         }
     }
