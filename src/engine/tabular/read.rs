@@ -4,12 +4,13 @@ use super::findings::Findings;
 use super::findings::codes_by_date::Found;
 use super::findings::codes_read::CodesRead;
 use super::input::text::{START_BYTES, decode};
-use super::input::{self, Input};
+use super::input::{self, Input, unreadable};
 use super::reading::{Reading, Source, Surplus, no_codes};
-use super::rows::dialect;
 use super::rows::parquet::ParquetRows;
 use super::rows::workbook::Workbook;
+use super::rows::{Cell, Row, dialect};
 use super::search::Searcher;
+use super::search::spoiled::has_run_of_zeros;
 use super::{free_text, table};
 use crate::engine::console::Console;
 use crate::engine::model::Obstacle;
@@ -20,6 +21,9 @@ use encoding_rs::UTF_8;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+
+/// A disk's sector, in UTF-16. MySQL pads a `BINARY` value with fewer.
+const ZEROS_IN_A_BLOCK: usize = 256;
 
 /// Every code in the files, or an error.
 pub fn read(
@@ -86,10 +90,25 @@ fn read_text(reading: Reading<'_>, bytes: Box<dyn Read>) -> Result<Findings<'_>>
     let start = input::peek(&mut text, START_BYTES)?;
     match dialect::of_table(reading, &String::from_utf8_lossy(&start)) {
         Some((dialect, width)) => {
-            table::read(reading, dialect.rows(reading.searcher, text), Some(width))
+            let rows = dialect.rows(reading.searcher, text);
+            let rows = rows.map(|row| refuse_zeroed(reading, row?));
+            table::read(reading, rows, Some(width))
         }
         None => free_text::read(reading, text),
     }
+}
+
+/// The rows on either side of a zeroed block may join into one that looks whole.
+fn refuse_zeroed(reading: Reading<'_>, row: Row) -> Result<Row> {
+    let is_zeroed = |cell: &Cell| has_run_of_zeros(&cell.text, ZEROS_IN_A_BLOCK);
+    if reading.source.skip_bad || !row.cells.iter().any(is_zeroed) {
+        return Ok(row);
+    }
+    Err(
+        unreadable("it has a block of zero bytes, as a crash or an unfinished copy leaves")
+            .at(format!("line {}", row.line))
+            .hint("Copy it again, or dump only the codes. If it is a tar, unpack it."),
+    )
 }
 
 fn read_parquet(reading: Reading<'_>, file: File) -> Result<Findings<'_>> {

@@ -98,6 +98,26 @@ fn a_binary_file_is_refused_though_some_of_its_codes_line_up() {
 }
 
 #[test]
+fn a_table_with_zero_bytes_in_place_of_rows_is_refused_or_mentioned() {
+    const WARNING: &str = "zero bytes may stand where codes were";
+    let env = TestEnv::new();
+    for (job, row, damaged_row) in [
+        ("verify", "1,K81C28XP,ok\n", "2,W81C28XQ,o{}k\n"),
+        ("verify", "1\tK81C28XP\tok\n", "2\tW81C28XQ\to{}"),
+        ("short", "610011158\n", "610011796{}"),
+    ] {
+        let import = |flags: &str, rows: usize, zeros: usize| {
+            let table = row.repeat(rows) + &damaged_row.replace("{}", &"\0".repeat(zeros));
+            env.feed(&format!("import --quiet --job {job}{flags}"), table)
+        };
+        import("", 200, 256).exits(2).says("a block of zero bytes");
+        import("", 1, 4096).exits(2).says("damaged");
+        import(" --skip-bad", 200, 256).exits(0).says(WARNING);
+        import("", 200, 9).exits(0).says(WARNING);
+    }
+}
+
+#[test]
 fn a_parquet_file_on_which_its_decoder_panics_is_called_damaged() {
     // pyarrow wrote it with no checksums, and one bit was then changed.
     let file = include_bytes!("../../inputs/flipped-bit.parquet");

@@ -9,7 +9,7 @@ pub mod tally;
 use super::input::unreadable;
 use super::reading::Reading;
 use super::search::encoding::hides_code;
-use super::search::spoiled::is_rounded_number;
+use super::search::spoiled::{has_run_of_zeros, is_rounded_number};
 use super::search::{Grade, Hit};
 use crate::error::Result;
 use bad_rows::BadRows;
@@ -22,6 +22,7 @@ const ROUNDED: &str = "left out what may be a code that a spreadsheet turned int
 pub const NO_COLUMN: &str =
     "there are codes in no column that the first rows show, so a malformed one may go unnoticed";
 const NOT_TEXT: &str = "some bytes are not in its encoding, and may hide a code: save it as UTF-8";
+const ZEROED: &str = "zero bytes may stand where codes were: copy or export it again";
 /// More codes outside their place are no mere remarks, and are only counted.
 const MAX_STRAYS: usize = 10_000;
 
@@ -141,6 +142,9 @@ impl<'a> Findings<'a> {
         }
         if text.contains(char::REPLACEMENT_CHARACTER) {
             self.caution(line, NOT_TEXT);
+        }
+        if has_run_of_zeros(text, self.reading.searcher.lengths.0) {
+            self.caution(line, ZEROED);
         }
         Ok(())
     }

@@ -80,9 +80,11 @@ impl<'a> Text<'a> {
     fn read_line(&mut self, number: u64, line: &str) -> Result<()> {
         let searcher = self.findings.reading.searcher;
         if line.contains('\0') {
-            return Err(unreadable("it is binary, or changes its encoding")
-                .at(format!("line {number}"))
-                .caused_by(Obstacle::BinaryFile));
+            return Err(
+                unreadable("it is binary or damaged, or changes its encoding")
+                    .at(format!("line {number}"))
+                    .caused_by(Obstacle::BinaryFile),
+            );
         }
         self.findings.check_text(number, line)?;
         let line = &undo_hex(searcher, line);

@@ -68,3 +68,7 @@ pub fn is_rounded_number(word: &str) -> bool {
     let power = word.split_once("E+").map(|(_, power)| power);
     power.is_some_and(|power| power.len() > 1) && word.parse::<f64>().is_ok()
 }
+
+pub fn has_run_of_zeros(text: &str, length: usize) -> bool {
+    text.contains('\0') && text.contains(&"\0".repeat(length))
+}
