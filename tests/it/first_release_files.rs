@@ -174,3 +174,14 @@ fn a_zero_byte_in_a_remark_or_a_column_of_bits_does_not_make_a_table_binary() {
     assert_takes(VERIFY, "--job verify", "{1}\t\x01\n{2}\t\0\n");
     assert_takes(VERIFY, "--skip-bad", "code\n{1}\n{2}\n\0\0\0\0");
 }
+
+#[test]
+fn output_with_a_line_for_each_field_has_its_values_in_column_2() {
+    for rule in [
+        "-[ RECORD 1 ]--",
+        "***************************[ 1. row ]***",
+    ] {
+        let records = [rule, "id   | 7\ncode | {1}", rule, "id   | 8\ncode | {2}\n"].join("\n");
+        assert_takes(VERIFY, "--column 2 --skip-bad", &records);
+    }
+}

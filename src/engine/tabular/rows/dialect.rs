@@ -131,8 +131,9 @@ fn possible_headings<'r>(reading: Reading<'r>, rows: &'r [Row]) -> impl Iterator
 /// False for text that only happens to have codes between commas or bars.
 fn is_table(reading: Reading<'_>, rows: &[Row], width: usize) -> bool {
     let is_json = rows[0].opens_bracket() && rows[0].starts_with(&["[", "{"]);
-    // `psql -x` and mycli's `\G` print a line for each field.
-    let is_vertical = rows[0].starts_with(&["-[", "***************************["]);
+    // `psql -x` and mycli's `\G` print a line for each field. Only a table has numbered columns.
+    let is_vertical = rows[0].starts_with(&["-[", "***************************["])
+        && reading.column_number().is_none();
     let is_headings =
         |row: &&Row| row.width == width && row.fits_only_in_words() && !row.opens_bracket();
     let headings = Vec::from_iter(possible_headings(reading, rows).filter(is_headings));
