@@ -172,6 +172,7 @@ fn the_later_of_two_joined_exports_may_have_another_column() {
 fn a_zero_byte_in_a_remark_or_a_column_of_bits_does_not_make_a_table_binary() {
     assert_takes(VERIFY, "--job verify", "note,code\nring\0,{1}\nok,{2}\n");
     assert_takes(VERIFY, "--job verify", "{1}\t\x01\n{2}\t\0\n");
+    assert_takes(VERIFY, "--job verify", "{1}\0\0\n{2}\0\0\n");
     assert_takes(VERIFY, "--skip-bad", "code\n{1}\n{2}\n\0\0\0\0");
 }
 

@@ -79,8 +79,9 @@ impl Cut {
         let starts_raw = start.lines().take(1).any(is_raw) && start.contains('\0');
         let has_raw_cell = |row: &&Row| row.cells.iter().any(|cell| is_raw(&cell.text));
         let raw_rows = self.rows.iter().filter(has_raw_cell);
-        let (in_shape, ragged): (Vec<_>, Vec<_>) =
-            raw_rows.partition(|row| row.width == self.width && row.has_columns());
+        let is_in_shape =
+            |row: &&Row| row.width == self.width && (row.has_columns() || row.has_code());
+        let (in_shape, ragged): (Vec<_>, Vec<_>) = raw_rows.partition(is_in_shape);
         starts_raw && ragged.len() >= in_shape.len()
     }
 
