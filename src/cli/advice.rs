@@ -28,7 +28,7 @@ pub fn with_flags(error: Error) -> Error {
             "Settle it with --look-alikes take or --look-alikes skip.".into()
         }
         Some(Obstacle::BinaryFile) => {
-            "Dump the codes as text. With redis-cli, that takes --no-raw.".into()
+            "Unpack it, or dump the codes as text. With redis-cli, that takes --no-raw.".into()
         }
         Some(Obstacle::BadRows) => "--skip-bad leaves them out.".into(),
         Some(Obstacle::LabelTaken(label)) => format!("--again {label} writes that export again."),

@@ -89,7 +89,13 @@ fn malformed_xml_is_refused_among_a_sheets_cells_and_mentioned_below_them() {
 #[test]
 fn a_binary_file_is_refused_though_some_of_its_codes_line_up() {
     let env = TestEnv::new();
-    for name in ["coupon.csv.lz4", "coupon.orc", "short.bson", "verify.rdb"] {
+    for name in [
+        "coupon.csv.lz4",
+        "coupon.orc",
+        "short.bson",
+        "short.orc",
+        "verify.rdb",
+    ] {
         let file = std::fs::read(input("binary").join(name)).unwrap();
         let (job, _) = name.split_once('.').unwrap();
         let output = env.feed(&format!("import --job {job} --skip-bad"), file);

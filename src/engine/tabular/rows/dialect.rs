@@ -11,6 +11,8 @@ use std::cmp::Reverse;
 
 /// What database clients draw between columns.
 pub const BARS: [char; 5] = ['|', '│', '┃', '║', '┆'];
+/// The characters that open a binary file, and say which kind it is.
+const SIGNATURE_LENGTH: usize = 8;
 /// Those that are tried after CSV.
 const OTHER_DIALECTS: [Dialect; 7] = [
     Dialect::Escaped(','),
@@ -76,7 +78,10 @@ impl Cut {
     /// too, as from a `BIT` column, but it has them in rows of the usual width.
     fn is_binary(&self, start: &str) -> bool {
         let is_raw = |text: &str| text.contains(|c: char| c.is_control() && !c.is_whitespace());
-        let starts_raw = start.lines().take(1).any(is_raw) && start.contains('\0');
+        // A line break may follow a file's signature, as it does ORC's.
+        let first_line = start.lines().next().unwrap_or_default();
+        let opening = String::from_iter(start.chars().take(SIGNATURE_LENGTH));
+        let starts_raw = (is_raw(first_line) || is_raw(&opening)) && start.contains('\0');
         let has_raw_cell = |row: &&Row| row.cells.iter().any(|cell| is_raw(&cell.text));
         let raw_rows = self.rows.iter().filter(has_raw_cell);
         let is_in_shape =
