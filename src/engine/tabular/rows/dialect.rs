@@ -81,13 +81,16 @@ impl Cut {
         // A line break may follow a file's signature, as it does ORC's.
         let first_line = start.lines().next().unwrap_or_default();
         let opening = String::from_iter(start.chars().take(SIGNATURE_LENGTH));
-        let starts_raw = (is_raw(first_line) || is_raw(&opening)) && start.contains('\0');
+        let starts_raw = is_raw(first_line) || is_raw(&opening);
+        if !starts_raw || !start.contains('\0') {
+            return false;
+        }
         let has_raw_cell = |row: &&Row| row.cells.iter().any(|cell| is_raw(&cell.text));
         let raw_rows = self.rows.iter().filter(has_raw_cell);
         let is_in_shape =
             |row: &&Row| row.width == self.width && (row.has_columns() || row.has_code());
         let (in_shape, ragged): (Vec<_>, Vec<_>) = raw_rows.partition(is_in_shape);
-        starts_raw && ragged.len() >= in_shape.len()
+        ragged.len() >= in_shape.len()
     }
 
     fn score(&self, reading: Reading<'_>) -> Score {
