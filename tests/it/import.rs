@@ -246,3 +246,15 @@ fn titles_addresses_and_ids_beside_the_codes_do_not_stop_an_import() {
         assert_eq!(output.exits(0).json()["codes"], 2, "{table}");
     }
 }
+
+#[test]
+fn the_report_on_other_ledgers_is_shown_when_one_is_refused() {
+    let env = TestEnv::stocked();
+    env.ok("refill --date tomorrow");
+    let tomorrows = env.ok("pop --date tomorrow").out;
+    std::fs::remove_file(env.batch(1)).unwrap();
+    env.feed("import", tomorrows + &env.list()[0])
+        .exits(4)
+        .says("ends at batch 0")
+        .says("was issued by pool too");
+}
