@@ -79,13 +79,13 @@ fn it_rolls_over_at_midnight_and_logs_the_time() {
     env.set_clock_ahead(Duration::ZERO);
     let _watcher = env.spawn("refill --watch");
     wait_for_full(&env);
+    // A load is logged some time after Redis shows it, and this line must have today's time.
+    wait_for_line(&env, &env.key());
     let tomorrow = format!("pool:shop:{}", env.day(1));
     assert!(!env.redis.get::<bool>(&format!("EXISTS {tomorrow}")));
 
     env.set_clock_ahead(Duration::from_secs(24 * 3600));
-    wait_for("the next day's pool", || {
-        env.read("log").contains(&tomorrow)
-    });
+    wait_for_line(&env, &tomorrow);
     wait_for_full(&env);
     let time_of = |line: &str| {
         line.split(' ')

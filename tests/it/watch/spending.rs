@@ -19,7 +19,7 @@ fn a_flapping_redis_gets_less_each_time_but_never_nothing() {
         env.archived().len() < 9 * 64_000,
         "21 whole loads would be 1,344,000"
     );
-    assert!(env.read("log").contains("smaller loads"));
+    wait_for_line(&env, "smaller loads");
 
     // Demand brings the size back.
     let client = env.client();
