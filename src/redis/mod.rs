@@ -14,6 +14,7 @@ mod retry;
 mod routes;
 mod script;
 mod sentinel;
+mod signals;
 mod socket;
 mod tls;
 mod url;

@@ -2,6 +2,7 @@
 //! connections can't be told which certificates to trust.
 
 use super::address::Address;
+use super::signals::Uninterrupted;
 use redis::{ConnectionLike, Parser, RedisResult, Value};
 use rustls::pki_types::ServerName;
 use rustls::{ClientConfig, ClientConnection, StreamOwned};
@@ -90,7 +91,7 @@ impl ConnectionLike for Connection {
     }
 }
 
-fn tcp(host: &str, port: u16, timeout: Duration) -> io::Result<TcpStream> {
+fn tcp(host: &str, port: u16, timeout: Duration) -> io::Result<Uninterrupted<TcpStream>> {
     let mut socket = Err(io::Error::other("its name has no address"));
     for address in (host, port).to_socket_addrs()? {
         socket = socket.or_else(|_| TcpStream::connect_timeout(&address, timeout));
@@ -99,7 +100,7 @@ fn tcp(host: &str, port: u16, timeout: Duration) -> io::Result<TcpStream> {
     socket.set_nodelay(true)?;
     socket.set_read_timeout(Some(timeout))?;
     socket.set_write_timeout(Some(timeout))?;
-    Ok(socket)
+    Ok(Uninterrupted { socket, timeout })
 }
 
 #[cfg(unix)]
@@ -107,7 +108,7 @@ fn unix(path: &Path, timeout: Duration) -> io::Result<Box<dyn Stream>> {
     let socket = std::os::unix::net::UnixStream::connect(path)?;
     socket.set_read_timeout(Some(timeout))?;
     socket.set_write_timeout(Some(timeout))?;
-    Ok(Box::new(socket))
+    Ok(Box::new(Uninterrupted { socket, timeout }))
 }
 
 #[cfg(not(unix))]

@@ -3,6 +3,7 @@
 mod migration;
 mod restricted;
 mod sentinels;
+mod signals;
 mod tls;
 mod watched;
 

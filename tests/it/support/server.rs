@@ -1,6 +1,6 @@
 use super::wait_for;
 use redis::{Connection, FromRedisValue, RedisResult};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use std::fs::File;
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
@@ -40,6 +40,14 @@ pub struct Process(pub Child);
 impl Process {
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    /// As Ctrl-Z and `fg` do.
+    pub fn pause_and_resume(&self) {
+        self.signal(Signal::STOP);
+        let until = WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        waitid(WaitId::Pid(Pid::from_child(&self.0)), until).unwrap();
+        self.signal(Signal::CONT);
     }
 
     pub fn kill(&mut self) {
