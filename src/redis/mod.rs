@@ -14,8 +14,8 @@ mod retry;
 mod routes;
 mod script;
 mod sentinel;
-mod signals;
 mod socket;
+mod timed_socket;
 mod tls;
 mod url;
 

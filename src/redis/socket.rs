@@ -2,13 +2,11 @@
 //! connections can't be told which certificates to trust.
 
 use super::address::Address;
-use super::signals::Uninterrupted;
+use super::timed_socket;
 use redis::{ConnectionLike, Parser, RedisResult, Value};
 use rustls::pki_types::ServerName;
 use rustls::{ClientConfig, ClientConnection, StreamOwned};
 use std::io::{self, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,13 +29,16 @@ impl Connection {
         timeout: Duration,
     ) -> io::Result<Self> {
         let stream: Box<dyn Stream> = match (address, tls) {
-            (Address::Unix(path), _) => unix(path, timeout)?,
-            (Address::Tcp(host, port), None) => Box::new(tcp(host, *port, timeout)?),
+            #[cfg(unix)]
+            (Address::Unix(path), _) => Box::new(timed_socket::unix(path, timeout)?),
+            #[cfg(not(unix))]
+            (Address::Unix(_), _) => return Err(io::ErrorKind::Unsupported.into()),
+            (Address::Tcp(host, port), None) => Box::new(timed_socket::tcp(host, *port, timeout)?),
             (Address::Tcp(host, port), Some(config)) => {
                 let name = ServerName::try_from(host.clone()).map_err(io::Error::other)?;
                 let mut session =
                     ClientConnection::new(config.clone(), name).map_err(io::Error::other)?;
-                let mut socket = tcp(host, *port, timeout)?;
+                let mut socket = timed_socket::tcp(host, *port, timeout)?;
                 session.complete_io(&mut socket)?;
                 Box::new(StreamOwned::new(session, socket))
             }
@@ -89,29 +90,4 @@ impl ConnectionLike for Connection {
     fn is_open(&self) -> bool {
         true
     }
-}
-
-fn tcp(host: &str, port: u16, timeout: Duration) -> io::Result<Uninterrupted<TcpStream>> {
-    let mut socket = Err(io::Error::other("its name has no address"));
-    for address in (host, port).to_socket_addrs()? {
-        socket = socket.or_else(|_| TcpStream::connect_timeout(&address, timeout));
-    }
-    let socket = socket?;
-    socket.set_nodelay(true)?;
-    socket.set_read_timeout(Some(timeout))?;
-    socket.set_write_timeout(Some(timeout))?;
-    Ok(Uninterrupted { socket, timeout })
-}
-
-#[cfg(unix)]
-fn unix(path: &Path, timeout: Duration) -> io::Result<Box<dyn Stream>> {
-    let socket = std::os::unix::net::UnixStream::connect(path)?;
-    socket.set_read_timeout(Some(timeout))?;
-    socket.set_write_timeout(Some(timeout))?;
-    Ok(Box::new(Uninterrupted { socket, timeout }))
-}
-
-#[cfg(not(unix))]
-fn unix(_: &Path, _: Duration) -> io::Result<Box<dyn Stream>> {
-    Err(io::ErrorKind::Unsupported.into())
 }

@@ -65,6 +65,20 @@ fn unix_socket_with_a_password_and_a_database() {
 }
 
 #[test]
+fn a_hung_redis_times_out_when_the_queue_of_its_unix_socket_is_full_too() {
+    let env = TestEnv::on(Server::with("unixsocket redis.sock\ntcp-backlog 4"));
+    let folder = env.redis.folder.path().display();
+    let pop = format!("pop --redis unix://{folder}/redis.sock?timeout=0.1");
+    env.redis.process.signal(Signal::STOP);
+    // A connection that was given up keeps its place in the queue.
+    for _ in 0..8 {
+        assert_eq!(env.spawn(&pop).exit_code(), Some(1));
+    }
+    let log = env.read("log");
+    assert_eq!(log.matches("did not answer in time").count(), 8, "{log}");
+}
+
+#[test]
 fn sentinel() {
     let (mut group, mut env) = (Sentinel::start(), TestEnv::new());
     let with_a_dead_one = group
