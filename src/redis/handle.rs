@@ -13,8 +13,9 @@ use redis::{Cmd, FromRedisValue, RedisResult, ToRedisArgs};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-/// A redirection and an uncached script are routine. Only later tries are spaced out.
-const TRIES_WITHOUT_PAUSE: usize = 4;
+/// A redirection and an uncached script are routine, so they are followed even past the deadline.
+/// Only later tries are spaced out.
+const ROUTINE_TRIES: usize = 4;
 const PAUSE: Duration = Duration::from_millis(20);
 /// After a sentinel has named a replica, a failover is likely to be under way.
 const SENTINEL_PAUSE: Duration = Duration::from_millis(200);
@@ -23,7 +24,7 @@ const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
 /// One server, a Sentinel group or a Cluster. Threads can share it. It connects when first used.
 #[derive(Clone)]
 pub struct Redis {
-    /// How long a command may take.
+    /// How long a step may take, and for how long a command that fails is tried again.
     pub timeout: Duration,
     /// A demoted master may go on serving, so the sentinels are asked this often.
     sentinel_interval: Duration,
@@ -159,11 +160,12 @@ impl Redis {
                 }
                 Next::GiveUp => return Err(failure.explain(&address, key)),
             }
-            if Instant::now() >= deadline {
+            tries += 1;
+            let is_routine = tries < ROUTINE_TRIES && retry::is_detour(&failure.kind);
+            if Instant::now() >= deadline && !is_routine {
                 return Err(failure.explain(&address, key));
             }
-            tries += 1;
-            if tries >= TRIES_WITHOUT_PAUSE {
+            if tries >= ROUTINE_TRIES {
                 std::thread::sleep(PAUSE);
             }
         }

@@ -19,11 +19,10 @@ pub enum Resend {
 
 impl Resend {
     pub fn allows(self, failure: &FailureKind) -> bool {
-        use FailureKind::*;
         match self {
             Self::Always => true,
-            Self::UnlessKeysAreApart => *failure != KeysApart,
-            Self::OnlyIfNotRun => matches!(failure, Moved(_) | Ask(_) | ScriptNotCached),
+            Self::UnlessKeysAreApart => *failure != FailureKind::KeysApart,
+            Self::OnlyIfNotRun => is_detour(failure),
         }
     }
 }
@@ -55,6 +54,12 @@ pub fn route(failure: &FailureKind, servers_left: usize, servers_known: usize) -
         _ if blames_server(failure) && servers_left < servers_known => Next::LeaveServer,
         _ => Next::GiveUp,
     }
+}
+
+/// Whether a healthy server has not run the command, and has said how to send it instead.
+pub fn is_detour(failure: &FailureKind) -> bool {
+    use FailureKind::*;
+    matches!(failure, Moved(_) | Ask(_) | ScriptNotCached)
 }
 
 /// Whether another server, or a new connection, might do better.

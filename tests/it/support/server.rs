@@ -42,11 +42,14 @@ impl Process {
         kill_process(Pid::from_child(&self.0), signal).unwrap();
     }
 
-    /// As Ctrl-Z and `fg` do.
-    pub fn pause_and_resume(&self) {
+    /// As Ctrl-Z does. It returns once the process has stopped, or ended.
+    pub fn pause(&self) {
         self.signal(Signal::STOP);
         let until = WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
         waitid(WaitId::Pid(Pid::from_child(&self.0)), until).unwrap();
+    }
+
+    pub fn resume(&self) {
         self.signal(Signal::CONT);
     }
 
