@@ -190,6 +190,15 @@ impl Failure {
         self.io.is_none() && self.kind != FailureKind::Garbled
     }
 
+    /// The error for a routine reply, such as a redirection, that came too late to be followed.
+    pub(super) fn explain_as_late(self, address: &Address) -> Error {
+        Error::unreachable(format!(
+            "Redis at {address} asked for a command again, but the time was up ({self})"
+        ))
+        .hint("Try again, or allow more with ?timeout=SECONDS in its URL.")
+        .caused_by(self)
+    }
+
     /// The error for a command on `key`, with the way out.
     pub fn explain(self, address: &Address, key: &str) -> Error {
         use FailureKind::*;

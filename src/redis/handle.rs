@@ -13,9 +13,8 @@ use redis::{Cmd, FromRedisValue, RedisResult, ToRedisArgs};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-/// A redirection and an uncached script are routine, so they are followed even past the deadline.
-/// Only later tries are spaced out.
-const ROUTINE_TRIES: usize = 4;
+/// A redirection and an uncached script are routine. Only later tries are spaced out.
+const TRIES_WITHOUT_PAUSE: usize = 4;
 const PAUSE: Duration = Duration::from_millis(20);
 /// After a sentinel has named a replica, a failover is likely to be under way.
 const SENTINEL_PAUSE: Duration = Duration::from_millis(200);
@@ -24,7 +23,7 @@ const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
 /// One server, a Sentinel group or a Cluster. Threads can share it. It connects when first used.
 #[derive(Clone)]
 pub struct Redis {
-    /// How long a step may take, and for how long a command that fails is tried again.
+    /// How long a command may take.
     pub timeout: Duration,
     /// A demoted master may go on serving, so the sentinels are asked this often.
     sentinel_interval: Duration,
@@ -160,12 +159,14 @@ impl Redis {
                 }
                 Next::GiveUp => return Err(failure.explain(&address, key)),
             }
-            tries += 1;
-            let is_routine = tries < ROUTINE_TRIES && retry::is_detour(&failure.kind);
-            if Instant::now() >= deadline && !is_routine {
-                return Err(failure.explain(&address, key));
+            if Instant::now() >= deadline {
+                return Err(match retry::is_detour(&failure.kind) {
+                    true => failure.explain_as_late(&address),
+                    false => failure.explain(&address, key),
+                });
             }
-            if tries >= ROUTINE_TRIES {
+            tries += 1;
+            if tries >= TRIES_WITHOUT_PAUSE {
                 std::thread::sleep(PAUSE);
             }
         }

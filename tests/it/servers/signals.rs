@@ -3,15 +3,26 @@
 use crate::support::*;
 use std::time::{Duration, Instant};
 
-/// A `pool pop` whose request the proxy holds back.
-fn waiting_pop(env: &TestEnv, timeout: &str) -> (Process, Proxy) {
+/// A `pool pop` whose `command` the proxy holds back.
+fn waiting_pop(env: &TestEnv, command: &'static str, timeout: u64) -> (Process, Proxy) {
     let proxy = Proxy::to(env.redis.port);
-    proxy.set(|piece| match piece.contains("EVALSHA") {
+    proxy.set(move |piece| match piece.contains(command) {
         true => Act::Hold,
         false => Act::Pass,
     });
     let pop = env.spawn(&format!("pop --redis {}?timeout={timeout}", proxy.url()));
     wait_for("the request", || proxy.acted() > 0);
+    (pop, proxy)
+}
+
+/// A `pool pop` that has been paused for its whole timeout, while Redis replied to `command`.
+fn overdue_pop(env: &TestEnv, command: &'static str) -> (Process, Proxy) {
+    let timeout = 2;
+    let (pop, proxy) = waiting_pop(env, command, timeout);
+    pop.pause();
+    let paused = Instant::now();
+    proxy.release();
+    wait_for("the timeout", || paused.elapsed().as_secs() >= timeout);
     (pop, proxy)
 }
 
@@ -21,7 +32,7 @@ fn a_pop_goes_on_waiting_and_burns_no_code() {
     // Redis now knows the script, so each request takes a code.
     env.pop(1);
     let next = env.list().remove(0);
-    let (mut pop, proxy) = waiting_pop(&env, "60");
+    let (mut pop, proxy) = waiting_pop(&env, "EVALSHA", 60);
     for _ in 0..5 {
         pop.pause();
         pop.resume();
@@ -35,7 +46,7 @@ fn a_pop_goes_on_waiting_and_burns_no_code() {
 #[test]
 fn one_after_another_does_not_put_off_the_timeout() {
     let env = TestEnv::stocked();
-    let (mut pop, _proxy) = waiting_pop(&env, "2");
+    let (mut pop, _proxy) = waiting_pop(&env, "EVALSHA", 2);
     wait_for("the timeout", || {
         pop.pause();
         pop.resume();
@@ -47,17 +58,24 @@ fn one_after_another_does_not_put_off_the_timeout() {
 }
 
 #[test]
-fn a_pop_that_was_paused_past_its_timeout_still_sends_a_script_that_redis_lacks() {
+fn a_reply_that_came_during_a_long_pause_is_read_and_the_next_step_has_a_whole_timeout() {
     let env = TestEnv::stocked();
-    env.redis.run("SCRIPT FLUSH");
-    let (mut pop, proxy) = waiting_pop(&env, "2");
-    pop.pause();
-    let paused = Instant::now();
-    proxy.release();
-    wait_for("the timeout to pass", || paused.elapsed().as_secs() >= 2);
-    // The next step must have a whole timeout again.
-    proxy.set(|_| Act::Delay(Duration::from_millis(50)));
+    env.pop(1);
+    let (mut pop, proxy) = overdue_pop(&env, "INFO");
+    proxy.set(|_| Act::Delay(Duration::from_millis(100)));
     pop.resume();
     assert_eq!(pop.exit_code(), Some(0), "{}", env.read("log"));
-    assert_eq!(env.length(), 999);
+    assert_eq!(env.length(), 998);
+}
+
+#[test]
+fn a_script_that_redis_asks_for_too_late_is_not_sent_and_the_error_names_the_timeout() {
+    let env = TestEnv::stocked();
+    env.redis.run("SCRIPT FLUSH");
+    let (mut pop, _proxy) = overdue_pop(&env, "EVALSHA");
+    pop.resume();
+    assert_eq!(pop.exit_code(), Some(1));
+    let log = env.read("log");
+    assert!(log.contains("but the time was up"), "{log}");
+    assert_eq!(env.length(), 1000);
 }
