@@ -171,12 +171,7 @@ fn every_current_pool_is_filled_before_any_later_one() {
         env.write(job, env.read(job).replace("ahead = 0", "ahead = 1"));
     }
     let (proxy, tomorrow) = (Proxy::to(env.redis.port), env.day(1));
-    proxy.set(
-        move |piece| match piece.contains("RPUSH\r\n$17") && piece.contains(&tomorrow) {
-            true => Act::Hold,
-            false => Act::Pass,
-        },
-    );
+    proxy.hold_if(move |piece| piece.contains("RPUSH\r\n$17") && piece.contains(&tomorrow));
     let _refill = env.spawn(&format!("refill --redis {}?timeout=60", proxy.url()));
     wait_for("a push for tomorrow", || proxy.acted() > 0);
     env.ok("status --date today");

@@ -114,12 +114,7 @@ fn under_pops_and_a_watcher_each_code_is_either_issued_or_revoked() {
 fn a_push_that_is_on_its_way_adds_nothing_to_the_fresh_list() {
     let env = TestEnv::stocked();
     let proxy = Proxy::to(env.redis.port);
-    proxy.set(
-        |piece| match piece.contains("RPUSH") && !piece.contains("pool:scratch") {
-            true => Act::Hold,
-            false => Act::Pass,
-        },
-    );
+    proxy.hold_if(|piece| piece.contains("RPUSH") && !piece.contains("pool:scratch"));
     let mut refill = env.spawn(&format!(
         "refill --size 1500 --redis {}?timeout=60",
         proxy.url()
@@ -197,12 +192,9 @@ fn any_refill_records_a_revocation_that_got_no_further_than_redis() {
     let env = TestEnv::stocked();
     let (leaked, proxy) = (env.list(), Proxy::to(env.redis.port));
     let mut has_revoked = false;
-    proxy.set(move |piece| {
+    proxy.hold_if(move |piece| {
         has_revoked |= piece.contains("Ends a live list");
-        match has_revoked && !piece.contains("Ends a live list") {
-            true => Act::Hold,
-            false => Act::Pass,
-        }
+        has_revoked && !piece.contains("Ends a live list")
     });
     let mut revoke = env.spawn(&format!(
         "revoke --date today --yes --redis {}?timeout=60",

@@ -137,16 +137,12 @@ fn a_read_that_hangs_is_sent_again() {
     env.ok("refill");
     let (sender, reads) = std::sync::mpsc::channel();
     let mut is_first = true;
-    minio.proxy.set(move |piece| {
+    minio.proxy.hold_if(move |piece| {
         if piece.starts_with("HEAD") {
             sender.send(()).ok();
         }
         let is_read = piece.starts_with("GET") && piece.contains("batch-000001");
-        if is_read && std::mem::take(&mut is_first) {
-            Act::Hold
-        } else {
-            Act::Pass
-        }
+        is_read && std::mem::take(&mut is_first)
     });
     env.ok("refill --size 2000");
     // Waiting for the read to time out would take a probe each second for half a minute.

@@ -29,14 +29,10 @@ fn an_interrupted_recovery_refuses_refills_and_can_be_run_again() {
         env.copy("backup", "codes");
         let proxy = Proxy::to(env.redis.port);
         let mut seen = 0;
-        proxy.set(move |piece| {
+        proxy.hold_if(move |piece| {
             let writes_marks = piece.contains("EVALSHA") && piece.contains("\r\narchive\r\n");
             seen += usize::from(writes_marks);
-            if writes_marks && seen == writes + 1 {
-                Act::Hold
-            } else {
-                Act::Pass
-            }
+            writes_marks && seen == writes + 1
         });
         let recovery = env.spawn(&format!("recover --yes --redis {}", proxy.url()));
         wait_for("the step", || proxy.acted() > 0);

@@ -6,10 +6,7 @@ use std::time::{Duration, Instant};
 /// A `pool pop` whose `command` the proxy holds back.
 fn waiting_pop(env: &TestEnv, command: &'static str, timeout: u64) -> (Process, Proxy) {
     let proxy = Proxy::to(env.redis.port);
-    proxy.set(move |piece| match piece.contains(command) {
-        true => Act::Hold,
-        false => Act::Pass,
-    });
+    proxy.hold_if(move |piece| piece.contains(command));
     let pop = env.spawn(&format!("pop --redis {}?timeout={timeout}", proxy.url()));
     wait_for("the request", || proxy.acted() > 0);
     (pop, proxy)

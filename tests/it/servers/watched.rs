@@ -286,10 +286,10 @@ fn a_rollback_in_the_middle_of_a_watchers_start_is_not_missed() {
     let proxy = Proxy::to(env.redis.port);
     let mut has_condemned = false;
     // Stops the watcher just after it has made the pool that it found stale.
-    proxy.set(move |piece| {
+    proxy.hold_if(move |piece| {
         let is_held = has_condemned;
         has_condemned |= piece.contains("local spare_ms");
-        if is_held { Act::Hold } else { Act::Pass }
+        is_held
     });
     env.redis.run("SAVE");
     let (saved, before) = (generation(&env), pop(&env, 500));

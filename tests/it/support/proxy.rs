@@ -95,15 +95,16 @@ impl Proxy {
         });
     }
 
+    pub fn hold_if(&self, mut is_held: impl FnMut(&str) -> bool + Send + 'static) {
+        self.set(move |piece| if is_held(piece) { Act::Hold } else { Act::Pass });
+    }
+
     /// Holds each piece that contains `text`, from the first that contains `cue` on.
     pub fn hold_after(&self, cue: &'static str, text: &'static str) {
         let mut has_seen_cue = false;
-        self.set(move |piece| {
+        self.hold_if(move |piece| {
             has_seen_cue |= piece.contains(cue);
-            match has_seen_cue && piece.contains(text) {
-                true => Act::Hold,
-                false => Act::Pass,
-            }
+            has_seen_cue && piece.contains(text)
         });
     }
 

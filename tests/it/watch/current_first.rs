@@ -7,10 +7,6 @@ use crate::support::*;
 use rustix::process::Signal;
 use std::time::Duration;
 
-fn hold_if(is_held: impl Fn(&str) -> bool) -> impl FnMut(&str) -> Act {
-    move |piece| if is_held(piece) { Act::Hold } else { Act::Pass }
-}
-
 #[test]
 fn today_is_mended_while_tomorrow_loads_and_that_load_ends_in_a_live_list() {
     let env = TestEnv::new();
@@ -18,7 +14,7 @@ fn today_is_mended_while_tomorrow_loads_and_that_load_ends_in_a_live_list() {
     env.ok("refill --date today");
     let proxy = Proxy::to(env.redis.port);
     let push = format!("RPUSH\r\n$20\r\npool:shop:{}", env.day(1));
-    proxy.set(hold_if(move |piece| piece.contains(&push)));
+    proxy.hold_if(move |piece| piece.contains(&push));
     let _watcher = env.spawn(&format!(
         "refill --watch --redis {}?timeout=120",
         proxy.url()
@@ -59,9 +55,9 @@ fn an_idle_watcher_mends_without_reading_a_batch() {
     env.ok("refill");
     let watcher = Watcher::start(&env, "s3://shop/codes");
     watcher.wait_for_round();
-    minio.proxy.set(hold_if(|piece| {
-        piece.starts_with("GET") && piece.contains(".parquet HTTP")
-    }));
+    minio
+        .proxy
+        .hold_if(|piece| piece.starts_with("GET") && piece.contains(".parquet HTTP"));
     env.redis.fail_over();
     wait_for("a code", || env.run("pop").code == 0);
     assert_eq!(minio.proxy.acted(), 0);
@@ -79,9 +75,7 @@ fn a_watcher_whose_write_hangs_gives_way_and_still_stops_on_sigterm() {
         "412 Precondition Failed\r\nConnection: close\r\n",
     );
     let proxy = Proxy::to(minio.proxy.port);
-    proxy.set(hold_if(|piece| {
-        piece.starts_with("PUT") && piece.contains("batch-")
-    }));
+    proxy.hold_if(|piece| piece.starts_with("PUT") && piece.contains("batch-"));
     env.set(
         "AWS_ENDPOINT_URL",
         &format!("http://127.0.0.1:{}", proxy.port),
