@@ -93,7 +93,7 @@ fn threads_share_a_client_and_each_error_says_what_to_do() {
         "this is what the guard is for"
     );
 
-    env.redis.process.signal(rustix::process::Signal::STOP);
+    env.redis.process.pause();
     let hasty = Client::new(
         env.load_job("shop"),
         &format!("{}?timeout=0.1", env.redis.url()),

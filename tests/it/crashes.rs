@@ -2,7 +2,6 @@
 
 use crate::support::*;
 use rand::{RngExt, SeedableRng};
-use rustix::process::Signal;
 use std::collections::HashSet;
 
 fn assert_promise_kept(env: &TestEnv, mut popped: Vec<String>) {
@@ -113,7 +112,7 @@ fn a_stopped_refill_that_wakes_up_adds_nothing() {
     proxy.once("RPUSH", 0, Act::Hold);
     let mut sleeper = env.spawn(&format!("refill --redis {}?timeout=60", proxy.url()));
     wait_for("the push", || proxy.acted() > 0);
-    sleeper.signal(Signal::STOP);
+    sleeper.pause();
     env.ok("refill");
     let list = env.list();
     let transactions = env.redis.calls_of("exec");
@@ -121,7 +120,7 @@ fn a_stopped_refill_that_wakes_up_adds_nothing() {
     wait_for("its push to arrive", || {
         env.redis.calls_of("exec") > transactions
     });
-    sleeper.signal(Signal::CONT);
+    sleeper.resume();
     // Waking up may interrupt its wait for the reply, and then it rightly gives up.
     assert!(matches!(sleeper.exit_code(), Some(0 | 1)) && env.list() == list);
 }

@@ -4,7 +4,6 @@ use crate::support::*;
 use codepool::internal::Clock;
 use codepool::{AsyncClient, Client, ErrorKind};
 use jiff::tz::TimeZone;
-use rustix::process::Signal;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -333,7 +332,7 @@ fn it_follows_sentinel_away_from_a_frozen_master() {
             .get::<Vec<redis::Value>>("SENTINEL REPLICAS main")
             .is_empty()
     });
-    group.nodes[0].process.signal(Signal::STOP);
+    group.nodes[0].process.pause();
     wait_for("the silence to show", || !redis_answers(&client));
     let mut issued = pop(&client, 100);
     wait_for("codes from the new master", || held(&client) >= 100);

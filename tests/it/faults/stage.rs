@@ -160,7 +160,7 @@ impl Stage {
         self.clients.wait_for_service(self.master());
         let recovery = start.elapsed();
         match (fault, &self.servers) {
-            (StopRefill, _) => self.watchers[watcher].signal(Signal::CONT),
+            (StopRefill, _) => self.watchers[watcher].resume(),
             (KillRefill, _) => self.watchers[watcher] = self.env.spawn(&self.watch),
             (OldMasterGoesOn, Servers::Sentinel(group)) => group.rejoin(),
             (_, Servers::Cluster(cluster)) => cluster.settle(),
@@ -309,7 +309,7 @@ impl Stage {
     fn halt_while_leasing(&self, watcher: usize, signal: Signal) {
         let (mut connection, state) = (self.master().connect(), self.env.state_key());
         let deadline = Instant::now() + Duration::from_secs(2);
-        self.watchers[1 - watcher].signal(Signal::STOP);
+        self.watchers[1 - watcher].pause();
         self.master().run(&format!("DEL {state}"));
         while Instant::now() < deadline
             && !redis::cmd("HEXISTS")
@@ -321,7 +321,7 @@ impl Stage {
             std::thread::sleep(Duration::from_micros(200));
         }
         self.watchers[watcher].signal(signal);
-        self.watchers[1 - watcher].signal(Signal::CONT);
+        self.watchers[1 - watcher].resume();
     }
 
     /// The codes that clients received, and those in the archive.

@@ -200,15 +200,14 @@ impl Operator {
 
     /// Copies a folder as a file system's snapshot would: at one instant.
     fn copy(&mut self, from: &str, to: &str) {
-        use rustix::process::Signal;
         self.diary.push(format!("copy {from} to {to}"));
         self.watcher
             .iter()
-            .for_each(|watcher| watcher.process.signal(Signal::STOP));
+            .for_each(|watcher| watcher.process.pause());
         self.env.copy(from, to);
         self.watcher
             .iter()
-            .for_each(|watcher| watcher.process.signal(Signal::CONT));
+            .for_each(|watcher| watcher.process.resume());
     }
 
     fn back_up(&mut self) {

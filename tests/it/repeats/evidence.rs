@@ -82,15 +82,14 @@ fn a_recovery_lets_a_watcher_go_on() {
 
 #[test]
 fn a_recovery_that_did_not_know_the_marks_does_not_silence_a_watcher() {
-    use rustix::process::Signal;
     let mut env = shop_with_an_old_backup();
     let watcher = Watcher::start(&env, "codes");
     watcher.wait_for_round();
-    watcher.process.signal(Signal::STOP);
+    watcher.process.pause();
     env.copy("backup", "codes");
     env.redis.crash_empty();
     env.ok("recover --yes").says("nothing to recover");
-    watcher.process.signal(Signal::CONT);
+    watcher.process.resume();
     watcher.wait_for_round();
     assert_eq!(length(&env), 0);
 }

@@ -8,7 +8,6 @@ mod tls;
 mod watched;
 
 use crate::support::*;
-use rustix::process::Signal;
 
 /// Runs every command that talks to Redis.
 fn every_command_works(env: &mut TestEnv, url: &str) {
@@ -69,7 +68,7 @@ fn a_hung_redis_times_out_when_the_queue_of_its_unix_socket_is_full_too() {
     let env = TestEnv::on(Server::with("unixsocket redis.sock\ntcp-backlog 4"));
     let folder = env.redis.folder.path().display();
     let pop = format!("pop --redis unix://{folder}/redis.sock?timeout=0.1");
-    env.redis.process.signal(Signal::STOP);
+    env.redis.process.pause();
     // A connection that was given up keeps its place in the queue.
     for _ in 0..8 {
         assert_eq!(env.spawn(&pop).exit_code(), Some(1));
@@ -268,7 +267,7 @@ fn an_unreachable_or_hung_redis_burns_nothing() {
     env.run(&format!("refill --redis redis://127.0.0.1:{}", free_port()))
         .exits(1)
         .says("cannot be reached");
-    env.redis.process.signal(Signal::STOP);
+    env.redis.process.pause();
     env.run("refill").exits(1).says("did not answer");
     assert!(env.archived().is_empty());
 }

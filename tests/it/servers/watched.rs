@@ -79,7 +79,7 @@ fn a_watcher_replaces_the_pool_after_a_restart_and_reserves_drop_their_codes() {
     let mut env = unguarded_shop();
     let watcher = start_watcher(&env, &env.redis.url());
     let saved = generation(&env);
-    watcher.signal(Signal::STOP);
+    watcher.pause();
     env.redis.run("SAVE");
     let before = pop(&env, 500);
     env.redis.crash();
@@ -91,7 +91,7 @@ fn a_watcher_replaces_the_pool_after_a_restart_and_reserves_drop_their_codes() {
     wait_for("a reserve of repeats", || {
         client.reserve_status().unwrap().codes > 0
     });
-    watcher.signal(Signal::CONT);
+    watcher.resume();
     wait_for_replacement_while_popped(&env, &saved);
     wait_for("a fetch from the new pool", || env.length() < 20_000);
     wait_for("its codes", || client.reserve_status().unwrap().codes > 0);
@@ -113,10 +113,10 @@ fn a_watcher_notices_a_rollback_that_breaks_no_connection() {
     let (saved, before) = (generation(&env), pop(&env, 500));
     wait_for_visits(&env, 2);
 
-    watcher.signal(Signal::STOP);
+    watcher.pause();
     env.redis.follow(&replica);
     env.redis.run("REPLICAOF NO ONE");
-    watcher.signal(Signal::CONT);
+    watcher.resume();
     wait_for_replacement(&env, &saved);
     assert_distinct(&[before, pop(&env, 500)].concat());
 }
@@ -350,7 +350,7 @@ fn head_of_tomorrow(env: &TestEnv) -> Option<String> {
 fn later_pools_are_replaced_even_if_a_service_reported_the_rollback_first() {
     let mut env = unguarded_shop();
     let watcher = start_watcher(&env, &env.redis.url());
-    watcher.signal(Signal::STOP);
+    watcher.pause();
     env.ok("refill --date tomorrow");
     let (saved, code) = (head_of_tomorrow(&env), pop(&env, 1).remove(0));
     env.redis
@@ -358,7 +358,7 @@ fn later_pools_are_replaced_even_if_a_service_reported_the_rollback_first() {
     env.redis.run("SAVE");
     env.redis.crash();
     env.client().report_repeat(&code).unwrap();
-    watcher.signal(Signal::CONT);
+    watcher.resume();
     wait_for("tomorrow's list to go", || head_of_tomorrow(&env) != saved);
 }
 
