@@ -121,7 +121,7 @@ fn a_stopped_refill_that_wakes_up_adds_nothing() {
         env.redis.calls_of("exec") > transactions
     });
     sleeper.resume();
-    // Waking up may interrupt its wait for the reply, and then it rightly gives up.
+    // Whether it finishes or gives up, the list stays as it was.
     assert!(matches!(sleeper.exit_code(), Some(0 | 1)) && env.list() == list);
 }
 
