@@ -6,13 +6,18 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::time::FormatTime;
 use tracing_subscriber::fmt::writer::MakeWriterExt;
 
-/// The target of events that go to standard output. All others go to standard error.
+/// The target of events that go to standard output.
 const RESULTS: &str = "results";
+/// The target of events that go to standard error.
+const MESSAGES: &str = "messages";
 
+/// Libraries' events are left out. They heed neither `--quiet` nor the limit on repeats, and a
+/// bucket's client has one for every retry.
 pub fn start(clock: Clock) {
     let results = io::stdout.with_filter(|event| event.target() == RESULTS);
+    let messages = io::stderr.with_filter(|event| event.target() == MESSAGES);
     tracing_subscriber::fmt()
-        .with_writer(results.or_else(io::stderr))
+        .with_writer(results.or_else(messages))
         .with_timer(Timestamps(clock))
         // Messages say "error:" or "warning:" themselves, as they do outside a watcher.
         .with_level(false)
@@ -28,7 +33,7 @@ pub fn result(text: &str) {
 }
 
 pub fn message(text: &str) {
-    tracing::info!("{text}");
+    tracing::info!(target: MESSAGES, "{text}");
 }
 
 struct Timestamps(Clock);

@@ -2,6 +2,7 @@
 
 mod current_first;
 mod job_files;
+mod log;
 mod spending;
 
 use crate::support::*;

@@ -155,7 +155,8 @@ fn an_exhausted_or_sealed_ledger_is_reported_once_and_then_left_alone() {
         minio.proxy.set(|_| Act::Cut);
         watcher.wait_for_round();
         assert_eq!(minio.proxy.acted(), 0);
-        assert_eq!(env.read("log").matches("error:").count(), 1);
+        let log = env.read("log");
+        assert_eq!(log.matches("error:").count(), 1, "{log}");
 
         minio.proxy.set(|_| Act::Pass);
         if is_sealed {
