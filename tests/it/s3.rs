@@ -85,6 +85,30 @@ fn a_lost_reply_repeats_nothing_and_an_outage_pushes_nothing() {
 
 #[test]
 #[ignore = "needs MinIO"]
+fn an_error_shows_the_status_and_code_of_a_page_and_none_of_its_details() {
+    let minio = Minio::start();
+    let mut env = shop_on(&minio);
+    env.set("POOL_ARCHIVE", "s3://shop/<codes>");
+    let xml = "<Error><Code>Expired</Code><RequestId>detail</RequestId></Error>";
+    for (page, ending) in [
+        (format!("<?xml version=\"1.0\"?>\n{xml}"), " Expired"),
+        (format!("\u{feff}<?xml version=\"1.0\"?>{xml}"), " Expired"),
+        (xml.to_owned(), " Expired"),
+        ("\r\n<!DOCTYPE HTML><p>Date: detail</p>".to_owned(), ""),
+        ("not from this network".to_owned(), " not from this network"),
+    ] {
+        let length = page.len();
+        let reply = format!("HTTP/1.1 403 Forbidden\r\nContent-Length: {length}\r\n\r\n{page}");
+        let reply: &str = reply.leak();
+        minio.proxy.set(move |_| Act::Answer(reply));
+        let failed = env.run("refill").exits(1);
+        let failed = failed.says(&format!("403 Forbidden:{ending}\n"));
+        assert!(!failed.err.contains("detail"), "{}", failed.err);
+    }
+}
+
+#[test]
+#[ignore = "needs MinIO"]
 fn init_refuses_a_store_that_ignores_or_rejects_create_if_absent() {
     let minio = Minio::start();
     let env = shop_on(&minio);

@@ -285,9 +285,8 @@ pub fn failed(
     cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
 ) -> Error {
     let cause = cause.into();
-    // S3 appends an XML document, which may name the credentials. Only its code is shown.
     let text = cause.to_string();
-    let summary = without_queries(text.split("<?xml").next().unwrap_or_default());
+    let summary = without_queries(without_page(&text));
     let after_tag = text.split("<Code>").nth(1).unwrap_or_default();
     let code = after_tag.split('<').next().unwrap_or_default();
     let is_bad_name = matches!(
@@ -307,6 +306,16 @@ pub fn failed(
     Error::unreachable(format!("the archive \"{location}\" failed: {summary} {code}").trim_end())
         .hint(way_out)
         .caused_by(cause)
+}
+
+/// A store or a gateway puts a page of XML or HTML after the status and its colon. That may name
+/// the credentials, and its request id or date would make each retry's error look new.
+fn without_page(text: &str) -> &str {
+    let is_blank = |c: char| c.is_whitespace() || c == '\u{feff}';
+    text.match_indices('<')
+        .map(|(tag, _)| text[..tag].trim_end_matches(is_blank))
+        .find(|before| before.ends_with(':'))
+        .unwrap_or(text)
 }
 
 /// The query of a URL on Azure may be its credentials.
