@@ -1,8 +1,9 @@
 //! The formats and ledgers of an archive.
 
 use super::Ledger;
+use super::failure;
 use super::records::{VERSION_WITH_PARTS, to_json, to_json_of_version};
-use super::store::{self, Store};
+use super::store::Store;
 use crate::error::{Error, Result};
 use crate::format::{Definition, Format, Space};
 use crate::job::Location;
@@ -78,7 +79,7 @@ impl Contents {
         while let Some(place) = self.place_for(format)? {
             if last_place == Some(place) {
                 let location = &self.store.location;
-                return Err(store::failed(
+                return Err(failure::failed(
                     location,
                     "a file just written cannot be read",
                 ));

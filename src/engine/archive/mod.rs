@@ -3,6 +3,7 @@
 mod batch;
 mod buckets;
 mod contents;
+mod failure;
 mod folder;
 mod header;
 mod ledger;
@@ -15,12 +16,13 @@ mod store;
 
 pub use batch::{Batch, MAX_BATCH, encode, writer_properties};
 pub use contents::Contents;
+pub use failure::is_outage;
 pub use header::Header;
 pub use ledger::Ledger;
 pub use probe::is_read_only;
 pub use records::Export;
 pub use salvage::{BrokenTail, Salvage};
-pub use store::{is_outage, runtime};
+pub use store::runtime;
 
 use crate::engine::model::{Obstacle, random_id};
 use crate::error::{Error, Result};
@@ -114,7 +116,7 @@ impl Archive {
 /// Makes the archive's folder, if it has one.
 fn prepare(location: &Location) -> Result<Contents> {
     if let Location::Folder(path) = location {
-        create_private(path).map_err(|cause| store::failed(location, cause))?;
+        create_private(path).map_err(|cause| failure::failed(location, cause))?;
     }
     Contents::open(location)?.ok_or_else(|| vanished(location))
 }
@@ -127,7 +129,7 @@ fn identify(contents: &Contents) -> Result<Archive> {
 }
 
 fn vanished(location: &Location) -> Error {
-    store::failed(location, "it vanished while it was being created")
+    failure::failed(location, "it vanished while it was being created")
 }
 
 fn create_private(path: &Path) -> std::io::Result<()> {

@@ -4,8 +4,8 @@
 //! that a second recovery and later refills had written under those numbers.
 
 use super::Contents;
+use super::failure::failed;
 use super::folder::if_there;
-use super::store::failed;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::job::Location;
