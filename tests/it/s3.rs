@@ -93,6 +93,7 @@ fn an_error_shows_the_status_and_code_of_a_page_and_none_of_its_details() {
     for (page, ending) in [
         (format!("<?xml version=\"1.0\"?>\n{xml}"), " Expired"),
         (format!("\u{feff}<?xml version=\"1.0\"?>{xml}"), " Expired"),
+        (format!("via <?xml version=\"1.0\"?>{xml}"), " via Expired"),
         (xml.to_owned(), " Expired"),
         ("\r\n<!DOCTYPE HTML><p>Date: detail</p>".to_owned(), ""),
         ("not from this network".to_owned(), " not from this network"),

@@ -44,10 +44,14 @@ pub fn failed(
 /// the credentials, and its request id or date would make each retry's error look new.
 fn without_page(text: &str) -> &str {
     let is_blank = |c: char| c.is_whitespace() || c == '\u{feff}';
-    text.match_indices('<')
-        .map(|(tag, _)| text[..tag].trim_end_matches(is_blank))
-        .find(|before| before.ends_with(':'))
-        .unwrap_or(text)
+    for (tag, _) in text.match_indices('<') {
+        let before = text[..tag].trim_end_matches(is_blank);
+        // A gateway may put words of its own before the store's document.
+        if before.ends_with(':') || text[tag..].starts_with("<?xml") {
+            return before;
+        }
+    }
+    text
 }
 
 /// The query of a URL on Azure may be its credentials.
