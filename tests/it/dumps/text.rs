@@ -104,6 +104,11 @@ fn headings_between_double_bars_name_the_columns_below_them() {
         ("|| code || old ||\n", "| {c} | K81C28XP |\n"),
         ("|| old || code ||\r\n", "| K81C28XP | {c} |\r\n"),
         ("Orders\n||code||old||\n", "|{c}|K81C28XP|\n"),
+        ("> select a||b||c||d\n||code||old||\n", "|{c}|K81C28XP|\n"),
+        (
+            "||count(*)||\n|6|\n||id||code||old||\n",
+            "|1|{c}|K81C28XP|\n",
+        ),
         ("|| code || old ||\n", "|| {c} || K81C28XP ||\n"),
         (" || code || old ||\n", " | {c} | K81C28XP |\n"),
         // Here the bars are double because cells are empty.

@@ -133,3 +133,18 @@ fn a_row_with_empty_outer_cells_is_not_cut_like_headings_between_double_bars() {
     archived.sort();
     assert_eq!(archived, ["18111211", "A811A2A1"]);
 }
+
+#[test]
+fn headings_between_double_bars_are_read_below_a_table_of_another_kind() {
+    let env = TestEnv::new();
+    let second = "||code||old||\n|610011796|610011134|\n";
+    let import = "import --job short --column code";
+    let swapped = format!("|old|code|\n|610011255|610011158|\n{second}");
+    env.feed(import, swapped).exits(2).says("another table");
+
+    let in_a_box = format!("│code│old│\n│610011158│610011255│\n{second}");
+    env.feed(import, in_a_box).exits(0);
+    let mut archived = env.archived();
+    archived.sort();
+    assert_eq!(archived, ["610011158", "610011796"]);
+}
