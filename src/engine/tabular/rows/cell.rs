@@ -60,6 +60,13 @@ impl Cell {
         self.text.chars().all(char::is_alphabetic)
     }
 
+    /// Whether it leaves one open, outside any quotes.
+    pub fn opens_bracket(&self) -> bool {
+        let before_quotes = self.text.split(['"', '\'']).next().unwrap_or_default();
+        let count = |brackets: [char; 3]| before_quotes.matches(brackets).count();
+        count(['(', '[', '{']) > count([')', ']', '}'])
+    }
+
     /// Whether it is a code, or has only what are clearly codes among its words.
     pub fn yields_codes(&self) -> bool {
         self.is_code

@@ -99,10 +99,7 @@ impl Row {
 
     /// As `INSERT INTO t VALUES (7,'K81C28XP')` does in its first cell.
     pub fn opens_bracket(&self) -> bool {
-        let text = self.cell(0).map_or("", |cell| &cell.text);
-        let before_quotes = text.split(['"', '\'']).next().unwrap_or_default();
-        let count = |brackets: [char; 3]| before_quotes.matches(brackets).count();
-        count(['(', '[', '{']) > count([')', ']', '}'])
+        self.cell(0).is_some_and(Cell::opens_bracket)
     }
 
     /// One of them may be a word that fits the format, as `Merchant` does.
