@@ -9,6 +9,7 @@ mod hex_values;
 mod identity;
 mod lost_rows;
 mod outdated_plans;
+mod shifted_headings;
 mod spaces;
 mod stale_lists;
 

@@ -140,17 +140,36 @@ pub fn may_fill_later(
     late.map(|other| other.index).collect()
 }
 
-/// The user may mean the next column, where the headings are shifted or a border counts as one.
-pub fn check_next(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Result<()> {
+/// The heading that the user chose may stand over another column than its own.
+pub fn check_heading(
+    reading: Reading<'_>,
+    main: &Column<'_>,
+    columns: &[Column<'_>],
+) -> Result<()> {
+    let reach = main.heading_reach.as_ref();
+    let Some(reach) = reach.filter(|_| reading.is_column_named()) else {
+        return Ok(());
+    };
+    let may_be_meant = |it: &&Column<'_>| {
+        reach.contains(&it.index) && !it.fits.is_empty() && (it.is_clear || !main.is_clear)
+    };
+    let meant = Vec::from_iter(columns.iter().filter(may_be_meant).map(|it| it.index));
+    if meant.iter().all(|&index| index == main.index) {
+        return Ok(());
+    }
+    let numbers = Vec::from_iter(meant.iter().map(|index| (index + 1).to_string())).join(" or ");
+    let fact =
+        format!("its headings do not line up with its cells, so you may mean column {numbers}");
+    Err(unclear(fact).hint("Choose the column by its number."))
+}
+
+/// The user who chose a column by its number may mean the next, as a border counts as one.
+pub fn check_number(reading: Reading<'_>, main: &Column<'_>, columns: &[Column<'_>]) -> Result<()> {
     let is_next = |next: &&Column<'_>| next.index == main.index + 1 && !next.fits.is_empty();
     let Some(next) = columns.iter().find(is_next).filter(|_| !main.is_clear) else {
         return Ok(());
     };
-    if reading.is_column_named() && main.may_be_shifted {
-        let (left, right) = (main.index + 1, next.index + 1);
-        let fact = format!("it has too few headings, so you may mean column {left} or {right}");
-        return Err(unclear(fact).hint("Choose the column by its number."));
-    } else if reading.column_number().is_some() && next.fits.iter().all(|row| row.has_border()) {
+    if reading.column_number().is_some() && next.fits.iter().all(|row| row.has_border()) {
         let fact = format!(
             "its left border counts as column 1, so you may mean the codes {next}, not those {main}"
         );

@@ -1,5 +1,6 @@
 //! What a table's first rows show of each column.
 
+use super::alignment::Shape;
 use super::headings::{self, Candidate, Heading};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
@@ -8,6 +9,7 @@ use crate::engine::tabular::rows::{Cell, Row};
 use crate::engine::tabular::search::Grade;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::ops::RangeInclusive;
 
 pub struct Column<'r> {
     /// Counted from 0.
@@ -21,9 +23,8 @@ pub struct Column<'r> {
     pub other_values: BTreeSet<&'r str>,
     /// Whether text stands between its heading and its first code, and may be the real heading.
     has_second_heading: bool,
-    /// Whether there are too few headings. R writes none over the numbers of the rows, so each
-    /// stands left of its column.
-    pub may_be_shifted: bool,
+    /// The columns that its heading may be for, if there are too few headings or too many.
+    pub heading_reach: Option<RangeInclusive<usize>>,
 }
 
 impl Column<'_> {
@@ -37,7 +38,7 @@ impl Column<'_> {
 
     /// The columns, named by the row of its heading. That row may be data, so no text with a code is used.
     pub fn places_beside(&self) -> BTreeMap<usize, String> {
-        let heading = self.heading.filter(|_| !self.may_be_shifted);
+        let heading = self.heading.filter(|_| self.heading_reach.is_none());
         let cells = heading.iter().flat_map(|heading| &heading.row.cells);
         let words = cells.filter(|cell| cell.hits.is_empty() && !may_have_any_code(&cell.text));
         let named = |cell: &Cell| (cell.column, place(cell.column, Some(&cell.text)));
@@ -62,7 +63,7 @@ impl Column<'_> {
     /// What its heading says of it. One that may not be its own is only a mention.
     pub fn naming(&self) -> Naming {
         let naming = self.heading.map_or(Naming::Nothing, |it| it.naming);
-        match self.has_second_heading || self.may_be_shifted {
+        match self.has_second_heading || self.heading_reach.is_some() {
             true => naming.min(Naming::MaybeCodes),
             false => naming,
         }
@@ -108,8 +109,8 @@ struct Sample<'r> {
     /// Of those, the ones with a cell that fits the format.
     data: Vec<&'r Row>,
     candidates: Vec<Candidate<'r>>,
-    /// How many cells a row of headings needs. `None` where the format says where its cells are.
-    full_width: Option<usize>,
+    /// `None` where the format says where its cells are.
+    shape: Option<Shape>,
 }
 
 impl<'r> Sample<'r> {
@@ -120,14 +121,12 @@ impl<'r> Sample<'r> {
         data.retain(|row| row.has_code());
         let typical = if data.is_empty() { &in_shape } else { &data };
         let data_columns = columns_of(typical);
-        // Some programs end each row with a delimiter, which adds no column.
-        let full_width = width.and(typical.iter().map(|row| row.written_width).max());
         let candidates = rows.iter().map(|row| Candidate::new(row, &data_columns));
         Self {
+            candidates: candidates.collect(),
+            shape: width.and_then(|_| Shape::of(typical, data_columns)),
             in_shape,
             data,
-            candidates: candidates.collect(),
-            full_width,
         }
     }
 
@@ -152,7 +151,7 @@ impl<'r> Sample<'r> {
             is_clear: fits.iter().any(is_clear),
             other_values: others.map(|(_, cell)| cell.text.as_str()).collect(),
             has_second_heading: !fits.is_empty() && starts_with_text,
-            may_be_shifted: heading.is_some_and(|it| Some(it.row.width) < self.full_width),
+            heading_reach: heading.and_then(|it| self.shape.as_ref()?.reach(it.row, index)),
             fits,
         }
     }

@@ -61,7 +61,8 @@ impl Layout {
         let Some(column) = choice::of_codes(reading, &columns)? else {
             return Ok(None);
         };
-        choice::check_next(reading, column, &columns)?;
+        choice::check_heading(reading, column, &columns)?;
+        choice::check_number(reading, column, &columns)?;
 
         let top = Top::find(rows, column);
         let is_headed = top.has_sure_headings && top.headings_width == width;

@@ -1,9 +1,11 @@
 //! The rule for tables: each cell of one column is a code, is empty, or makes a bad row.
 //!
-//! The first rows give the `layout`: `column` and `headings` describe each column, `choice` picks that
-//! of the codes by their `rank`, and `top` says where its rows start. Then each row is read: `sections`
-//! notices footers and second tables, `shifts` codes that have moved, and `other_text` bad cells.
+//! The first rows give the `layout`: `column`, `headings` and `alignment` describe each column,
+//! `choice` picks that of the codes by their `rank`, and `top` says where its rows start. Then each row
+//! is read: `sections` notices footers and second tables, `shifts` codes that have moved, and
+//! `other_text` bad cells.
 
+mod alignment;
 mod choice;
 mod column;
 mod headings;
