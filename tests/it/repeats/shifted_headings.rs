@@ -16,7 +16,8 @@ fn assert_asks_for_the_number(table: &str, choices: &str, number: u32) {
     for (job, code, other) in VALUES {
         let (env, table) = (TestEnv::new(), filled(table, code, other));
         let import = format!("import --job {job}");
-        env.feed(&import, &table).exits(2);
+        let refusal = env.feed(&import, &table).exits(2).err;
+        assert!(!refusal.contains("(\"code\")"), "{refusal}");
         let output = env.feed(&format!("{import} --column code"), &table);
         output.exits(2).says(&format!("may mean column {choices}"));
         env.feed(&format!("{import} --column {number}"), &table)

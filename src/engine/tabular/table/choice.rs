@@ -160,7 +160,7 @@ pub fn check_heading(
     let numbers = Vec::from_iter(meant.iter().map(|index| (index + 1).to_string())).join(" or ");
     let fact =
         format!("its headings do not line up with its cells, so you may mean column {numbers}");
-    Err(unclear(fact).hint("Choose the column by its number."))
+    Err(unclear(fact).hint("Choose the column by its number. A left border counts as column 1."))
 }
 
 /// The user who chose a column by its number may mean the next, as a border counts as one.

@@ -36,9 +36,14 @@ impl Column<'_> {
         self.heading.map_or("", |heading| heading.text)
     }
 
+    /// `None` too for one that may be for another column, and would mislead in a message.
+    fn own_heading(&self) -> Option<Heading<'_>> {
+        self.heading.filter(|_| self.heading_reach.is_none())
+    }
+
     /// The columns, named by the row of its heading. That row may be data, so no text with a code is used.
     pub fn places_beside(&self) -> BTreeMap<usize, String> {
-        let heading = self.heading.filter(|_| self.heading_reach.is_none());
+        let heading = self.own_heading();
         let cells = heading.iter().flat_map(|heading| &heading.row.cells);
         let words = cells.filter(|cell| cell.hits.is_empty() && !may_have_any_code(&cell.text));
         let named = |cell: &Cell| (cell.column, place(cell.column, Some(&cell.text)));
@@ -84,7 +89,8 @@ impl Column<'_> {
 
 impl fmt::Display for Column<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&place(self.index, self.heading.map(|it| it.text)))
+        let heading = self.own_heading().map(|it| it.text);
+        f.write_str(&place(self.index, heading))
     }
 }
 
