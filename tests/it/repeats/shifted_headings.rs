@@ -80,3 +80,10 @@ fn headings_that_are_more_than_the_cells_are_believed_where_none_before_is_cut()
 fn headings_that_lack_the_first_do_not_choose_between_two_columns_of_codes() {
     assert_asks_for_the_number("old\tcode\n1\t{x}\t{c}\n", "2 or 3", 3);
 }
+
+#[test]
+fn a_bar_in_each_row_of_a_table_with_borders_moves_the_codes_from_their_heading() {
+    assert_asks_for_the_number("| tags | old | code |\n| a|b | {x} | {c} |\n", "4 or 5", 5);
+    let further = "| tags | old | n | code |\n| a|b|c | {x} | 1 | {c} |\n";
+    assert_asks_for_the_number(further, "5 or 7", 7);
+}

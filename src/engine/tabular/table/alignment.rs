@@ -26,7 +26,11 @@ impl Shape {
 
     /// Those that the heading over `column` may be for. `None` if it is surely that column's own.
     pub fn reach(&self, headings: &Row, column: usize) -> Option<RangeInclusive<usize>> {
-        if headings.width < self.written_width {
+        let has_borders = self.has_border && headings.has_border();
+        if has_borders && headings.width < self.width {
+            // Most rows have a bar in a cell.
+            return Some(column..=column + self.width - headings.width);
+        } else if headings.width < self.written_width {
             // R writes no heading over the numbers of the rows.
             return Some(column..=column + 1);
         }
@@ -34,7 +38,7 @@ impl Shape {
         let may_have_moved = match self.first_cut(headings) {
             Some(cut) => cut < column,
             // Rows with no border may only lack their empty cells.
-            None => self.has_border && headings.has_border(),
+            None => has_borders,
         };
         (surplus > 0 && may_have_moved).then(|| column.saturating_sub(surplus)..=column)
     }
