@@ -4,18 +4,39 @@ use crate::engine::tabular::rows::Row;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+/// How a row of headings fails to line up with the cells below it.
+#[derive(Clone, Copy)]
+pub enum Offset {
+    /// The cells may have moved right by up to this many columns.
+    TooFew(usize),
+    /// The headings after the column `cut` may have moved right by up to `surplus`.
+    TooMany { surplus: usize, cut: usize },
+}
+
+impl Offset {
+    /// The columns that the heading over `column` may be for. `None` if it has not moved.
+    pub fn reach(self, column: usize) -> Option<RangeInclusive<usize>> {
+        match self {
+            Self::TooFew(missing) => Some(column..=column + missing),
+            Self::TooMany { surplus, cut } => {
+                (cut < column).then(|| column.saturating_sub(surplus)..=column)
+            }
+        }
+    }
+}
+
 /// What the headings should line up with, in a text that is cut at delimiters.
-pub struct Shape {
+pub struct Shape<'a> {
     width: usize,
     /// Some programs end each row with a delimiter, which adds no column.
     written_width: usize,
     has_border: bool,
-    filled_columns: BTreeSet<usize>,
+    filled_columns: &'a BTreeSet<usize>,
 }
 
-impl Shape {
+impl<'a> Shape<'a> {
     /// The `rows` all have one width. `None` if there are none.
-    pub fn of(rows: &[&Row], filled_columns: BTreeSet<usize>) -> Option<Self> {
+    pub fn of(rows: &[&Row], filled_columns: &'a BTreeSet<usize>) -> Option<Self> {
         Some(Self {
             width: rows.first()?.width,
             written_width: rows.iter().map(|row| row.written_width).max()?,
@@ -24,23 +45,23 @@ impl Shape {
         })
     }
 
-    /// Those that the heading over `column` may be for. `None` if it is surely that column's own.
-    pub fn reach(&self, headings: &Row, column: usize) -> Option<RangeInclusive<usize>> {
+    /// `None` if there is no sign that any of the `headings` is over another column than its own.
+    pub fn offset(&self, headings: &Row) -> Option<Offset> {
         let has_borders = self.has_border && headings.has_border();
         if has_borders && headings.width < self.width {
             // Most rows have a bar in a cell.
-            return Some(column..=column + self.width - headings.width);
+            Some(Offset::TooFew(self.width - headings.width))
         } else if headings.width < self.written_width {
             // R writes no heading over the numbers of the rows.
-            return Some(column..=column + 1);
-        }
-        let surplus = headings.width.saturating_sub(self.width);
-        let may_have_moved = match self.first_cut(headings) {
-            Some(cut) => cut < column,
+            Some(Offset::TooFew(1))
+        } else if headings.width > self.width {
             // Rows with no border may only lack their empty cells.
-            None => has_borders,
-        };
-        (surplus > 0 && may_have_moved).then(|| column.saturating_sub(surplus)..=column)
+            let cut = self.first_cut(headings).or(has_borders.then_some(0))?;
+            let surplus = headings.width - self.width;
+            Some(Offset::TooMany { surplus, cut })
+        } else {
+            None
+        }
     }
 
     /// Where a heading seems cut at its own delimiters: `a||b` leaves a gap, and `concat(a,b)` an

@@ -146,8 +146,7 @@ pub fn check_heading(
     main: &Column<'_>,
     columns: &[Column<'_>],
 ) -> Result<()> {
-    let reach = main.heading_reach.as_ref();
-    let Some(reach) = reach.filter(|_| reading.is_column_named()) else {
+    let Some(reach) = main.heading_reach().filter(|_| reading.is_column_named()) else {
         return Ok(());
     };
     let may_be_meant = |it: &&Column<'_>| {

@@ -23,8 +23,6 @@ pub struct Column<'r> {
     pub other_values: BTreeSet<&'r str>,
     /// Whether text stands between its heading and its first code, and may be the real heading.
     has_second_heading: bool,
-    /// The columns that its heading may be for, if there are too few headings or too many.
-    pub heading_reach: Option<RangeInclusive<usize>>,
 }
 
 impl Column<'_> {
@@ -36,9 +34,14 @@ impl Column<'_> {
         self.heading.map_or("", |heading| heading.text)
     }
 
+    /// The columns that its heading may be for, if there are too few headings or too many.
+    pub fn heading_reach(&self) -> Option<RangeInclusive<usize>> {
+        self.heading?.offset?.reach(self.index)
+    }
+
     /// `None` too for one that may be for another column, and would mislead in a message.
     fn own_heading(&self) -> Option<Heading<'_>> {
-        self.heading.filter(|_| self.heading_reach.is_none())
+        self.heading.filter(|_| self.heading_reach().is_none())
     }
 
     /// The columns, named by the row of its heading. That row may be data, so no text with a code is used.
@@ -68,7 +71,7 @@ impl Column<'_> {
     /// What its heading says of it. One that may not be its own is only a mention.
     pub fn naming(&self) -> Naming {
         let naming = self.heading.map_or(Naming::Nothing, |it| it.naming);
-        match self.has_second_heading || self.heading_reach.is_some() {
+        match self.has_second_heading || self.heading_reach().is_some() {
             true => naming.min(Naming::MaybeCodes),
             false => naming,
         }
@@ -115,8 +118,6 @@ struct Sample<'r> {
     /// Of those, the ones with a cell that fits the format.
     data: Vec<&'r Row>,
     candidates: Vec<Candidate<'r>>,
-    /// `None` where the format says where its cells are.
-    shape: Option<Shape>,
 }
 
 impl<'r> Sample<'r> {
@@ -127,12 +128,14 @@ impl<'r> Sample<'r> {
         data.retain(|row| row.has_code());
         let typical = if data.is_empty() { &in_shape } else { &data };
         let data_columns = columns_of(typical);
-        let candidates = rows.iter().map(|row| Candidate::new(row, &data_columns));
+        let shape = width.and_then(|_| Shape::of(typical, &data_columns));
+        let candidates = rows
+            .iter()
+            .map(|row| Candidate::new(row, &data_columns, shape.as_ref()));
         Self {
-            candidates: candidates.collect(),
-            shape: width.and_then(|_| Shape::of(typical, data_columns)),
             in_shape,
             data,
+            candidates: candidates.collect(),
         }
     }
 
@@ -157,7 +160,6 @@ impl<'r> Sample<'r> {
             is_clear: fits.iter().any(is_clear),
             other_values: others.map(|(_, cell)| cell.text.as_str()).collect(),
             has_second_heading: !fits.is_empty() && starts_with_text,
-            heading_reach: heading.and_then(|it| self.shape.as_ref()?.reach(it.row, index)),
             fits,
         }
     }

@@ -3,6 +3,7 @@
 //! The headings are the last row that has words for the most columns. That may be a wrong guess, so
 //! any other text above a column that speaks of codes counts too, but only as a mention.
 
+use super::alignment::{Offset, Shape};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::rows::cell::may_have_any_code;
@@ -16,6 +17,8 @@ pub struct Heading<'r> {
     pub naming: Naming,
     /// As `Candidate::worded_columns`, for its row.
     pub worded_columns: Option<usize>,
+    /// That of its row.
+    pub offset: Option<Offset>,
 }
 
 /// A row that may be the headings.
@@ -23,11 +26,13 @@ pub struct Candidate<'r> {
     row: &'r Row,
     /// How many of the table's columns it has a word for. `None` for a title in a cell of its own.
     worded_columns: Option<usize>,
+    offset: Option<Offset>,
 }
 
 impl<'r> Candidate<'r> {
-    /// `columns` are those that the table's data is in.
-    pub fn new(row: &'r Row, columns: &BTreeSet<usize>) -> Self {
+    /// `columns` are those that the table's data is in. It has no `shape` where the file's format
+    /// says where its cells are.
+    pub fn new(row: &'r Row, columns: &BTreeSet<usize>, shape: Option<&Shape<'_>>) -> Self {
         let is_word = |cell: &&Cell| {
             let has_letter = cell.text.contains(char::is_alphabetic);
             columns.contains(&cell.column) && has_letter && !may_have_any_code(&cell.text)
@@ -37,6 +42,7 @@ impl<'r> Candidate<'r> {
         Self {
             row,
             worded_columns,
+            offset: shape.and_then(|shape| shape.offset(row)),
         }
     }
 
@@ -47,6 +53,7 @@ impl<'r> Candidate<'r> {
             text,
             naming: reading.naming(text),
             worded_columns: self.worded_columns,
+            offset: self.offset,
         })
     }
 }
