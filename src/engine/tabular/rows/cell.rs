@@ -60,7 +60,7 @@ impl Cell {
         self.text.chars().all(char::is_alphabetic)
     }
 
-    /// Whether it leaves one open, outside any quotes.
+    /// Whether one is still open at its end, or at its first quote.
     pub fn opens_bracket(&self) -> bool {
         let before_quotes = self.text.split(['"', '\'']).next().unwrap_or_default();
         let count = |brackets: [char; 3]| before_quotes.matches(brackets).count();
