@@ -3,22 +3,22 @@
 //! The first rows give the `layout`: `column`, `headings` and `alignment` describe each column,
 //! `choice` picks that of the codes by their `rank`, and `top` says where its rows start. Then each row
 //! is read: `sections` notices footers and second tables, `shifts` codes that have moved, and
-//! `other_text` bad cells.
+//! `other_text` bad cells. Rows with no layout go to `no_column`.
 
 mod alignment;
 mod choice;
 mod column;
 mod headings;
 mod layout;
+mod no_column;
 mod other_text;
 mod rank;
 mod sections;
 mod shifts;
 mod top;
 
-use super::findings::{Findings, NO_COLUMN};
+use super::findings::Findings;
 use super::reading::Reading;
-use super::rows::cell::place;
 use super::rows::{Cell, Row, SAMPLE_ROWS};
 use super::search::shortened::{SHORTENED, has_ellipsis, is_ellipsis, is_notice};
 use super::search::spoiled::{RUN_TOGETHER, is_joined, may_include_an_id};
@@ -56,7 +56,7 @@ pub fn read(
     let mut rest = rows.fuse();
     let sample = take_sample(&mut rest)?;
     let Some(layout) = &Layout::find(reading, &sample, width)? else {
-        return read_without_column(reading, sample.into_iter().map(Ok).chain(rest));
+        return no_column::read(reading, sample.into_iter().map(Ok).chain(rest));
     };
     let mut findings = Findings::new(reading);
     findings.place = Some(layout.place.clone());
@@ -86,32 +86,6 @@ fn take_sample(rows: &mut impl Iterator<Item = Result<Row>>) -> Result<Vec<Row>>
         sample.push(row);
     }
     Ok(sample)
-}
-
-/// Codes may still start below the sample.
-fn read_without_column(
-    reading: Reading<'_>,
-    rows: impl Iterator<Item = Result<Row>>,
-) -> Result<Findings<'_>> {
-    let mut findings = Findings::new(reading);
-    for row in rows {
-        let Row { line, cells, .. } = row?;
-        for cell in cells {
-            findings.check_text(line, &cell.text)?;
-            for hit in &cell.hits {
-                let is_convincing = cell.is_code && reading.searcher.is_convincing(hit.grade);
-                match reading.source.column {
-                    None if cell.is_code || hit.grade == Grade::Sure => {
-                        findings.caution(line, NO_COLUMN);
-                        findings.add_loose(line, hit)?;
-                    }
-                    Some(_) if is_convincing => findings.rivals.add(line, place(cell.column, None)),
-                    _ => findings.add_elsewhere(line, hit, place(cell.column, None)),
-                }
-            }
-        }
-    }
-    Ok(findings)
 }
 
 /// Whether it stands for rows that were not printed.
