@@ -61,3 +61,58 @@ fn a_number_that_makes_up_a_longer_code_with_the_groups_beside_it_is_mentioned()
         assert_eq!(import(line).exits(0).err, "", "{line}");
     }
 }
+
+/// The first four are as R prints and writes a data frame.
+const AMONG_WORDS: [&str; 6] = [
+    "      code used\n1 {a}   NA\n2 {b}   NA\n",
+    "\"code\" \"used\"\n\"1\" \"{a}\" NA\n\"2\" \"{b}\" NA\n",
+    "name code\nAnn {a}\nBo {b}\n",
+    "\\begin{tabular}{l}\n\\hline\ncode\\\\\n\\hline\n{a}\\\\\n\\hline\n{b}\\\\\n",
+    "id,ticket_code\n1,{a} (used)\n2,{b} (used)\n",
+    "\tID CODE\n---------- --------\n\t 1 {b}\n\t 2 {a}\n",
+];
+
+#[test]
+fn a_code_with_no_letter_is_taken_with_the_others_that_stand_among_words() {
+    for table in AMONG_WORDS {
+        let env = TestEnv::new();
+        let table = table.replace("{a}", "K81222XP").replace("{b}", "38123245");
+        env.feed("import", &table).exits(0).says("took 1 number");
+        let mut archived = env.archived();
+        archived.sort();
+        assert_eq!(archived, ["38123245", "K81222XP"], "{table}");
+    }
+}
+
+#[test]
+fn the_user_decides_on_a_number_among_words_that_is_unlike_the_codes() {
+    for table in AMONG_WORDS {
+        let env = TestEnv::new();
+        let table = table.replace("{a}", "K81C28XP").replace("{b}", "68615356");
+        env.feed("import", &table).exits(2).says("--look-alikes");
+        let skipped = env.feed("import --look-alikes skip", &table);
+        skipped.exits(0).says("left out 1 number");
+        assert_eq!(env.archived(), ["K81C28XP"], "{table}");
+        env.feed("import --look-alikes take", &table).exits(0);
+        assert_eq!(env.archived().len(), 2, "{table}");
+    }
+}
+
+#[test]
+fn codes_of_digits_can_be_taken_from_under_two_headings_one_space_apart() {
+    let env = TestEnv::new();
+    let table = format!("code name\n{} Ann\n{} Bo\n", CODES[0], CODES[1]);
+    let refused = env.feed("import --job short", &table);
+    refused.exits(2).says("--look-alikes");
+    env.feed("import --job short --look-alikes take", &table)
+        .exits(0);
+    assert_eq!(env.archived(), CODES[..2]);
+}
+
+#[test]
+fn a_number_in_another_column_than_the_codes_among_words_is_only_counted() {
+    let env = TestEnv::new();
+    let table = "ticket_code,note\nK81222XP (used),call 38123245\n";
+    env.feed("import", table).exits(0).says("left out 1 number");
+    assert_eq!(env.archived(), ["K81222XP"]);
+}

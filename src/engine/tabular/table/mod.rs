@@ -56,7 +56,7 @@ pub fn read(
     let mut rest = rows.fuse();
     let sample = take_sample(&mut rest)?;
     let Some(layout) = &Layout::find(reading, &sample, width)? else {
-        return no_column::read(reading, sample.into_iter().map(Ok).chain(rest));
+        return no_column::read(reading, sample, rest, width);
     };
     let mut findings = Findings::new(reading);
     findings.place = Some(layout.place.clone());

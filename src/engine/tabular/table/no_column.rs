@@ -2,21 +2,33 @@
 
 use crate::engine::tabular::findings::{Findings, NO_COLUMN};
 use crate::engine::tabular::reading::Reading;
-use crate::engine::tabular::rows::Row;
 use crate::engine::tabular::rows::cell::place;
-use crate::engine::tabular::search::Grade;
+use crate::engine::tabular::rows::{Cell, Row};
+use crate::engine::tabular::search::{Grade, Hit};
 use crate::error::Result;
+use std::collections::BTreeSet;
 
-pub fn read(reading: Reading<'_>, rows: impl Iterator<Item = Result<Row>>) -> Result<Findings<'_>> {
+/// `width` is the cells that a row should have, unless the file's format says where its cells are.
+pub fn read(
+    reading: Reading<'_>,
+    sample: Vec<Row>,
+    rest: impl Iterator<Item = Result<Row>>,
+    width: Option<usize>,
+) -> Result<Findings<'_>> {
+    let with_codes = columns_with_codes_among_words(&sample, width);
+    let is_kept = |cell: &Cell, hit: &Hit| {
+        let is_among_codes = hit.may_be_code() && with_codes.contains(&cell.column);
+        cell.is_code || hit.grade == Grade::Sure || is_among_codes
+    };
     let mut findings = Findings::new(reading);
-    for row in rows {
+    for row in sample.into_iter().map(Ok).chain(rest) {
         let Row { line, cells, .. } = row?;
         for cell in cells {
             findings.check_text(line, &cell.text)?;
             for hit in &cell.hits {
                 let is_convincing = cell.is_code && reading.searcher.is_convincing(hit.grade);
                 match reading.source.column {
-                    None if cell.is_code || hit.grade == Grade::Sure => {
+                    None if is_kept(&cell, hit) => {
                         findings.caution(line, NO_COLUMN);
                         findings.add_loose(line, hit)?;
                     }
@@ -27,4 +39,17 @@ pub fn read(reading: Reading<'_>, rows: impl Iterator<Item = Result<Row>>) -> Re
         }
     }
     Ok(findings)
+}
+
+/// A number in one of these may be a code that happens to have no letter. Elsewhere, as on a
+/// workbook's cover sheet, it is only counted.
+fn columns_with_codes_among_words(sample: &[Row], width: Option<usize>) -> BTreeSet<usize> {
+    let has_code = |cell: &&Cell| cell.hits.iter().any(|hit| hit.grade == Grade::Sure);
+    let cells = sample.iter().flat_map(|row| &row.cells);
+    let mut columns = BTreeSet::from_iter(cells.filter(has_code).map(|cell| cell.column));
+    // Where only spaces part the columns, as under `ID CODE`, each line is one cell.
+    if width == Some(1) {
+        columns.insert(0);
+    }
+    columns
 }
