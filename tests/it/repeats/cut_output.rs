@@ -152,6 +152,23 @@ fn a_notice_of_more_rows_is_mentioned() {
 }
 
 #[test]
+fn what_r_leaves_out_of_a_narrow_table_is_mentioned() {
+    let env = TestEnv::new();
+    for printed in [
+        "     code\n K81C28XP\n      ---\n W81C28XQ\n",
+        "         code\n       <char>\n  1: K81C28XP\n ---         \n150: W81C28XQ\n",
+        "         code used\n  1: K81C28XP   NA\n ---              \n150: W81C28XQ   NA\n",
+        " id     code n\n  1 K81C28XP 2\n---           \n150 W81C28XQ 2\n",
+        "      id code    \n   <int> <chr>   \n 1     1 K81C28XP\n# ℹ 140 more rows\n",
+        "  note  code    \n1 gift  K81C28XP\n2 gift  W81C28X…\n",
+        "  note code\n1 gift K81C28XP\n2 gift W81C28X…\n",
+    ] {
+        let output = env.feed("import --dry-run --quiet", printed);
+        output.exits(0).says("codes that were not printed");
+    }
+}
+
+#[test]
 fn a_row_of_dots_is_named_as_the_cause_even_when_it_is_skipped() {
     let env = TestEnv::new();
     for dots in ["…", "·"] {
@@ -168,6 +185,9 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
     let env = TestEnv::new();
     for whole in [
         "id  code\n--  --------\n1   K81C28XP\n2   W81C28XQ\n",
+        "code\n---\nK81C28XP\n",
+        "| code |\n| --- |\n| K81C28XP |\n\n| code |\n| --- |\n| W81C28XQ |\n",
+        "---\n- code: K81C28XP\n---\n- code: W81C28XQ\n",
         "-[ RECORD 1 ]------\nid   | 7\ncode | K81C28XP\n",
         "-- ------------\nINSERT INTO t VALUES (1,'K81C28XP','wait... ok');\n",
         "-- Host: db\n-- ------------\nINSERT INTO t VALUES (1,'K81C28XP');\n",

@@ -2,6 +2,8 @@
 
 pub const SHORTENED: &str =
     "an ellipsis or a notice may stand for codes that were not printed: dump all of them, as CSV";
+/// What R's data.table prints in place of all but its first and last rows.
+pub const DASHES: &str = "---";
 /// As in `Type "it" for more` and `only showing top 20 rows`.
 const WORDS_OF_NOTICES: [&str; 6] = ["more", "omitted", "showed", "showing", "shown", "truncated"];
 /// pandas cuts a value at 50 characters, which may be in a word before its code.
@@ -22,8 +24,9 @@ pub fn has_ellipsis(line: &str) -> bool {
         }
     };
     let mut dots = line.match_indices("...").chain(line.match_indices('…'));
-    // R's data.table has dashes, indented as its rows' numbers are.
-    (line.starts_with(' ') && line.trim() == "---") || dots.any(cuts_a_value)
+    // Unlike those between YAML's documents, they are padded to the table's width.
+    let has_dashes = line != DASHES && line.trim() == DASHES;
+    has_dashes || dots.any(cuts_a_value)
 }
 
 /// Such as `wait` and `to db `, but not a code or the start of one.

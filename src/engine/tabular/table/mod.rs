@@ -20,7 +20,7 @@ mod top;
 use super::findings::Findings;
 use super::reading::Reading;
 use super::rows::{Cell, Row, SAMPLE_ROWS};
-use super::search::shortened::{SHORTENED, has_ellipsis, is_ellipsis, is_notice};
+use super::search::shortened::{DASHES, SHORTENED, has_ellipsis, is_ellipsis, is_notice};
 use super::search::spoiled::{RUN_TOGETHER, is_joined, may_include_an_id};
 use super::search::{Grade, Hit};
 use crate::error::Result;
@@ -88,20 +88,24 @@ fn take_sample(rows: &mut impl Iterator<Item = Result<Row>>) -> Result<Vec<Row>>
     Ok(sample)
 }
 
-/// Whether it stands for rows that were not printed.
-fn is_a_gap(row: &Row) -> bool {
-    match &row.cells[..] {
+/// Warns if the `row` stands for others that were not printed.
+fn check_gap(findings: &mut Findings<'_>, row: &Row) {
+    // Above the codes, dashes only underline a heading.
+    let is_below_codes = findings.in_place.count() + findings.loose.count() > 0;
+    let is_sign = |text: &str| is_notice(text) || (text == DASHES && is_below_codes);
+    let is_gap = match &row.cells[..] {
         [] => false,
-        [only] if only.column == 0 && is_notice(&only.text) => true,
+        [only] if only.column == 0 && is_sign(&only.text) => true,
         cells => cells.iter().all(|cell| is_ellipsis(&cell.text)),
+    };
+    if is_gap {
+        findings.caution(row.line, SHORTENED);
     }
 }
 
 impl Table<'_, '_> {
     fn read_row(&mut self, row: &Row) -> Result<()> {
-        if is_a_gap(row) {
-            self.findings.caution(row.line, SHORTENED);
-        }
+        check_gap(&mut self.findings, row);
         if row.is_frame() {
             if row.has_plausible_hit() {
                 let place = "in a count of rows".into();

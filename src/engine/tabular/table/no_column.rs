@@ -1,9 +1,11 @@
 //! Rows whose sample shows no column of codes. Codes may start further down, or stand among words.
 
+use super::check_gap;
 use crate::engine::tabular::findings::{Findings, NO_COLUMN};
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::rows::cell::place;
 use crate::engine::tabular::rows::{Cell, Row};
+use crate::engine::tabular::search::shortened::{SHORTENED, has_ellipsis};
 use crate::engine::tabular::search::{Grade, Hit};
 use crate::error::Result;
 use std::collections::BTreeSet;
@@ -22,8 +24,16 @@ pub fn read(
     };
     let mut findings = Findings::new(reading);
     for row in sample.into_iter().map(Ok).chain(rest) {
-        let Row { line, cells, .. } = row?;
-        for cell in cells {
+        let row = row?;
+        let line = row.line;
+        // A workbook or a Parquet file is not cut to fit a screen.
+        if width.is_some() {
+            check_gap(&mut findings, &row);
+            if row.cells.iter().any(|cell| has_ellipsis(&cell.text)) {
+                findings.caution(line, SHORTENED);
+            }
+        }
+        for cell in row.cells {
             findings.check_text(line, &cell.text)?;
             for hit in &cell.hits {
                 let is_convincing = cell.is_code && reading.searcher.is_convincing(hit.grade);
