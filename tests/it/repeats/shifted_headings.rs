@@ -87,3 +87,22 @@ fn a_bar_in_each_row_of_a_table_with_borders_moves_the_codes_from_their_heading(
     let further = "| tags | old | n | code |\n| a|b|c | {x} | 1 | {c} |\n";
     assert_asks_for_the_number(further, "5 or 7", 7);
 }
+
+#[test]
+fn a_heading_of_ids_that_may_have_moved_does_not_rule_out_the_codes() {
+    let few_codes = format!("q,{{c}},1,{{x}}\n{}", "q,,2,{x}\n".repeat(8));
+    for (table, number) in [
+        ("old_code,round(n,2),id,code\n{x},0.5,1,{c}\n".to_owned(), 4),
+        (
+            format!("concat(name,phone),code,n,old_code\n{few_codes}"),
+            2,
+        ),
+    ] {
+        let (env, (job, code, other)) = (TestEnv::new(), VALUES[1]);
+        let (import, table) = (format!("import --job {job}"), filled(&table, code, other));
+        env.feed(&import, &table).exits(2).says("--column");
+        env.feed(&format!("{import} --column {number}"), &table)
+            .exits(0);
+        assert_eq!(env.archived(), [code], "{table}");
+    }
+}

@@ -63,6 +63,12 @@ impl Column<'_> {
         self.heading.is_some_and(|it| it.naming == Naming::Codes)
     }
 
+    /// False if the heading may be another column's.
+    pub fn is_surely_headed_as_ids(&self) -> bool {
+        let heading = self.own_heading();
+        heading.is_some_and(|it| it.naming == Naming::Ids)
+    }
+
     /// Unlike `is_headed_as_codes`, this holds too where the text was taken for a title or a remark.
     pub fn is_under_a_name_of_codes(&self, reading: Reading<'_>) -> bool {
         reading.naming(self.heading_text()) == Naming::Codes

@@ -35,7 +35,7 @@ fn other_fits_by_chance(main: &Column<'_>, other: &Column<'_>) -> bool {
         |values: usize| values as u64 > other.fits.len() as u64 * VALUES_PER_CHANCE_FIT;
     are_far_more(main.fits.len())
         && other.naming() <= main.naming().min(Naming::LikelyCodes)
-        && (are_far_more(other.other_values.len()) || other.naming() == Naming::Ids)
+        && (are_far_more(other.other_values.len()) || other.is_surely_headed_as_ids())
 }
 
 /// As the number in `Store,102345` is.
@@ -54,9 +54,8 @@ fn other_is_in_title(main: &Column<'_>, other: &Column<'_>) -> bool {
 fn is_better_headed(main: &Column<'_>, other: &Column<'_>) -> bool {
     let has_ids = other.has_misfits() && other.fits.len() < main.fits.len();
     let is_better = match (main.naming(), other.naming()) {
-        (Naming::Codes, Naming::Nothing) | (Naming::Codes | Naming::LikelyCodes, Naming::Ids) => {
-            has_ids || !other.is_clear
-        }
+        (Naming::Codes, Naming::Ids | Naming::Nothing) => has_ids || !other.is_clear,
+        (Naming::LikelyCodes, _) if other.is_surely_headed_as_ids() => has_ids || !other.is_clear,
         (Naming::Codes, Naming::MaybeCodes | Naming::LikelyCodes) => has_ids,
         _ => false,
     };
