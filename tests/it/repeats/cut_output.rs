@@ -152,13 +152,17 @@ fn a_notice_of_more_rows_is_mentioned() {
 }
 
 #[test]
-fn what_r_leaves_out_of_a_narrow_table_is_mentioned() {
+fn what_r_or_pandas_leaves_out_of_a_narrow_table_is_mentioned() {
     let env = TestEnv::new();
     for printed in [
         "     code\n K81C28XP\n      ---\n W81C28XQ\n",
         "         code\n       <char>\n  1: K81C28XP\n ---         \n150: W81C28XQ\n",
         "         code used\n  1: K81C28XP   NA\n ---              \n150: W81C28XQ   NA\n",
         " id     code n\n  1 K81C28XP 2\n---           \n150 W81C28XQ 2\n",
+        " id name     code\n  1  Ann K81C28XP\n---  ---      ---\n150   Bo W81C28XQ\n",
+        " id verify_code\n  1    K81C28XP\n...         ...\n150    W81C28XQ\n",
+        "code\nK81C28XP    1\n           ..\nW81C28XQ    1\nName: count, Length: 150\n",
+        "K81C28XP    1\n           ..\nW81C28XQ    1\nLength: 150, dtype: int64\n",
         "      id code    \n   <int> <chr>   \n 1     1 K81C28XP\n# ℹ 140 more rows\n",
         "  note  code    \n1 gift  K81C28XP\n2 gift  W81C28X…\n",
         "  note code\n1 gift K81C28XP\n2 gift W81C28X…\n",

@@ -2,8 +2,8 @@
 
 pub const SHORTENED: &str =
     "an ellipsis or a notice may stand for codes that were not printed: dump all of them, as CSV";
-/// What R's data.table prints in place of all but its first and last rows.
-pub const DASHES: &str = "---";
+/// What pandas and R's data.table print in each column, between their first rows and their last.
+const MARKS_OF_GAPS: [&str; 3] = ["...", "..", "---"];
 /// As in `Type "it" for more` and `only showing top 20 rows`.
 const WORDS_OF_NOTICES: [&str; 6] = ["more", "omitted", "showed", "showing", "shown", "truncated"];
 /// pandas cuts a value at 50 characters, which may be in a word before its code.
@@ -11,6 +11,11 @@ const SHORTEST_CUT_LINE: usize = 50;
 
 pub fn is_ellipsis(text: &str) -> bool {
     matches!(text, "..." | "…" | "·")
+}
+
+pub fn has_only_marks_of_gaps(line: &str) -> bool {
+    let mut words = line.split_whitespace().peekable();
+    words.peek().is_some() && words.all(|word| MARKS_OF_GAPS.contains(&word))
 }
 
 pub fn has_ellipsis(line: &str) -> bool {
@@ -24,9 +29,8 @@ pub fn has_ellipsis(line: &str) -> bool {
         }
     };
     let mut dots = line.match_indices("...").chain(line.match_indices('…'));
-    // Unlike those between YAML's documents, they are padded to the table's width.
-    let has_dashes = line != DASHES && line.trim() == DASHES;
-    has_dashes || dots.any(cuts_a_value)
+    // A table's dashes are padded, unlike those between YAML's documents.
+    (line != "---" && has_only_marks_of_gaps(line)) || dots.any(cuts_a_value)
 }
 
 /// Such as `wait` and `to db `, but not a code or the start of one.

@@ -20,7 +20,9 @@ mod top;
 use super::findings::Findings;
 use super::reading::Reading;
 use super::rows::{Cell, Row, SAMPLE_ROWS};
-use super::search::shortened::{DASHES, SHORTENED, has_ellipsis, is_ellipsis, is_notice};
+use super::search::shortened::{
+    SHORTENED, has_ellipsis, has_only_marks_of_gaps, is_ellipsis, is_notice,
+};
 use super::search::spoiled::{RUN_TOGETHER, is_joined, may_include_an_id};
 use super::search::{Grade, Hit};
 use crate::error::Result;
@@ -92,7 +94,7 @@ fn take_sample(rows: &mut impl Iterator<Item = Result<Row>>) -> Result<Vec<Row>>
 fn check_gap(findings: &mut Findings<'_>, row: &Row) {
     // Above the codes, dashes only underline a heading.
     let is_below_codes = findings.in_place.count() + findings.loose.count() > 0;
-    let is_sign = |text: &str| is_notice(text) || (text == DASHES && is_below_codes);
+    let is_sign = |text: &str| is_notice(text) || (is_below_codes && has_only_marks_of_gaps(text));
     let is_gap = match &row.cells[..] {
         [] => false,
         [only] if only.column == 0 && is_sign(&only.text) => true,
