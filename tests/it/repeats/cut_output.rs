@@ -156,6 +156,7 @@ fn what_r_or_pandas_leaves_out_of_a_narrow_table_is_mentioned() {
     let env = TestEnv::new();
     for printed in [
         "     code\n K81C28XP\n      ---\n W81C28XQ\n",
+        "     code\n     NULL\n      ---\n W81C28XQ\n",
         "         code\n       <char>\n  1: K81C28XP\n ---         \n150: W81C28XQ\n",
         "         code used\n  1: K81C28XP   NA\n ---              \n150: W81C28XQ   NA\n",
         " id     code n\n  1 K81C28XP 2\n---           \n150 W81C28XQ 2\n",
@@ -190,6 +191,7 @@ fn whole_output_with_rules_or_dots_gives_no_warning() {
     for whole in [
         "id  code\n--  --------\n1   K81C28XP\n2   W81C28XQ\n",
         "code\n---\nK81C28XP\n",
+        ".\n..\nK81C28XP.png\n",
         "| code |\n| --- |\n| K81C28XP |\n\n| code |\n| --- |\n| W81C28XQ |\n",
         "---\n- code: K81C28XP\n---\n- code: W81C28XQ\n",
         "-[ RECORD 1 ]------\nid   | 7\ncode | K81C28XP\n",

@@ -29,8 +29,8 @@ pub fn has_ellipsis(line: &str) -> bool {
         }
     };
     let mut dots = line.match_indices("...").chain(line.match_indices('…'));
-    // A table's dashes are padded, unlike those between YAML's documents.
-    (line != "---" && has_only_marks_of_gaps(line)) || dots.any(cuts_a_value)
+    // A table's marks are padded, unlike those between YAML's documents or in a list of files.
+    (!matches!(line, "---" | "..") && has_only_marks_of_gaps(line)) || dots.any(cuts_a_value)
 }
 
 /// Such as `wait` and `to db `, but not a code or the start of one.

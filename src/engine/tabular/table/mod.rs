@@ -92,9 +92,10 @@ fn take_sample(rows: &mut impl Iterator<Item = Result<Row>>) -> Result<Vec<Row>>
 
 /// Warns if the `row` stands for others that were not printed.
 fn check_gap(findings: &mut Findings<'_>, row: &Row) {
-    // Above the codes, dashes only underline a heading.
-    let is_below_codes = findings.in_place.count() + findings.loose.count() > 0;
-    let is_sign = |text: &str| is_notice(text) || (is_below_codes && has_only_marks_of_gaps(text));
+    // Further up, dashes only underline a heading.
+    let may_follow_a_row = row.line > 2 || findings.in_place.count() > 0;
+    let is_sign =
+        |text: &str| is_notice(text) || (may_follow_a_row && has_only_marks_of_gaps(text));
     let is_gap = match &row.cells[..] {
         [] => false,
         [only] if only.column == 0 && is_sign(&only.text) => true,
