@@ -174,6 +174,13 @@ fn what_r_or_pandas_leaves_out_of_a_narrow_table_is_mentioned() {
 }
 
 #[test]
+fn a_remark_beside_a_code_is_no_notice() {
+    let table = "code note\nK81C28XP NA\nW81C28XQ \"no more ice\"\n";
+    let output = TestEnv::new().feed("import --dry-run", table).exits(0);
+    assert!(!output.err.contains("not printed"), "{}", output.err);
+}
+
+#[test]
 fn a_row_of_dots_is_named_as_the_cause_even_when_it_is_skipped() {
     let env = TestEnv::new();
     for dots in ["…", "·"] {

@@ -28,10 +28,7 @@ pub fn read(
         let line = row.line;
         // A workbook or a Parquet file is not cut to fit a screen.
         if width.is_some() {
-            check_gap(&mut findings, &row);
-            if row.cells.iter().any(|cell| has_ellipsis(&cell.text)) {
-                findings.caution(line, SHORTENED);
-            }
+            check_shortened(&mut findings, &row);
         }
         for cell in row.cells {
             findings.check_text(line, &cell.text)?;
@@ -51,12 +48,26 @@ pub fn read(
     Ok(findings)
 }
 
-/// A number in one of these may be a code that happens to have no letter. Elsewhere, as on a
-/// workbook's cover sheet, it is only counted.
+fn check_shortened(findings: &mut Findings<'_>, row: &Row) {
+    // Beside a code, a word such as `more` is part of a remark.
+    if !row.cells.iter().any(has_sure_code) {
+        check_gap(findings, row);
+    }
+    if row.cells.iter().any(|cell| has_ellipsis(&cell.text)) {
+        findings.caution(row.line, SHORTENED);
+    }
+}
+
+fn has_sure_code(cell: &Cell) -> bool {
+    cell.hits.iter().any(|hit| hit.grade == Grade::Sure)
+}
+
+/// A number in one of these may be a code that happens to have no letter. In another column, it is
+/// only counted.
 fn columns_with_codes_among_words(sample: &[Row], width: Option<usize>) -> BTreeSet<usize> {
-    let has_code = |cell: &&Cell| cell.hits.iter().any(|hit| hit.grade == Grade::Sure);
     let cells = sample.iter().flat_map(|row| &row.cells);
-    let mut columns = BTreeSet::from_iter(cells.filter(has_code).map(|cell| cell.column));
+    let with_codes = cells.filter(|cell| has_sure_code(cell));
+    let mut columns = BTreeSet::from_iter(with_codes.map(|cell| cell.column));
     // Where only spaces part the columns, as under `ID CODE`, each line is one cell.
     if width == Some(1) {
         columns.insert(0);
