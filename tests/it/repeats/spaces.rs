@@ -4,6 +4,12 @@ use crate::support::*;
 
 const CODES: [&str; 3] = ["610011158", "610011796", "610011134"];
 
+fn sorted_archive(env: &TestEnv) -> Vec<String> {
+    let mut codes = env.archived();
+    codes.sort();
+    codes
+}
+
 #[test]
 fn two_words_above_the_codes_do_not_cut_the_lines_in_two() {
     let env = TestEnv::new();
@@ -78,9 +84,7 @@ fn a_code_with_no_letter_is_taken_with_the_others_that_stand_among_words() {
         let env = TestEnv::new();
         let table = table.replace("{a}", "K81222XP").replace("{b}", "38123245");
         env.feed("import", &table).exits(0).says("took 1 number");
-        let mut archived = env.archived();
-        archived.sort();
-        assert_eq!(archived, ["38123245", "K81222XP"], "{table}");
+        assert_eq!(sorted_archive(&env), ["38123245", "K81222XP"], "{table}");
     }
 }
 
@@ -99,20 +103,52 @@ fn the_user_decides_on_a_number_among_words_that_is_unlike_the_codes() {
 }
 
 #[test]
-fn codes_of_digits_can_be_taken_from_under_two_headings_one_space_apart() {
-    let env = TestEnv::new();
-    let table = format!("code name\n{} Ann\n{} Bo\n", CODES[0], CODES[1]);
-    let refused = env.feed("import --job short", &table);
-    refused.exits(2).says("--look-alikes");
-    env.feed("import --job short --look-alikes take", &table)
-        .exits(0);
-    assert_eq!(env.archived(), CODES[..2]);
-}
-
-#[test]
 fn a_number_in_another_column_than_the_codes_among_words_is_only_counted() {
     let env = TestEnv::new();
     let table = "ticket_code,note\nK81222XP (used),call 38123245\n";
     env.feed("import", table).exits(0).says("left out 1 number");
     assert_eq!(env.archived(), ["K81222XP"]);
+}
+
+#[test]
+fn a_code_with_no_letter_is_not_taken_for_a_title_in_a_long_table() {
+    let rows = String::from_iter((2..30).map(|id| format!("{id:3}    K81222XP\n")));
+    let whole = "K81222XP\n".repeat(30);
+    // R's data.table repeats its headings below the rows.
+    let headings = "        code\n      <char>\n";
+    for table in [
+        format!(" id verify_code\n  1    38123245\n{rows}"),
+        format!(" id verify_code\n{rows} 30    38123245\n"),
+        format!("{headings}{rows} 30    38123245\n{headings}"),
+        format!("code note\n38123245 used\nK81222XP used\n{whole}"),
+    ] {
+        let env = TestEnv::new();
+        let output = env.feed("import --json", &table);
+        assert_eq!(output.exits(0).json()["recorded"], 2, "{table}");
+    }
+}
+
+#[test]
+fn the_user_decides_on_codes_of_digits_under_two_headings_one_space_apart() {
+    let remarked = format!("{} used\n", CODES[0]).repeat(4);
+    for table in [
+        format!("code note\n{remarked}{}\n", CODES[1]),
+        format!("code note\n{remarked}NA no code\n{}\n", CODES[1]),
+        format!("code name\n{} Ann\n{} Bo\n", CODES[0], CODES[1]),
+    ] {
+        let env = TestEnv::new();
+        let refused = env.feed("import --job short", &table);
+        refused.exits(2).says("--look-alikes");
+        env.feed("import --job short --look-alikes take", &table)
+            .exits(0);
+        assert_eq!(sorted_archive(&env), CODES[..2], "{table}");
+    }
+}
+
+#[test]
+fn a_number_above_the_headings_is_part_of_a_title_though_a_code_has_a_remark() {
+    let env = TestEnv::new();
+    let table = "Store 12345678,\nSerial,Name\nK81222XP,Ann\nK81222XQ (reissued),Bo\n";
+    env.feed("import", table).exits(0).says("left out 1 number");
+    assert_eq!(sorted_archive(&env), ["K81222XP", "K81222XQ"]);
 }

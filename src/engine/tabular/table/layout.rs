@@ -1,7 +1,9 @@
 //! What a table's first rows show: its column of codes, where its rows start, and their shape.
 
+use super::choice;
+use super::column::{self, Column};
+use super::rank::MAX_TITLES;
 use super::top::Top;
-use super::{choice, column};
 use crate::engine::tabular::naming::Naming;
 use crate::engine::tabular::reading::Reading;
 use crate::engine::tabular::rows::cell::place;
@@ -48,6 +50,8 @@ pub struct Layout {
     late_columns: Vec<usize>,
     /// Whether it may be other text, whose delimiters happen to line up.
     pub is_guess: bool,
+    /// The line below which codes stand among words, so that a number there is no part of a title.
+    crowded_below: Option<u64>,
     /// The cells that a row should have. `None` where the file's format says where its cells are.
     pub width: Option<usize>,
     /// With those that most rows leave out, as they are empty.
@@ -77,6 +81,7 @@ impl Layout {
             expects_numbers: column.naming() == Naming::Codes || is_chosen || is_bare_list,
             late_columns: choice::may_fill_later(reading, column, &columns),
             is_guess: is_small_text && !is_headed && !is_chosen && reading.searcher.is_mixed,
+            crowded_below: crowded_below(reading, rows, column, &top),
             width,
             full_width: width.max(top.headings_width).unwrap_or_default(),
             top,
@@ -106,6 +111,11 @@ impl Layout {
         row.cell(self.column).filter(|cell| !cell.yields_codes())
     }
 
+    /// Whether it is in the column of codes, where those stand among words.
+    pub fn is_crowded(&self, row: &Row, cell: &Cell) -> bool {
+        cell.column == self.column && self.crowded_below.is_some_and(|line| row.line > line)
+    }
+
     /// Whether it stands in a column that had no codes in the first rows, but may be the one.
     pub fn is_late(&self, row: &Row, cell: &Cell) -> bool {
         self.part(row) > Part::Margin && self.late_columns.contains(&cell.column)
@@ -115,4 +125,25 @@ impl Layout {
     pub fn may_be_two_rows(&self, row: &Row) -> bool {
         self.part(row) == Part::RaggedRow && row.width + 1 >= 2 * self.full_width
     }
+}
+
+fn crowded_below(
+    reading: Reading<'_>,
+    rows: &[Row],
+    column: &Column<'_>,
+    top: &Top,
+) -> Option<u64> {
+    let cell_of = |row| Row::cell(row, column.index);
+    // What passes for its heading may be a remark among the rows, or a copy below them.
+    let is_mention = |cell: &Cell| reading.naming(&cell.text) > Naming::Nothing;
+    let first_mention = rows.iter().find(|row| cell_of(row).is_some_and(is_mention));
+    let heading = column.heading_line().filter(|_| top.has_sure_headings);
+    let starts = first_mention.map(|row| row.line).into_iter().chain(heading);
+    let start = starts.min().unwrap_or_default();
+
+    let below = rows.iter().filter(|row| row.line > start);
+    let is_crowded = |cell: &&Cell| !cell.is_code && cell.has_plausible_hit();
+    let crowded = Vec::from_iter(below.filter_map(cell_of).filter(is_crowded));
+    let are_rows = crowded.len() > MAX_TITLES || crowded.iter().any(|cell| cell.yields_codes());
+    are_rows.then_some(start)
 }

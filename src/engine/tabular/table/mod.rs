@@ -92,7 +92,7 @@ fn take_sample(rows: &mut impl Iterator<Item = Result<Row>>) -> Result<Vec<Row>>
 
 /// Warns if the `row` stands for others that were not printed.
 fn check_gap(findings: &mut Findings<'_>, row: &Row) {
-    // Further up, dashes only underline a heading.
+    // Dashes on the second line underline a heading, unless a code stands above them.
     let may_follow_a_row = row.line > 2 || findings.in_place.count() > 0;
     let is_sign =
         |text: &str| is_notice(text) || (may_follow_a_row && has_only_marks_of_gaps(text));
@@ -144,6 +144,8 @@ impl Table<'_, '_> {
             if cell.is_code {
                 findings.copies.add(row.line, layout.place_of(cell));
             }
+        } else if layout.is_crowded(row, cell) && hit.may_be_code() {
+            findings.add_loose(row.line, hit)?;
         } else if layout.part(row) == Part::Title && !is_sure {
             findings.add_elsewhere(row.line, hit, layout.place_of(cell));
         } else if self.shifts.may_have_moved(row, cell, hit) || (is_in_column && is_sure) {

@@ -7,7 +7,7 @@ use crate::engine::tabular::rows::Row;
 use crate::engine::tabular::search::VALUES_PER_CHANCE_FIT;
 
 /// More rows with numbers that fit are a table of their own.
-const MAX_TITLES: usize = 3;
+pub const MAX_TITLES: usize = 3;
 
 /// Whether something shows that the `other` column has ids or words, and the `main` one codes.
 pub fn outranks(main: &Column<'_>, other: &Column<'_>) -> bool {
