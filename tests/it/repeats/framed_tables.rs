@@ -118,9 +118,7 @@ fn a_code_that_a_line_break_moves_under_the_ids_is_not_left_out_with_them() {
     ] {
         let env = TestEnv::new();
         env.feed("import", table).exits(0).says("took 1 number(s)");
-        let mut archived = env.archived();
-        archived.sort();
-        assert_eq!(archived, ["18111211", "A811A2A1"], "{table}");
+        assert_eq!(env.archived_sorted(), ["18111211", "A811A2A1"], "{table}");
     }
 }
 
@@ -129,9 +127,7 @@ fn a_row_with_empty_outer_cells_is_not_cut_like_headings_between_double_bars() {
     let env = TestEnv::new();
     let table = "||id||code||note||\n|12345671|A811A2A1|ok|\n|12345681||ok|\n||18111211||\n";
     env.feed("import", table).exits(0);
-    let mut archived = env.archived();
-    archived.sort();
-    assert_eq!(archived, ["18111211", "A811A2A1"]);
+    assert_eq!(env.archived_sorted(), ["18111211", "A811A2A1"]);
 }
 
 #[test]
@@ -144,7 +140,5 @@ fn headings_between_double_bars_are_read_below_a_table_of_another_kind() {
 
     let in_a_box = format!("│code│old│\n│610011158│610011255│\n{second}");
     env.feed(import, in_a_box).exits(0);
-    let mut archived = env.archived();
-    archived.sort();
-    assert_eq!(archived, ["610011158", "610011796"]);
+    assert_eq!(env.archived_sorted(), ["610011158", "610011796"]);
 }

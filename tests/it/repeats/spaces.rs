@@ -4,12 +4,6 @@ use crate::support::*;
 
 const CODES: [&str; 3] = ["610011158", "610011796", "610011134"];
 
-fn sorted_archive(env: &TestEnv) -> Vec<String> {
-    let mut codes = env.archived();
-    codes.sort();
-    codes
-}
-
 #[test]
 fn two_words_above_the_codes_do_not_cut_the_lines_in_two() {
     let env = TestEnv::new();
@@ -84,7 +78,7 @@ fn a_code_with_no_letter_is_taken_with_the_others_that_stand_among_words() {
         let env = TestEnv::new();
         let table = table.replace("{a}", "K81222XP").replace("{b}", "38123245");
         env.feed("import", &table).exits(0).says("took 1 number");
-        assert_eq!(sorted_archive(&env), ["38123245", "K81222XP"], "{table}");
+        assert_eq!(env.archived_sorted(), ["38123245", "K81222XP"], "{table}");
     }
 }
 
@@ -141,7 +135,7 @@ fn the_user_decides_on_codes_of_digits_under_two_headings_one_space_apart() {
         refused.exits(2).says("--look-alikes");
         env.feed("import --job short --look-alikes take", &table)
             .exits(0);
-        assert_eq!(sorted_archive(&env), CODES[..2], "{table}");
+        assert_eq!(env.archived_sorted(), CODES[..2], "{table}");
     }
 }
 
@@ -150,5 +144,5 @@ fn a_number_above_the_headings_is_part_of_a_title_though_a_code_has_a_remark() {
     let env = TestEnv::new();
     let table = "Store 12345678,\nSerial,Name\nK81222XP,Ann\nK81222XQ (reissued),Bo\n";
     env.feed("import", table).exits(0).says("left out 1 number");
-    assert_eq!(sorted_archive(&env), ["K81222XP", "K81222XQ"]);
+    assert_eq!(env.archived_sorted(), ["K81222XP", "K81222XQ"]);
 }

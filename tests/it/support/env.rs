@@ -223,6 +223,12 @@ impl TestEnv {
             .collect()
     }
 
+    pub fn archived_sorted(&self) -> Vec<String> {
+        let mut codes = self.archived();
+        codes.sort();
+        codes
+    }
+
     pub fn copy(&self, from: &str, to: &str) {
         fs::remove_dir_all(self.path(to)).ok();
         assert!(
